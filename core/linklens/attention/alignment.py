@@ -1,0 +1,56 @@
+"""A passage as model input, and its mentions as token ranges."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from linklens.arrays import Ints
+from linklens.corpora.passage import Passage
+from linklens.errors import LinklensError
+
+
+@dataclass(frozen=True)
+class Encoded:
+    ids: list[int]
+    tokens: Ints  # (mentions, 2): first token and one past the last
+
+
+@dataclass(frozen=True)
+class Aligner:
+    tokenizer: Any
+    prefix: list[int]
+    suffix: list[int]
+
+    @classmethod
+    def of(cls, tokenizer: Any, *, causal: bool) -> "Aligner":
+        if not causal:
+            wrapped = tokenizer("a", return_special_tokens_mask=True)
+            special = wrapped["special_tokens_mask"]
+            first, end = special.index(0), len(special) - special[::-1].index(0)
+            return cls(tokenizer, wrapped["input_ids"][:first], wrapped["input_ids"][end:])
+        # With no start token the first word becomes the attention sink, and looks like everyone's antecedent.
+        start = tokenizer.bos_token_id if tokenizer.bos_token_id is not None else tokenizer.eos_token_id
+        if start is None:
+            raise LinklensError(f"{tokenizer.name_or_path}: the tokenizer has no BOS or EOS token to start with.")
+        return cls(tokenizer, [start], [])
+
+    def _tokenize(self, text: str) -> tuple[list[int], Ints]:
+        # A text that spells out a special token is still only text.
+        encoding = self.tokenizer(
+            text, add_special_tokens=False, return_offsets_mapping=True, split_special_tokens=True, verbose=False
+        )
+        return encoding["input_ids"], np.array(encoding["offset_mapping"], dtype=np.int64).reshape(-1, 2)
+
+    def token_starts(self, text: str) -> Ints:
+        return self._tokenize(text)[1][:, 0]
+
+    def encode(self, passage: Passage) -> Encoded:
+        """A mention's tokens are those that overlap it. One that the tokenizer drops gets the next token."""
+        ids, offsets = self._tokenize(passage.text)
+        if not ids:
+            raise LinklensError(f"{passage.id}: the tokenizer finds no token in this text.")
+        starts, ends = np.maximum.accumulate(offsets, axis=0).T
+        first = np.minimum(np.searchsorted(ends, passage.spans[:, 0], "right"), len(ids) - 1)
+        end = np.maximum(np.searchsorted(starts, passage.spans[:, 1], "left"), first + 1)
+        return Encoded([*self.prefix, *ids, *self.suffix], np.stack([first, end], axis=1) + len(self.prefix))

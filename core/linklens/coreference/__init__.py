@@ -1,0 +1,1 @@
+"""Links, baselines, metrics, combinations and statistics. NumPy and SciPy only."""

@@ -1,0 +1,79 @@
+"""What a scan keeps of a passage: each head's strongest candidates for each mention."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from linklens.arrays import Floats, Ints
+from linklens.errors import LinklensError
+
+KEPT_CANDIDATES = 8
+NO_LINK = -1
+
+
+class Head(NamedTuple):
+    layer: int
+    head: int
+
+    def __str__(self) -> str:
+        return f"{self.layer}.{self.head}"
+
+    @property
+    def label(self) -> str:
+        return f"L{self.layer} H{self.head}"
+
+
+HeadLike = str | tuple[int, int]
+
+
+def parse_head(head: HeadLike, shape: tuple[int, int] | None = None) -> Head:
+    """`"18.3"`, `"L18 H3"` or `(18, 3)`, checked against a model's (layers, heads) if given."""
+    written = f"{head[0]}.{head[1]}" if isinstance(head, tuple) else str(head)
+    match = re.fullmatch(r"L?([0-9]{1,6})(?:\.|\s*H)([0-9]{1,6})", written.strip(), re.IGNORECASE)
+    if not match:
+        raise LinklensError(f"{written!r} is not a head. Write LAYER.HEAD, as in 18.3.")
+    parsed = Head(int(match[1]), int(match[2]))
+    if shape and (parsed.layer >= shape[0] or parsed.head >= shape[1]):
+        raise LinklensError(
+            f"There is no head {parsed}: this model has layers 0 to {shape[0] - 1} and heads 0 to {shape[1] - 1}."
+        )
+    return parsed
+
+
+def parse_heads(heads: str | Iterable[HeadLike], shape: tuple[int, int] | None = None) -> list[Head]:
+    listed = [part for part in heads.split(",") if part.strip()] if isinstance(heads, str) else heads
+    return list(dict.fromkeys(parse_head(head, shape) for head in listed))
+
+
+def tie_order(spans: Ints) -> Ints:
+    """Mentions from the least to the most favoured in a tie, which the shortest wins, then the nearest."""
+    return np.lexsort((spans[:, 0], spans[:, 0] - spans[:, 1]))
+
+
+@dataclass(frozen=True)
+class PassageLinks:
+    heads: Ints  # (heads, 2): layer and head of each row below
+    candidates: Ints  # (heads, mentions, kept): strongest first, NO_LINK where there are fewer
+    weights: Floats  # (heads, mentions, kept)
+    mention_share: Floats  # (heads, mentions): the last token's attention on all the candidates together
+    tokens: Ints  # (mentions, 2): first token and one past the last
+    windows: Ints  # (layers,): how many tokens a layer sees, 0 for all
+    length: Ints  # (): tokens in the passage
+
+    def rows(self, heads: Sequence[Head]) -> list[int] | None:
+        """Where these heads are stored, or None if any is not."""
+        stored = {(layer, head): row for row, (layer, head) in enumerate(self.heads.tolist())}
+        return [stored[head] for head in heads] if all(head in stored for head in heads) else None
+
+    def take(self, rows: Sequence[int]) -> "PassageLinks":
+        index = list(rows)
+        return replace(
+            self,
+            heads=self.heads[index],
+            candidates=self.candidates[index],
+            weights=self.weights[index],
+            mention_share=self.mention_share[index],
+        )

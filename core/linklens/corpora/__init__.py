@@ -1,0 +1,1 @@
+"""Files to checked passages: one reader a format, and the pinned downloads."""

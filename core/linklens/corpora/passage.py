@@ -1,0 +1,138 @@
+"""The checked passage that every reader produces and every computation takes."""
+
+import heapq
+import re
+from bisect import bisect_left
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from linklens.arrays import Ints
+from linklens.corpora.limits import MAX_DOCUMENT_MENTIONS, MAX_NESTING
+from linklens.errors import LinklensError
+from linklens.store.keys import digest
+
+_SENTENCE_END = re.compile(
+    r"""(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\b[A-Z])[.!?]["'”’)\]]*\s+(?![a-z\s])|[。！？][」』]*\s*|\n\s*\n"""
+)
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    entity: int
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A text with its mentions, sorted by (start, end). Offsets count characters, end excluded."""
+
+    id: str
+    text: str
+    mentions: tuple[Mention, ...]
+    book: str
+    sentence_starts: tuple[int, ...] = ()
+    entity_names: Mapping[int, str] = field(default_factory=dict)
+    # The document as read, and where in it this passage starts. Set when a document is cut.
+    origin: tuple[str, int] | None = None
+
+    @cached_property
+    def spans(self) -> Ints:
+        return np.array([mention[:2] for mention in self.mentions], dtype=np.int64).reshape(-1, 2)
+
+    @cached_property
+    def entities(self) -> Ints:
+        return np.array([mention.entity for mention in self.mentions], dtype=np.int64)
+
+    @cached_property
+    def strings(self) -> list[str]:
+        return [self.text[start:end] for start, end, _ in self.mentions]
+
+    @cached_property
+    def input_key(self) -> str:
+        """Names what a model is shown. Links do not depend on labels, so relabelling needs no new scan."""
+        return digest(self.text, self.spans.tolist())
+
+    @cached_property
+    def key(self) -> str:
+        return digest(self.id, self.book, self.input_key, self.entities.tolist())
+
+    def cut(self, start: int, end: int, new_id: str) -> "Passage":
+        """The characters from `start` to `end`, with the mentions that lie wholly inside."""
+        nearby = self.mentions[bisect_left(self.mentions, (start,)) : bisect_left(self.mentions, (end,))]
+        sentences = self.sentence_starts[bisect_left(self.sentence_starts, start) : bisect_left(self.sentence_starts, end)]
+        document, offset = self.origin or (self.id, 0)
+        return replace(
+            self,
+            id=new_id,
+            text=self.text[start:end],
+            mentions=tuple(Mention(m.start - start, m.end - start, m.entity) for m in nearby if m.end <= end),
+            sentence_starts=tuple(position - start for position in sentences),
+            origin=(document, offset + start),
+        )
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    passages: tuple[Passage, ...]
+    labels: str  # gold, predicted, model-labelled or user
+    warnings: tuple[str, ...] = ()
+
+    @cached_property
+    def key(self) -> str:
+        return digest([(passage.key, passage.sentence_starts) for passage in self.passages])
+
+
+def make_passage(
+    passage_id: str,
+    text: str,
+    clusters: Mapping[Hashable, Iterable[tuple[int, int]]],
+    *,
+    where: str,
+    warnings: list[str],
+    sentence_starts: Sequence[int] | None = None,
+    names: Mapping[Hashable, str] | None = None,
+    book: str | None = None,
+) -> Passage:
+    """Check a reader's clusters, given in the file's order. `where` names the file and line for messages."""
+    entity_of: dict[tuple[int, int], int] = {}
+    for entity, spans in enumerate(clusters.values()):
+        for start, end in spans:
+            if not 0 <= start < end <= len(text):
+                raise LinklensError(
+                    f"{where}: the span [{start}, {end}] is empty or outside its text of {len(text)} characters."
+                )
+            if (start, end) in entity_of:
+                warnings.append(
+                    f"{where}: the span [{start}, {end}] {text[start:end][:40]!r} is given twice. "
+                    "It is kept once, in the entity that comes first."
+                )
+            entity_of.setdefault((start, end), entity)
+        if len(entity_of) > MAX_DOCUMENT_MENTIONS:
+            raise LinklensError(f"{where}: over the limit of {MAX_DOCUMENT_MENTIONS:,} mentions in one document.")
+    mentions = tuple(sorted(Mention(start, end, entity) for (start, end), entity in entity_of.items()))
+    _check_nesting(mentions, where)
+    if sentence_starts is None:
+        sentence_starts = [0, *(match.end() for match in _SENTENCE_END.finditer(text) if match.end() < len(text))]
+    return Passage(
+        id=passage_id,
+        text=re.sub("[\ud800-\udfff]", "\ufffd", text),  # JSON can hold half an emoji, which no tokenizer takes
+        mentions=mentions,
+        book=book or re.sub(r"_split\d+_S\d+$", "", passage_id),  # BookCoref names a passage after its book
+        sentence_starts=tuple(sentence_starts),
+        entity_names={entity: names[label] for entity, label in enumerate(clusters) if names and label in names},
+    )
+
+
+def _check_nesting(mentions: Sequence[Mention], where: str) -> None:
+    open_ends: list[int] = []
+    for start, end, _ in mentions:
+        while open_ends and open_ends[0] <= start:
+            heapq.heappop(open_ends)
+        heapq.heappush(open_ends, end)
+        if len(open_ends) > MAX_NESTING:
+            raise LinklensError(f"{where}: mentions nest deeper than the limit of {MAX_NESTING} at character {start}.")

@@ -1,0 +1,128 @@
+"""Which passages a run covers: long documents are cut, lopsided ones dropped, and the rest cut to fit a model."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from linklens.arrays import Ints
+from linklens.corpora.limits import MAX_PASSAGE_MENTIONS
+from linklens.corpora.passage import Corpus, Passage
+from linklens.errors import LinklensError
+
+MAX_TOP_ENTITY_SHARE = 0.6
+MIN_ENTROPY = 0.6
+LONG_DOCUMENT_WORDS = 4000
+PASSAGE_WORDS = 1500
+
+# A word is what a tokenised corpus counts as one, so punctuation marks are words.
+_WORD = re.compile(r"\w+(?:['’]\w+)*|--|\S")
+
+
+@dataclass(frozen=True)
+class Selection:
+    passages: list[Passage]
+    dropped: dict[str, str]  # passage id -> why
+    notes: list[str]
+
+
+def select(corpus: Corpus, *, limit: int | None = None, use_filter: bool = True) -> Selection:
+    if limit is not None and limit < 1:
+        raise LinklensError(f"--limit must be 1 or more, not {limit}.")
+    kept, dropped, notes = [], {}, []
+    for document in corpus.passages:
+        pieces = _cut_long_document(document)
+        if len(pieces) > 1:
+            notes.append(
+                f"{document.id} is over {LONG_DOCUMENT_WORDS:,} words and was cut into {len(pieces)} passages. "
+                + describe_cut([document], pieces)
+            )
+        for passage in pieces:
+            reason = why_dropped(passage) if use_filter else None if passage.mentions else "no mentions"
+            if reason:
+                dropped[passage.id] = reason
+            elif len(passage.mentions) > MAX_PASSAGE_MENTIONS:
+                raise LinklensError(f"{passage.id}: over the limit of {MAX_PASSAGE_MENTIONS:,} mentions in a passage.")
+            else:
+                kept.append(passage)
+    if not any(passage.mentions for passage in corpus.passages):
+        raise LinklensError(f"{corpus.name}: no passage has a mention, so there is nothing to link.")
+    if not kept:
+        raise LinklensError(
+            f"{corpus.name}: the filter dropped every passage ({len(dropped)}; the first because "
+            f"{next(iter(dropped.values()))}). Use --no-filter to keep them."
+        )
+    return Selection(kept[:limit], dropped, notes)
+
+
+def why_dropped(passage: Passage) -> str | None:
+    """The paper's filter: where one entity dominates, any guess scores well."""
+    if not passage.mentions:
+        return "it has no mentions"
+    shares = np.unique(passage.entities, return_counts=True)[1] / len(passage.mentions)
+    entropy = float(-(shares * np.log(shares)).sum())
+    if shares.max() > MAX_TOP_ENTITY_SHARE:
+        return f"one entity has {shares.max():.0%} of its mentions"
+    return f"its entity entropy is {entropy:.2f} nats" if entropy < MIN_ENTROPY else None
+
+
+def describe_cut(whole: Sequence[Passage], pieces: Sequence[Passage]) -> str:
+    lost = sum(len(passage.mentions) for passage in whole) - sum(len(piece.mentions) for piece in pieces)
+    hidden = count_anaphors(whole) - count_anaphors(pieces)
+    split = f" {lost:,} mentions lay across a cut and are left out." if lost else ""
+    return f"The cuts hide every antecedent of {hidden:,} anaphors, which are not scored.{split}"
+
+
+def count_anaphors(passages: Sequence[Passage]) -> int:
+    total = 0
+    for passage in passages:
+        first_start: dict[int, int] = {}
+        total += sum(first_start.setdefault(entity, start) < start for start, _, entity in passage.mentions)
+    return total
+
+
+def _cut_long_document(document: Passage) -> list[Passage]:
+    words = np.array([match.start() for match in _WORD.finditer(document.text)], dtype=np.int64)
+    if len(words) <= LONG_DOCUMENT_WORDS:
+        return [document]
+    return _split(document, words, round(len(words) / PASSAGE_WORDS))
+
+
+def cut_to_fit(passage: Passage, token_starts: Callable[[str], Ints], room: int) -> list[Passage]:
+    """Even pieces of at most `room` tokens that cover the whole passage."""
+    starts = token_starts(passage.text)
+    if len(starts) <= room:
+        return [passage]
+    count = math.ceil(len(starts) / room)
+    while count <= len(starts):
+        pieces = _split(passage, starts, count)
+        if all(len(token_starts(piece.text)) <= room for piece in pieces):
+            return pieces
+        count += 1 + count // 10
+    raise LinklensError(f"{passage.id}: cannot be cut into pieces of {room} tokens, which is all the model reads.")
+
+
+def _split(passage: Passage, units: Ints, count: int) -> list[Passage]:
+    """`count` pieces with about as many units (words or tokens) each.
+
+    A cut falls on a sentence end if one is near, else between words, and inside a mention only as a last resort.
+    """
+    text = passage.text
+    depth = np.zeros(len(text) + 2, dtype=np.int32)
+    np.add.at(depth, passage.spans[:, 0] + 1, 1)
+    np.add.at(depth, passage.spans[:, 1], -1)
+    free = depth.cumsum() == 0
+    sentences = np.array(passage.sentence_starts, dtype=np.int64)
+    words = np.array([match.end() for match in re.finditer(r"\s+", text)], dtype=np.int64)
+    choices = [places[free[places]] for places in (sentences, words, units)] + [units]
+    size = len(units) / count
+    cuts = {0, len(text)}
+    for piece in range(1, count):
+        low, ideal, high = (units[min(int((piece + shift) * size), len(units) - 1)] for shift in (-0.4, 0, 0.4))
+        nearby = (places[np.searchsorted(places, low) : np.searchsorted(places, high, "right")] for places in choices)
+        near = next(places for places in nearby if len(places))
+        cuts.add(int(near[np.abs(near - ideal).argmin()]))
+    return [passage.cut(start, end, f"{passage.id}#{n}") for n, (start, end) in enumerate(pairwise(sorted(cuts)), 1)]

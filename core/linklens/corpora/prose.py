@@ -1,0 +1,70 @@
+"""Tokenised words back to prose, since a language model reads "her , said" very differently from "her, said"."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+_BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+_CLOSES = re.compile(r"[,.;:!?…%)\]}”’»]+-*|''|['’](?:s|d|m|ll|re|ve)|n['’]t", re.IGNORECASE)
+_OPENS = re.compile(r"[(\[{“‘«$£¿¡]|``?")
+_JOINS_BOTH = re.compile(r"-{1,2}|—|/|\s+")
+_UNSPACED_SCRIPT = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+_PAIRED = ('"', "'", "_")
+
+
+@dataclass(frozen=True)
+class Prose:
+    text: str
+    word_spans: list[tuple[int, int]]
+    sentence_starts: list[int]
+
+    def span(self, first: int, last: int) -> tuple[int, int]:
+        """Characters of the words from `first` to `last`, both included."""
+        return self.word_spans[first][0], self.word_spans[last][1]
+
+
+def join_words(sentences: Sequence[Sequence[str]]) -> Prose:
+    parts: list[str] = []
+    spans: list[tuple[int, int]] = []
+    sentence_starts: list[int] = []
+    open_marks: set[str] = set()
+    length, previous, glued = 0, "", True
+    for sentence in sentences:
+        for position, token in enumerate(sentence):
+            word = _BRACKETS.get(token, token)
+            if word in _PAIRED:
+                following = sentence[position + 1] if position + 1 < len(sentence) else None
+                opens = _mark_opens(word, previous, following, position == 0, word in open_marks)
+                (open_marks.add if opens else open_marks.discard)(word)
+                left, right = not opens, opens
+            else:
+                both = bool(_JOINS_BOTH.fullmatch(word))
+                left = both or not word or bool(_CLOSES.fullmatch(word)) or _unspaced(previous, word)
+                right = both or word.endswith("--") or bool(_OPENS.fullmatch(word))
+            if "\n" in word:
+                open_marks.clear()
+            if not (glued or left):
+                parts.append(" ")
+                length += 1
+            if position == 0:
+                sentence_starts.append(length)
+            parts.append(word)
+            spans.append((length, length + len(word)))
+            length += len(word)
+            previous, glued = word, right
+    return Prose("".join(parts), spans, sentence_starts)
+
+
+def _mark_opens(mark: str, previous: str, following: str | None, starts_sentence: bool, is_open: bool) -> bool:
+    """Straight quotes and underscores look the same at both ends, so judge them by their neighbours."""
+    if following is not None and (following.isspace() or _CLOSES.fullmatch(following)):
+        return False
+    if starts_sentence:
+        return following is not None
+    if mark == "'" and previous.endswith(("s", "in")):  # the boys' room, goin'
+        return False
+    return not is_open and (following is not None or mark == '"')
+
+
+def _unspaced(previous: str, word: str) -> bool:
+    return bool(_UNSPACED_SCRIPT.match(previous[-1:]) and _UNSPACED_SCRIPT.match(word))

@@ -1,0 +1,22 @@
+"""The errors and warnings that users are meant to read."""
+
+import logging
+
+log = logging.getLogger("linklens")
+
+
+class LinklensError(Exception):
+    """Something the user can put right. The message names the cause and is shown without a traceback."""
+
+
+class MissingCorpusError(LinklensError):
+    """A public corpus has not been downloaded."""
+
+
+class DamagedFileError(LinklensError):
+    """A stored result cannot be read."""
+
+
+def first_line(error: BaseException) -> str:
+    """The gist of another library's error, for quoting in ours."""
+    return next((line.strip() for line in str(error).splitlines() if line.strip()), type(error).__name__)

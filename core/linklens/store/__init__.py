@@ -1,0 +1,1 @@
+"""Results on disk: keys, provenance, atomic writes and the format version."""

@@ -1,0 +1,76 @@
+"""Files that are either whole or absent, and that hold nothing executable."""
+
+import io
+import json
+import lzma
+import os
+import uuid
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from linklens.arrays import Arrays
+from linklens.errors import DamagedFileError, LinklensError, first_line
+from linklens.store.keys import FORMAT_VERSION
+
+_META = "meta.json"
+_MAX_UNPACKED_BYTES = 4_000_000_000
+UNREADABLE = (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise unwritable(path, error) from error
+
+
+def unwritable(path: Path, error: OSError) -> LinklensError:
+    return LinklensError(
+        f"Cannot write {path}: {error.strerror}. Everything finished so far is kept. "
+        "Make room or choose a writable folder (LINKLENS_CACHE for results, LINKLENS_DATA for corpora)."
+    )
+
+
+def pack(meta: Mapping[str, Any], arrays: Arrays, compression: int = zipfile.ZIP_STORED) -> bytes:
+    """An .npz file with a JSON header. The zip's checksums reveal damage."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        header = json.dumps({"format": FORMAT_VERSION, **meta})
+        archive.writestr(zipfile.ZipInfo(_META), header, zipfile.ZIP_DEFLATED)
+        for name, array in arrays.items():
+            member = io.BytesIO()
+            np.save(member, array, allow_pickle=False)
+            archive.writestr(zipfile.ZipInfo(f"{name}.npy"), member.getvalue(), compression)
+    return buffer.getvalue()
+
+
+def unpack(source: Path | bytes, name: str = "", *, meta_only: bool = False) -> tuple[dict[str, Any], Arrays]:
+    name = name or str(source)
+    try:
+        with zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as archive:
+            if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_BYTES:
+                raise ValueError("it is far larger than any result")
+            meta = json.loads(archive.read(_META))
+            if meta["format"] > FORMAT_VERSION:
+                raise LinklensError(f"{name} was written by a newer Linklens (format {meta['format']}). Please upgrade.")
+            members = [] if meta_only else [member for member in archive.namelist() if member != _META]
+            return meta, {
+                member.removesuffix(".npy"): np.load(io.BytesIO(archive.read(member)), allow_pickle=False)
+                for member in members
+            }
+    except (*UNREADABLE, TypeError, MemoryError) as error:
+        raise DamagedFileError(f"{name} is damaged ({first_line(error)}).") from error
