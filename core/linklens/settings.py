@@ -6,6 +6,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+DTYPES = ("float32", "bfloat16", "float16")
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 

@@ -88,6 +88,9 @@ class Model:
         network.set_attn_implementation(IMPLEMENTATION)
         return network.eval()
 
+    def load(self) -> None:
+        self.network  # noqa: B018
+
     def _check_against_eager(self, network: Any) -> None:
         """An untested family is let in only if our weights equal its own on a short input."""
         ids = torch.arange(3, 19, device=network.device)[None]
@@ -113,7 +116,9 @@ class Model:
 
     def as_input(self, ids: list[int]) -> torch.Tensor:
         if max(ids) >= self.config.vocab_size:
-            raise LinklensError(f"{self.ref.name}: the tokenizer has more tokens than the model. Do they belong together?")
+            raise LinklensError(
+                f"{self.ref.name}: the tokenizer has more tokens than the model. Do they belong together?"
+            )
         return torch.tensor([ids], device=self.network.device)
 
     def scan(self, passage: Passage) -> PassageLinks:

@@ -10,7 +10,7 @@ from torch import Tensor
 from linklens.arrays import Ints
 from linklens.attention.alignment import Encoded
 from linklens.attention.hook import Finished, LayerAttention, Observer
-from linklens.coreference.links import KEPT_CANDIDATES, NO_LINK, PassageLinks, tie_order
+from linklens.coreference.links import KEPT_CANDIDATES, NO_LINK, PassageLinks, first_rows, tie_order
 
 # Cells of the map held at once: small enough for a CPU's cache, large enough to keep a GPU busy.
 _BLOCK_CELLS = {"cpu": 1 << 20}
@@ -36,14 +36,6 @@ def _expand(first: Ints, end: Ints) -> tuple[Ints, Ints]:
     """Every token in each range, and the range that it came from."""
     owner = np.repeat(np.arange(len(first)), end - first)
     return np.arange(len(owner)) - np.cumsum(end - first)[owner] + end[owner], owner
-
-
-def first_rows(spans: Ints, tokens: Ints) -> Ints:
-    """The first token that each mention attends from: only its last, if it contains another mention."""
-    starts, ends = spans.T
-    shortest_later = np.append(np.minimum.accumulate(ends[::-1])[::-1][1:], np.iinfo(np.int64).max)
-    contains = (shortest_later <= ends) | np.append(False, starts[1:] == starts[:-1])
-    return np.where(contains, tokens[:, 1] - 1, tokens[:, 0])
 
 
 def _plan(spans: Ints, tokens: Ints, attention: LayerAttention) -> Iterator[_Block]:

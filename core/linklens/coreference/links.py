@@ -48,6 +48,14 @@ def parse_heads(heads: str | Iterable[HeadLike], shape: tuple[int, int] | None =
     return list(dict.fromkeys(parse_head(head, shape) for head in listed))
 
 
+def first_rows(spans: Ints, tokens: Ints) -> Ints:
+    """The first token that each mention attends from: only its last, if it contains another mention."""
+    starts, ends = spans.T
+    shortest_later = np.append(np.minimum.accumulate(ends[::-1])[::-1][1:], np.iinfo(np.int64).max)
+    contains = (shortest_later <= ends) | np.append(False, starts[1:] == starts[:-1])
+    return np.where(contains, tokens[:, 1] - 1, tokens[:, 0])
+
+
 def tie_order(spans: Ints) -> Ints:
     """Mentions from the least to the most favoured in a tie, which the shortest wins, then the nearest."""
     return np.lexsort((spans[:, 0], spans[:, 0] - spans[:, 1]))

@@ -20,7 +20,9 @@ Row = tuple[int, list[str]]  # line number and columns; none between sentences
 
 
 def recognises(text: str) -> bool:
-    return bool(re.search(r"(?im)^[ \t]*#\s*begin document|^\S+[ \t]+\d+[ \t]+\d+[ \t]+\S+[ \t].*\(\d+\)?[ \t]*$", text))
+    return bool(
+        re.search(r"(?im)^[ \t]*#\s*begin document|^\S+[ \t]+\d+[ \t]+\d+[ \t]+\S+[ \t].*\(\d+\)?[ \t]*$", text)
+    )
 
 
 def read(text: str, name: str, default_id: str, warnings: list[str]) -> Iterator[Passage]:
@@ -53,7 +55,11 @@ def _columns(line: str) -> list[str]:
     line = line.strip(" \t")
     tabbed = [cell.strip(" ") for cell in line.split("\t")]
     # Only a word may hold a space; spaces anywhere else are separators.
-    return tabbed if len(tabbed) > 3 and sum(" " in cell for cell in tabbed) == (" " in tabbed[3]) else re.split("[ \t]+", line)
+    return (
+        tabbed
+        if len(tabbed) > 3 and sum(" " in cell for cell in tabbed) == (" " in tabbed[3])
+        else re.split("[ \t]+", line)
+    )
 
 
 def _word_column(rows: list[Row]) -> int:

@@ -18,6 +18,10 @@ _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _KANA = re.compile("[\u3041-\u30ff]")
 
 
+class BinaryFileError(LinklensError):
+    """The bytes are not text in any encoding."""
+
+
 def read_bytes(path: Path) -> bytes:
     try:
         size = path.stat().st_size
@@ -44,7 +48,7 @@ def decode(data: bytes, name: str) -> str:
         line = data[: error.start].decode(wide or "utf-8", "replace").count("\n") + 1
         raise LinklensError(f"{name}, line {line}: broken {wide} text ({error.reason}). Is it cut short?") from error
     if "\0" in text:
-        raise LinklensError(f"{name}: this is a binary file, not text.")
+        raise BinaryFileError(f"{name}: this is a binary file, not text.")
     # Files joined with `cat` carry a mark at the start of each part.
     return re.sub("(?m)^\ufeff+", "", text.replace("\r\n", "\n").replace("\r", "\n")).removesuffix("\x1a")
 

@@ -44,7 +44,9 @@ def records(text: str, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
         position = _skip(text, position)
         position = _skip(text, position + text.startswith(",", position))
     if in_array:
-        raise LinklensError(f"{name}, line {text.rstrip().count(chr(10)) + 1}: the array never closes. Is it cut short?")
+        raise LinklensError(
+            f"{name}, line {text.rstrip().count(chr(10)) + 1}: the array never closes. Is it cut short?"
+        )
 
 
 def _skip(text: str, position: int) -> int:

@@ -63,7 +63,9 @@ class Passage:
     def cut(self, start: int, end: int, new_id: str) -> "Passage":
         """The characters from `start` to `end`, with the mentions that lie wholly inside."""
         nearby = self.mentions[bisect_left(self.mentions, (start,)) : bisect_left(self.mentions, (end,))]
-        sentences = self.sentence_starts[bisect_left(self.sentence_starts, start) : bisect_left(self.sentence_starts, end)]
+        sentences = self.sentence_starts[
+            bisect_left(self.sentence_starts, start) : bisect_left(self.sentence_starts, end)
+        ]
         document, offset = self.origin or (self.id, 0)
         return replace(
             self,

@@ -4,12 +4,14 @@ import io
 import json
 import lzma
 import os
+import time
 import uuid
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -17,18 +19,22 @@ from linklens.arrays import Arrays
 from linklens.errors import DamagedFileError, LinklensError, first_line
 from linklens.store.keys import FORMAT_VERSION
 
+COMPRESSED = zipfile.ZIP_DEFLATED
 _META = "meta.json"
+_ABANDONED_AFTER_SECONDS = 3600
 _MAX_UNPACKED_BYTES = 4_000_000_000
 UNREADABLE = (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
-def write_atomically(path: Path, data: bytes) -> None:
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole."""
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with partial.open("wb") as file:
-                file.write(data)
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(path)
@@ -36,6 +42,22 @@ def write_atomically(path: Path, data: bytes) -> None:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise unwritable(path, error) from error
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
+
+
+def prepare_folder(folder: Path) -> None:
+    """Fail now, not after a long computation, if nothing can be written; and sweep up after killed writers."""
+    probe = folder / f".{uuid.uuid4().hex}.part"
+    write_atomically(probe, b"")
+    with suppress(OSError):
+        probe.unlink()
+        for partial in folder.glob(".*.part"):
+            if time.time() - partial.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                partial.unlink()
 
 
 def unwritable(path: Path, error: OSError) -> LinklensError:
@@ -66,7 +88,9 @@ def unpack(source: Path | bytes, name: str = "", *, meta_only: bool = False) -> 
                 raise ValueError("it is far larger than any result")
             meta = json.loads(archive.read(_META))
             if meta["format"] > FORMAT_VERSION:
-                raise LinklensError(f"{name} was written by a newer Linklens (format {meta['format']}). Please upgrade.")
+                raise LinklensError(
+                    f"{name} was written by a newer Linklens (format {meta['format']}). Please upgrade."
+                )
             members = [] if meta_only else [member for member in archive.namelist() if member != _META]
             return meta, {
                 member.removesuffix(".npy"): np.load(io.BytesIO(archive.read(member)), allow_pickle=False)

@@ -40,11 +40,14 @@ def read_links(source: Path | bytes, name: str = "") -> tuple[dict[str, Any], Pa
 class LinkStore:
     key: str
 
-    def path(self, input_key: str, root: Path | None = None) -> Path:
-        return (root or settings.cache_dir()) / "links" / self.key / f"{input_key}.npz"
+    def folder(self, root: Path | None = None) -> Path:
+        return (root or settings.cache_dir()) / "links" / self.key
 
-    def copies(self, input_key: str) -> Iterator[tuple[dict[str, Any], PassageLinks]]:
-        for root in settings.result_roots():
+    def path(self, input_key: str, root: Path | None = None) -> Path:
+        return self.folder(root) / f"{input_key}.npz"
+
+    def copies(self, input_key: str, *, own_only: bool = False) -> Iterator[tuple[dict[str, Any], PassageLinks]]:
+        for root in [settings.cache_dir()] if own_only else settings.result_roots():
             path = self.path(input_key, root)
             if path.is_file():
                 try:
@@ -58,6 +61,11 @@ class LinkStore:
             if (rows := links.rows(heads)) is not None:
                 return links.take(rows)
         return None
+
+    def load_exact(self, input_key: str, heads: int) -> tuple[dict[str, Any], PassageLinks] | None:
+        """Every head, as the scan wrote it. Shipped weights are rounded, so scores are never made from them."""
+        copies = self.copies(input_key, own_only=True)
+        return next((copy for copy in copies if len(copy[1].heads) == heads and not copy[0].get("rounded")), None)
 
     def save(self, input_key: str, links: PassageLinks, provenance: Mapping[str, Any]) -> None:
         write_atomically(self.path(input_key), pack({"linklens": __version__, **provenance}, vars(links)))

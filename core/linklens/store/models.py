@@ -66,8 +66,11 @@ def resolve(model: str, revision: str | None = None) -> ModelRef:
 def _folder_revision(folder: Path) -> str:
     if not os.path.isfile(folder / "config.json"):  # noqa: PTH113
         raise LinklensError(f"The model {str(folder)!r} is neither a hub id nor a folder with a config.json.")
-    files = sorted(path for path in folder.iterdir() if path.suffix in _MODEL_FILES and path.is_file())
-    return _FOLDER_PREFIX + digest([(path.name, _file_hash(path)) for path in files])
+    return _FOLDER_PREFIX + digest([(path.name, _file_hash(path)) for path in model_files(folder)])
+
+
+def model_files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.suffix in _MODEL_FILES and path.is_file())
 
 
 def _file_hash(path: Path) -> str:

@@ -1,0 +1,149 @@
+"""Spreading a scan over a Dask cluster. Passages go out and links come back; only the client writes results."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from linklens.attention.hardware import choose_device, choose_dtype
+from linklens.attention.model import Model
+from linklens.coreference.links import PassageLinks
+from linklens.corpora.passage import Passage
+from linklens.errors import LinklensError, first_line, log
+from linklens.store.models import ModelRef, model_files, resolve
+from linklens.version import __version__
+
+_CHUNK_BYTES = 64_000_000
+_QUEUED_PER_THREAD = 2
+
+# State of a worker process. Its threads share one model and take turns, since torch uses every core itself.
+_turn = threading.Lock()
+_loaded: dict[tuple[ModelRef, str, str | None], Model] = {}
+
+
+@contextmanager
+def _connect(address: str) -> Iterator[Any]:
+    try:
+        import distributed
+    except ImportError as error:
+        raise LinklensError('--scheduler needs Dask: pip install "dask[distributed]".') from error
+    try:
+        client = distributed.Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise LinklensError(f"No Dask scheduler answers at {address}: {first_line(error)}") from error
+    with client:
+        if not client.nthreads():
+            log.warning(f"Waiting for a worker to join {address}.")
+        try:
+            yield client
+        except distributed.KilledWorker as error:
+            raise LinklensError(
+                "Several workers died on the same passage, most likely for lack of memory. Finished passages are "
+                "kept. Give the workers more memory, or try --dtype bfloat16."
+            ) from error
+        except distributed.CancelledError as error:
+            raise LinklensError(f"The scheduler at {address} went away. Finished passages are kept.") from error
+
+
+def _best_dtype(device: str | None) -> str:
+    return choose_dtype(choose_device(device))
+
+
+def workers_dtype(address: str, device: str | None) -> str:
+    with _connect(address) as client:
+        return client.submit(_best_dtype, device, pure=False).result()
+
+
+def scan_on_cluster(
+    address: str, ref: ModelRef, dtype: str, device: str | None, passages: Sequence[Passage]
+) -> Iterator[tuple[Passage, PassageLinks, str]]:
+    """In the order they finish. Dask hands a dead worker's passages to the others."""
+    with _connect(address) as client:
+        from distributed import as_completed
+
+        waiting, running, supplied = iter(passages), {}, set()
+        finished = as_completed(loop=client.loop)
+
+        def submit(passage: Passage) -> None:
+            future = client.submit(_scan, __version__, ref, dtype, device, passage, pure=False)
+            running[future.key] = passage
+            finished.add(future)
+
+        def top_up() -> None:
+            # Few tasks are out at once, so finished links never pile up in the workers' memory.
+            room = _QUEUED_PER_THREAD * max(1, sum(client.nthreads().values())) - len(running)
+            for passage in islice(waiting, max(0, room)):
+                submit(passage)
+
+        top_up()
+        for future in finished:
+            passage = running.pop(future.key)
+            links, where = future.result()
+            if links is None:
+                if where not in supplied:
+                    _send_model(client, where, ref)
+                    supplied.add(where)
+                submit(passage)
+            else:
+                yield passage, links, where
+            top_up()
+
+
+def _scan(
+    version: str, ref: ModelRef, dtype: str, device: str | None, passage: Passage
+) -> tuple[PassageLinks | None, str]:
+    """The links and the device used; or None and this worker's address, if it has to be sent the model."""
+    from distributed import get_worker
+
+    if version != __version__:
+        raise LinklensError(f"A worker has Linklens {__version__} and the client {version}. Install the same on both.")
+    with _turn:
+        key = (ref, dtype, device)
+        if key not in _loaded:
+            here = _find_model(ref, get_worker()) if ref.is_folder else ref
+            if here is None:
+                return None, get_worker().address
+            _loaded.clear()
+            _loaded[key] = Model(here, dtype=dtype, device=choose_device(device))
+        return _loaded[key].scan(passage), _loaded[key].device
+
+
+def _received_folder(ref: ModelRef, worker: Any) -> Path:
+    return Path(worker.local_directory) / "linklens-models" / ref.revision
+
+
+def _find_model(ref: ModelRef, worker: Any) -> ModelRef | None:
+    """The folder at the client's path, if this machine has it with the same contents, or the copy it was sent."""
+    received = _received_folder(ref, worker)
+    if received.is_dir():
+        return ModelRef(str(received), ref.revision)
+    try:
+        return ref if resolve(ref.name) == ref else None
+    except LinklensError:
+        return None
+
+
+def _send_model(client: Any, worker: str, ref: ModelRef) -> None:
+    try:
+        for path in model_files(Path(ref.name)):
+            with path.open("rb") as file:
+                for offset in range(0, path.stat().st_size + 1, _CHUNK_BYTES):
+                    client.run(_receive, ref, path.name, offset, file.read(_CHUNK_BYTES), workers=[worker])
+        client.run(_finish_receiving, ref, workers=[worker])
+    except OSError as error:
+        if worker in client.nthreads():  # otherwise it died meanwhile, and the others go on
+            raise LinklensError(f"Could not send {ref.name} to the worker {worker}: {first_line(error)}") from error
+
+
+def _receive(ref: ModelRef, name: str, offset: int, chunk: bytes, dask_worker: Any) -> None:
+    folder = _received_folder(ref, dask_worker).with_suffix(".part")
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / name).open("ab" if offset else "wb") as file:
+        file.write(chunk)
+
+
+def _finish_receiving(ref: ModelRef, dask_worker: Any) -> None:
+    folder = _received_folder(ref, dask_worker)
+    folder.with_suffix(".part").rename(folder)

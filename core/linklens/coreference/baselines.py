@@ -1,0 +1,41 @@
+"""Three ways to link mentions that need no model."""
+
+import numpy as np
+
+from linklens.arrays import Ints
+from linklens.coreference import lexicon
+from linklens.coreference.anaphors import candidate_counts, nearest_sharing
+from linklens.coreference.links import NO_LINK
+from linklens.corpora.passage import Passage
+
+BASELINES = ("rules", "nearest", "random")
+
+
+def rules(passage: Passage) -> Ints:
+    """The nearest candidate with the same string or last word or, for a pronoun, the same number and gender."""
+    wanted: list[list[object]] = []
+    offered: list[list[object]] = []
+    for string in passage.strings:
+        # Equal strings end in the same word, so one key serves both rules.
+        last_word = (lexicon.words(string) or [string])[-1].casefold()
+        pronoun, agrees = lexicon.pronoun_class(string), lexicon.agreement_class(string)
+        wanted.append([last_word, ("class", pronoun)] if pronoun else [last_word])
+        offered.append([last_word, ("class", agrees)] if agrees else [last_word])
+    return nearest_sharing(passage, wanted, offered)
+
+
+def nearest(passage: Passage) -> Ints:
+    anything: list[list[object]] = [[0]] * len(passage.mentions)
+    return nearest_sharing(passage, anything, anything)
+
+
+def random(passage: Passage) -> Ints:
+    """Seeded by the passage itself, so its links are the same in every run and order."""
+    counts = candidate_counts(passage)
+    draws = np.random.default_rng(int(passage.input_key, 16)).random(len(counts))
+    return np.where(counts > 0, (draws * counts).astype(np.int64), NO_LINK)
+
+
+def baseline_links(passage: Passage) -> Ints:
+    """(baselines, mentions), in the order of BASELINES."""
+    return np.stack([rules(passage), nearest(passage), random(passage)])

@@ -1,0 +1,55 @@
+"""The small English dictionary behind the `rules` baseline and the kinds of mention."""
+
+import re
+
+
+def _table(**classes: str) -> dict[str, str]:
+    return {word: name for name, words in classes.items() for word in words.split()}
+
+
+PRONOUNS = _table(
+    speaker="i me my mine myself",
+    speakers="we us our ours ourselves",
+    addressee="you your yours yourself yourselves thou thee thy thine thyself ye",
+    male="he him his himself",
+    female="she her hers herself",
+    neuter="it its itself",
+    plural="they them their theirs themselves 'em ’em",
+)
+_TITLES = _table(male="mr sir lord king uncle", female="mrs ms miss lady madam queen aunt")
+_NOUNS = _table(
+    male="man boy gentleman father son brother husband uncle nephew king master",
+    female="woman girl lady mother daughter sister wife aunt niece queen mistress",
+    plural="men women boys girls ladies gentlemen people children parents sons daughters brothers sisters friends",
+)
+_AFTER_HEAD = re.compile(r",|\s(?:of|in|on|at|with|from|to|who|whom|whose|which|that)\s", re.IGNORECASE)
+_DETERMINERS = {"the", "a", "an", "this", "that", "these", "those", "some", "every", "all", "no", "each", *PRONOUNS}
+
+
+def words(string: str) -> list[str]:
+    """Without punctuation or a possessive ending."""
+    return re.findall(r"\w+", re.sub(r"(?<=\w)['’][sS]\b", "", string))
+
+
+def pronoun_class(string: str) -> str | None:
+    return PRONOUNS.get(string.strip().casefold())
+
+
+def _head_phrase(string: str) -> list[str]:
+    return words(_AFTER_HEAD.split(string)[0])
+
+
+def agreement_class(string: str) -> str | None:
+    """The pronouns that could stand for a mention, where the dictionary knows."""
+    phrase = [word.casefold() for word in _head_phrase(string)] or [""]
+    if "and" in phrase:
+        return "plural"
+    return pronoun_class(string) or _NOUNS.get(phrase[-1]) or _TITLES.get(phrase[0])
+
+
+def mention_kind(string: str) -> str:
+    """A name is a mention whose head word is capitalised; what is neither that nor a pronoun is a nominal."""
+    if pronoun_class(string):
+        return "pronoun"
+    head = (_head_phrase(string) or [""])[-1]
+    return "name" if head[:1].isupper() and head.casefold() not in _DETERMINERS else "nominal"

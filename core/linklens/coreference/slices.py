@@ -1,0 +1,72 @@
+"""Subsets of the anaphors. They depend on the text and labels alone, so they are the same for every model."""
+
+import re
+
+import numpy as np
+
+from linklens.arrays import Bools, Ints
+from linklens.coreference.anaphors import is_right, true_antecedents
+from linklens.coreference.baselines import nearest, rules
+from linklens.coreference.lexicon import mention_kind
+from linklens.coreference.links import NO_LINK
+from linklens.corpora.passage import Passage
+
+# Stored scores are indexed in this order.
+SLICES = {
+    "all": "All anaphors",
+    "pronoun": "Pronouns",
+    "name": "Names",
+    "nominal": "Nominals",
+    "within-10": "Antecedent within 10 words",
+    "within-50": "Antecedent 11 to 50 words back",
+    "within-200": "Antecedent 51 to 200 words back",
+    "beyond-200": "Antecedent over 200 words back",
+    "quoted": "Inside quotation marks",
+    "unquoted": "Outside quotation marks",
+    "hard": "Hard: rules and nearest both fail",
+}
+_DISTANCE_EDGES = (10, 50, 200)
+
+# A quotation that never closes ends with its paragraph. A single quote followed by a letter is an apostrophe.
+_PARAGRAPH = r"(?:(?!\n\s*\n)[^{stop}])*"
+_QUOTATION = re.compile(
+    "|".join(
+        [
+            *(f"{a}{_PARAGRAPH.format(stop=a + b)}" for a, b in ("“”", "«»", "「」")),
+            r"``(?:(?!''|``).)*",
+            r'(?<![^\s(\[—:_-])"(?=\S)(?:(?!\n\s*\n|\s"\w)[^"])*"?',
+            r"(?<![^\s(\[—:-])[‘'](?!(?:[Tt]is|[Tt]was|em)\b)(?=\w)(?:[^‘’'\"“”]|['’](?=\w))*[’']",
+        ]
+    )
+)
+
+
+def word_distances(passage: Passage, antecedents: Ints) -> Ints:
+    """Words from the start of each antecedent to the start of its mention; 0 where there is none."""
+    word_starts = [match.start() for match in re.finditer(r"\w+(?:['’]\w+)*", passage.text)]
+    position = np.searchsorted(word_starts, passage.spans[:, 0])
+    return np.where(antecedents == NO_LINK, 0, position - position[antecedents])
+
+
+def is_quoted(passage: Passage) -> Bools:
+    inside = np.zeros(len(passage.text), dtype=bool)
+    for match in _QUOTATION.finditer(passage.text):
+        inside[match.start() : match.end()] = True
+    return inside[passage.spans[:, 0]]
+
+
+def slice_members(passage: Passage) -> Bools:
+    """(SLICES, mentions)."""
+    antecedents = true_antecedents(passage)
+    kinds = np.array([mention_kind(string) for string in passage.strings])
+    band = np.searchsorted(_DISTANCE_EDGES, word_distances(passage, antecedents))
+    quoted = is_quoted(passage)
+    members = [
+        np.ones(len(kinds), dtype=bool),
+        *(kinds == kind for kind in ("pronoun", "name", "nominal")),
+        *(band == index for index in range(len(_DISTANCE_EDGES) + 1)),
+        quoted,
+        ~quoted,
+        ~is_right(passage, rules(passage)) & ~is_right(passage, nearest(passage)),
+    ]
+    return np.stack(members) & (antecedents != NO_LINK)

@@ -1,0 +1,68 @@
+"""How sure a difference is, and how a head scores on books that had no say in choosing it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from linklens.arrays import Bools, Floats, Ints
+from linklens.bootstrap import interval, resample_weights
+from linklens.coreference.metrics import LINK_ROWS, f1, ratio
+from linklens.errors import LinklensError
+
+# With fewer passages a bootstrap's intervals are far too narrow to call anything significant.
+MIN_PASSAGES_TO_TEST = 10
+MAX_SINGLE_BOOK_FOLDS = 10
+FOLDS_OF_BOOKS = 5
+
+
+@dataclass(frozen=True)
+class Differences:
+    difference: Floats  # (systems,)
+    low: Floats
+    high: Floats
+    beats: Bools  # above the baseline, at a 5% chance of any false mark among all the systems
+    tested: bool
+
+
+def differences(counts: Floats, baseline: Floats, measure: str) -> Differences:
+    """Paired bootstrap over passages. `counts` is (COUNTS, passages, systems), `baseline` (COUNTS, passages).
+
+    The correction is single-step max-t, one-sided: a system's lead in standard errors must exceed the 95th
+    percentile of the largest such lead that resampling alone produces. Unlike Bonferroni's, it allows for
+    heads that rise and fall together.
+    """
+    both = np.concatenate([counts, baseline[:, :, None]], axis=2)[: LINK_ROWS if measure == "link_f1" else None]
+    whole = f1(both.sum(axis=1), measure)
+    resampled = f1(resample_weights(both.shape[1]) @ both.astype(np.float32), measure)  # (draws, systems)
+    difference, draws = whole[:-1] - whole[-1], resampled[:, :-1] - resampled[:, -1:]
+    error = np.maximum(draws.std(axis=0), 1e-6)
+    threshold = np.quantile(ratio(draws - difference, error).max(axis=1), 0.95)
+    tested = int(np.count_nonzero(baseline[LINK_ROWS - 1])) >= MIN_PASSAGES_TO_TEST
+    beats = (difference > 1e-9) & (difference > threshold * error) & tested
+    return Differences(difference, *interval(draws), beats=beats, tested=tested)
+
+
+def book_folds(books: Sequence[str]) -> list[Bools]:
+    """For each fold, which passages it scores: one book at a time, or five groups where books are many."""
+    names, book_of = np.unique(books, return_inverse=True)
+    if len(names) < 2:
+        raise LinklensError(
+            "Choosing on other books than the one scored needs at least two books, and this run has only "
+            f"{names[0]}. Scan more passages, or name the heads yourself and use the method max or oracle."
+        )
+    count = len(names) if len(names) <= MAX_SINGLE_BOOK_FOLDS else FOLDS_OF_BOOKS
+    return [book_of % count == fold for fold in range(count)]
+
+
+def rank_systems(counts: Floats, measure: str = "conll_f1") -> Ints:
+    """Best first; a tie goes to the earlier system."""
+    return np.argsort(-f1(counts.sum(axis=1), measure), kind="stable")
+
+
+def held_out_best(counts: Floats, books: Sequence[str], measure: str) -> tuple[float, list[int]]:
+    """The score of "the best head" when each fold's head is chosen on the other books, and the heads chosen."""
+    folds = book_folds(books)
+    chosen = [int(rank_systems(counts[:, ~fold], measure)[0]) for fold in folds]
+    total = np.sum([counts[:, fold, head].sum(axis=1) for fold, head in zip(folds, chosen, strict=True)], axis=0)
+    return float(f1(total, measure)), chosen
