@@ -70,9 +70,9 @@ _watch: ContextVar[Watch | None] = ContextVar("watch", default=None)
 
 
 @contextmanager
-def watching(*observers: Observer) -> Iterator[Watch]:
+def watching(*observers: Observer, first_layer: int = 0) -> Iterator[Watch]:
     """Wraps one forward pass."""
-    watch = Watch(observers)
+    watch = Watch(observers, first_layer)
     token = _watch.set(watch)
     try:
         with torch.inference_mode():

@@ -32,25 +32,23 @@ class Model:
         transformers.logging.disable_progress_bar()
         self.ref, self.dtype, self.device, self._with_logits = ref, dtype, device, with_logits
         with self._explained("configuration"):
-            whole = transformers.AutoConfig.from_pretrained(ref.name, **self._source)
+            whole = transformers.AutoConfig.from_pretrained(ref.name, **self.ref.source)
         self.config = whole.get_text_config()
         self.family: str = whole.model_type
         if getattr(whole, "is_encoder_decoder", False) or not getattr(self.config, "num_attention_heads", None):
             raise self._unsupported("it is not a plain stack of self-attention layers")
         self.shape: tuple[int, int] = (self.config.num_hidden_layers, self.config.num_attention_heads)
         self.causal = self.family not in MODEL_FOR_MASKED_LM_MAPPING_NAMES or getattr(whole, "is_decoder", False)
+        if with_logits and not self.causal:
+            raise LinklensError(f"{ref.name} is an encoder, so it has no next-token loss to measure.")
         with self._explained("tokenizer"):
-            tokenizer = transformers.AutoTokenizer.from_pretrained(ref.name, **self._source)
+            tokenizer = transformers.AutoTokenizer.from_pretrained(ref.name, **self.ref.source)
         if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
             raise LinklensError(f"{ref.name}: a tokenizer with character offsets (tokenizer.json) is needed.")
         self.aligner = Aligner.of(tokenizer, causal=self.causal)
         self.context: int = getattr(self.config, "max_position_embeddings", None) or tokenizer.model_max_length
         if self.family in _POSITIONS_AFTER_PADDING:
             self.context -= self.config.pad_token_id + 1
-
-    @property
-    def _source(self) -> dict[str, Any]:
-        return {"trust_remote_code": False} | ({} if self.ref.is_folder else {"revision": self.ref.revision})
 
     @contextmanager
     def _explained(self, part: str) -> Iterator[None]:
@@ -78,7 +76,7 @@ class Model:
                 device_map="auto" if self.device == SPREAD else self.device,
                 attn_implementation="eager",
                 output_loading_info=True,
-                **self._source,
+                **self.ref.source,
             )
         missing = sorted(name for name in report["missing_keys"] if "pooler" not in name)
         if missing:
@@ -123,6 +121,10 @@ class Model:
 
     def scan(self, passage: Passage) -> PassageLinks:
         encoded = self.aligner.encode(passage)
+        if len(encoded.ids) > self.context:
+            raise LinklensError(
+                f"{passage.id} has {len(encoded.ids):,} tokens; {self.ref.name} reads {self.context:,}."
+            )
         # Nothing after the last mention can change a decoder's links.
         ids = self.as_input(encoded.ids[: encoded.tokens.max()] if self.causal else encoded.ids)
         recorder = LinkRecorder(passage.spans, encoded, stop_after=self.shape[0])

@@ -96,7 +96,7 @@ class LinkRecorder(Observer):
     def __init__(self, spans: Ints, encoded: Encoded, stop_after: int | None = None) -> None:
         self._spans, self._encoded, self._stop_after = spans, encoded, stop_after
         self._plans: dict[torch.device, list[_Block]] = {}
-        self._layers: list[list[Tensor]] = []
+        self._layers: dict[int, list[Tensor]] = {}
         self._windows: list[int] = []
 
     def before(self, layer: int, attention: LayerAttention) -> None:
@@ -104,16 +104,16 @@ class LinkRecorder(Observer):
         if device not in self._plans:
             self._plans[device] = list(_plan(self._spans, self._encoded.tokens, attention))
         blocks = [_reduce(attention, block) for block in self._plans[device]]
-        self._layers.append([torch.cat(parts, dim=1) for parts in zip(*blocks, strict=True)])
+        self._layers[layer] = [torch.cat(parts, dim=1) for parts in zip(*blocks, strict=True)]
         self._windows.append(attention.window)
         if layer + 1 == self._stop_after:
             raise Finished
 
     def links(self) -> PassageLinks:
         candidates, weights, share = (
-            torch.cat([part.cpu() for part in parts]).numpy() for parts in zip(*self._layers, strict=True)
+            torch.cat([part.cpu() for part in parts]).numpy() for parts in zip(*self._layers.values(), strict=True)
         )
-        heads = [(layer, head) for layer, parts in enumerate(self._layers) for head in range(len(parts[0]))]
+        heads = [(layer, head) for layer, parts in self._layers.items() for head in range(len(parts[0]))]
         return PassageLinks(
             heads=np.array(heads, dtype=np.int16),
             candidates=candidates,

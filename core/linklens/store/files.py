@@ -8,7 +8,7 @@ import time
 import uuid
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -16,7 +16,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from linklens.arrays import Arrays
-from linklens.errors import DamagedFileError, LinklensError, first_line
+from linklens.errors import DamagedFileError, LinklensError, first_line, log
 from linklens.store.keys import FORMAT_VERSION
 
 COMPRESSED = zipfile.ZIP_DEFLATED
@@ -98,3 +98,15 @@ def unpack(source: Path | bytes, name: str = "", *, meta_only: bool = False) -> 
             }
     except (*UNREADABLE, TypeError, MemoryError) as error:
         raise DamagedFileError(f"{name} is damaged ({first_line(error)}).") from error
+
+
+def load_or_compute(path: Path, compute: Callable[[], Arrays], *, force: bool = False) -> Arrays:
+    """One step of a long job, kept so that the job resumes if it is stopped."""
+    if not force and path.is_file():
+        try:
+            return unpack(path)[1]
+        except DamagedFileError as error:
+            log.warning(f"{error} It will be computed again.")
+    arrays = compute()
+    write_atomically(path, pack({}, arrays))
+    return arrays

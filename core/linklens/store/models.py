@@ -33,6 +33,11 @@ class ModelRef:
     def is_folder(self) -> bool:
         return self.revision.startswith(_FOLDER_PREFIX)
 
+    @property
+    def source(self) -> dict[str, object]:
+        """Arguments for `from_pretrained`."""
+        return {"trust_remote_code": False, "revision": None if self.is_folder else self.revision}
+
 
 def canonical_name(model: str) -> str:
     folder = Path(model).expanduser()

@@ -97,6 +97,15 @@ class Run:
         """One fact about every passage."""
         return [passage[field] for passage in self.meta["passages"]]
 
+    def passage_index(self, passage: str | int | None) -> int:
+        """By id or by number; the first if none is given."""
+        ids = self.column("id")
+        if passage in ids:
+            return ids.index(passage)
+        if passage is None or (isinstance(passage, int) and 0 <= passage < len(ids)):
+            return passage or 0
+        raise LinklensError(f"{self.title} has no passage {passage!r}. Its {len(ids)} passages start with {ids[0]!r}.")
+
     @property
     def title(self) -> str:
         return f"{short_name(self.model.name)} on {short_name(self.corpus)}"
@@ -259,7 +268,8 @@ def delete_run(run: Run) -> None:
     used = {key for other in others for key in other.column("input_key")}
     try:
         (run.folder / SCORES_FILE).unlink()
-        shutil.rmtree(run.folder)
+        for folder in [run.folder, *settings.cache_dir().glob(f"parts/{run.key}-*")]:
+            shutil.rmtree(folder)
         for key in set(run.column("input_key")) - used:
             run.link_store.path(key).unlink(missing_ok=True)
     except OSError as error:

@@ -225,12 +225,17 @@ def ensure_links(run: Run, passages: Sequence[Passage], heads: Sequence[Head], d
     missing = [passage for passage in passages if run.link_store.load(passage.input_key, heads) is None]
     if not missing:
         return
+    prepare_folder(run.link_store.folder())
+    scan_passages(open_run_model(run, device=device), run.link_store, missing)
+
+
+def open_run_model(run: Run, *, device: str | None = None, with_logits: bool = False) -> "Model":
+    """Exactly the model that made a run."""
     if run.link_store.key != scan_key(run.model, run.options["dtype"]):
-        raise LinklensError(f"{run.title} was made by another version's scan, so its links cannot be added to.")
+        raise LinklensError(f"{run.title} was made by another version's scan. Scan it again to add to it.")
     if run.model.is_folder and resolve(run.model.name) != run.model:
         raise LinklensError(f"The model in {run.model.name} has changed since this run. Scan it again.")
-    prepare_folder(run.link_store.folder())
-    scan_passages(open_model(run.model, dtype=run.options["dtype"], device=device), run.link_store, missing)
+    return open_model(run.model, dtype=run.options["dtype"], device=device, with_logits=with_logits)
 
 
 def load_links(run: Run, passage: Passage, heads: Sequence[Head]) -> PassageLinks:

@@ -1,0 +1,3 @@
+from linklens.cli import main
+
+main()

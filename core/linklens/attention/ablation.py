@@ -1,0 +1,89 @@
+"""Running a decoder with some heads switched off."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from linklens.arrays import Floats
+from linklens.attention.hardware import memory_advice
+from linklens.attention.hook import Observer, watching
+from linklens.attention.model import Model
+from linklens.attention.reduction import LinkRecorder
+from linklens.coreference.links import Head, PassageLinks
+from linklens.corpora.passage import Passage
+
+_LOSS_ROWS = 256
+
+
+class SwitchOff(Observer):
+    """Replaces a query head's output before the layer mixes its heads, so its group's other heads are untouched."""
+
+    def __init__(self, heads: Sequence[Head], means: Floats | None) -> None:
+        self._heads, self._means = heads, means
+
+    def after(self, layer: int, output: Tensor) -> None:
+        for head in self._heads:
+            if head.layer == layer:
+                # The start token is the attention sink of every later layer; disturbing it would swamp the rest.
+                output[1:, head.head] = 0 if self._means is None else torch.tensor(self._means[head]).to(output)
+
+
+class OutputSums(Observer):
+    def __init__(self) -> None:
+        self.layers: list[Floats] = []
+
+    def after(self, layer: int, output: Tensor) -> None:
+        self.layers.append(output[1:].float().sum(dim=0).cpu().numpy())
+
+
+def forward(model: Model, passage: Passage, *observers: Observer, first_layer: int = 0) -> tuple[Floats, PassageLinks]:
+    """Each token's loss in nats (0 for the start token), and the links of the layers from `first_layer` on."""
+    encoded = model.aligner.encode(passage)
+    ids = model.as_input(encoded.ids)
+    recorder = LinkRecorder(passage.spans, encoded)
+    with memory_advice(f"running {passage.id}"), watching(recorder, *observers, first_layer=first_layer):
+        logits = model.network(ids, use_cache=False).logits[0, :-1]
+        losses = [
+            torch.nn.functional.cross_entropy(rows.float(), targets.to(rows.device), reduction="none")
+            for rows, targets in zip(logits.split(_LOSS_ROWS), ids[0, 1:].split(_LOSS_ROWS), strict=True)
+        ]
+    return np.append(0, torch.cat(losses).cpu().numpy()), recorder.links()
+
+
+def ablated_passes(
+    model: Model, passage: Passage, head_sets: Sequence[Sequence[Head]], means: Floats | None
+) -> Iterator[tuple[Floats, PassageLinks]]:
+    """One pass for each set. The layers below every set give the same output each time, so they run once."""
+    lowest = min((head.layer for heads in head_sets for head in heads), default=0)
+    stacks = (part for part in model.network.base_model.modules() if isinstance(part, torch.nn.ModuleList))
+    below = list(next((stack for stack in stacks if len(stack) == model.shape[0]), []))[:lowest]
+    outputs: list[Any] = []
+    hooks = [
+        layer.register_forward_hook(lambda _layer, _inputs, output: outputs.append(output)) for layer in below[-1:]
+    ]
+    try:
+        first = forward(model, passage, SwitchOff(head_sets[0], means))
+    finally:
+        for hook in hooks:
+            hook.remove()
+    yield first
+    for heads in head_sets[1:]:
+        with _replaying(below, outputs):
+            result = forward(model, passage, SwitchOff(heads, means), first_layer=len(below))
+        yield result
+
+
+@contextmanager
+def _replaying(layers: Sequence[torch.nn.Module], outputs: list[Any]) -> Iterator[None]:
+    originals = [layer.forward for layer in layers]
+    try:
+        for layer in layers:
+            layer.forward = lambda *_args, **_options: outputs[0]
+        yield
+    finally:
+        for layer, original in zip(layers, originals, strict=True):
+            layer.forward = original

@@ -1,0 +1,40 @@
+"""Every ranker by name. Nothing here imports one, so that the pages can list them without torch or Keras."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+from linklens.errors import LinklensError
+
+if TYPE_CHECKING:
+    from linklens.citations.ranker import Ranker
+
+
+class Entry(NamedTuple):
+    location: str  # module.Class within this package
+    description: str
+    uses_encoder: bool = False
+    method: int = 1  # raise it when the ranker would score differently, so that stored results are not reused
+
+
+CHANCE = "random"
+RANKERS = {
+    "fusion": Entry("fusion.Fusion", "Ours: a learned mix of word overlap, meaning, place and wording", True),
+    "fusion-lexical": Entry("fusion.LexicalFusion", "The same without the encoder"),
+    "embedding": Entry("fusion.Embedding", "Cosine under a sentence encoder", True),
+    "rsvm-pair": Entry("svm.PairSvm", "Ranking SVM on features of the citance and the sentence together"),
+    "bm25": Entry("ranker.Bm25", "BM25"),
+    "tfidf": Entry("ranker.Tfidf", "The paper's: TF-IDF cosine"),
+    "rsvm": Entry("svm.PaperSvm", "The paper's: Ranking SVM on the difference of TF-IDF vectors"),
+    "nn0": Entry("networks.Nn0", "The paper's: one linear layer"),
+    "nn1": Entry("networks.Nn1", "The paper's: two layers"),
+    "nn2": Entry("networks.Nn2", "The paper's: six layers"),
+    "position": Entry("ranker.Position", "The cited paper's own order"),
+    CHANCE: Entry("ranker.Ranker", "A random order, by its exact expectation"),
+}
+
+
+def ranker_class(name: str) -> "type[Ranker]":
+    if name not in RANKERS:
+        raise LinklensError(f"There is no ranker {name!r}. Choose from: {', '.join(RANKERS)}.")
+    module, _, attribute = RANKERS[name].location.rpartition(".")
+    return getattr(import_module(f"linklens.citations.{module}"), attribute)

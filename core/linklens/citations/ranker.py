@@ -1,0 +1,54 @@
+"""What a ranker is, and the three that need no training."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from linklens.arrays import Arrays, Floats
+from linklens.citations.lexical import bm25, tfidf_cosine
+from linklens.corpora.papers import Paper
+from linklens.corpora.scisumm import Topic
+
+Meaning = Callable[[Paper, list[str]], Arrays]
+
+
+class Ranker:
+    """Subclass this, define `score` and perhaps `fit`, and add a line to the catalogue."""
+
+    # The topics that `fit` is given: the others of the scored topic's set, or all others. Never the scored one.
+    trains_on: ClassVar[Literal["nothing", "set", "all"]] = "nothing"
+    seeds: ClassVar[int] = 1
+
+    def __init__(self, meaning: Meaning | None = None) -> None:
+        self.meaning = meaning
+
+    def fit(self, topics: Sequence[Topic], seed: int) -> None:
+        """Forget any earlier fit."""
+
+    def score(self, paper: Paper, citances: list[str]) -> Floats:
+        """(citances, sentences); higher is likelier."""
+        raise NotImplementedError
+
+
+class Position(Ranker):
+    def score(self, paper: Paper, citances: list[str]) -> Floats:
+        return np.tile(1 / (1 + np.arange(len(paper.sentences), dtype=np.float64)), (len(citances), 1))
+
+
+class Tfidf(Ranker):
+    def score(self, paper: Paper, citances: list[str]) -> Floats:
+        return tfidf_cosine(citances, paper.texts)
+
+
+class Bm25(Ranker):
+    def score(self, paper: Paper, citances: list[str]) -> Floats:
+        return bm25(citances, paper.texts)
+
+
+def target_mask(topic: Topic) -> Floats:
+    """(citances, sentences): 1 at the targets."""
+    mask = np.zeros((len(topic.citances), len(topic.paper.sentences)), dtype=np.float32)
+    for row, citance in zip(mask, topic.citances, strict=True):
+        row[list(citance.targets)] = 1
+    return mask

@@ -1,0 +1,42 @@
+"""The `linklens` command."""
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from linklens.cli import citations, corpora, heads, runs, server
+from linklens.errors import LinklensError, log
+from linklens.version import __version__
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for module in (server, corpora, heads, citations):
+    app.add_typer(module.app)
+app.add_typer(runs.app, name="runs")
+
+
+@app.callback(invoke_without_command=True)
+def _start(context: typer.Context, version: Annotated[bool, typer.Option("--version")] = False) -> None:
+    """See how models link text to what it refers to. With no command, opens the dashboard."""
+    if version:
+        print(f"linklens {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        server.serve()
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(logging.Formatter("warning: %(message)s"))
+    log.addHandler(handler)
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    try:
+        app(arguments, prog_name="linklens")
+    except LinklensError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
+    finally:
+        log.removeHandler(handler)

@@ -1,0 +1,90 @@
+"""Commands that need no model."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Typer
+
+from linklens.cli.common import CORPUS_HELP, Corpus, Force, Json, Limit, NoFilter, Output, show
+from linklens.coreference.scorer import score_corpora
+from linklens.corpora import download
+from linklens.corpora.decoding import read_text
+from linklens.corpora.load import LABELS, load_corpus
+from linklens.corpora.prepare import count_anaphors, select
+from linklens.corpora.proposals import propose_mentions
+from linklens.errors import log
+from linklens.reports.heads import baseline_report
+from linklens.reports.table import Table
+from linklens.version import __version__
+
+app = Typer()
+
+
+@app.command()
+def fetch(
+    names: Annotated[list[str], Argument(help="bookcoref, bookcoref-predicted, litbank or scisumm.")],
+    as_json: Json = False,
+    force: Force = False,
+) -> None:
+    """Download public corpora. Every file is checked by SHA-256 each time, and fetched if missing or altered."""
+    files = {name: [str(path) for path in download.fetch(name.lower())] for name in names}
+    show(files, *(f"{name}: {len(paths)} files are in place." for name, paths in files.items()), as_json=as_json)
+
+
+@app.command()
+def inspect(corpus: Annotated[str, Argument(help=CORPUS_HELP)], as_json: Json = False) -> None:
+    """Show a corpus as it is read: not filtered, not cut."""
+    loaded = load_corpus(corpus)
+    passages = [{"id": p.id, "text": p.text, "mentions": [m._asdict() for m in p.mentions]} for p in loaded.passages]
+    rows = [
+        {
+            "id": passage.id,
+            "words": len(passage.text.split()),
+            "mentions": len(passage.mentions),
+            "entities": len(set(passage.entities.tolist())),
+            "anaphors": count_anaphors([passage]),
+        }
+        for passage in loaded.passages
+    ]
+    value = {"passages": passages, "labels": loaded.labels, "warnings": loaded.warnings}
+    show(value, Table(rows), f"{len(rows)} passages; {LABELS[loaded.labels]}.", as_json=as_json)
+
+
+@app.command()
+def baselines(
+    corpus: Corpus = "samples",
+    limit: Limit = None,
+    no_filter: NoFilter = False,
+    as_json: Json = False,
+    output: Output = None,
+    force: Force = False,
+) -> None:
+    """Score the rules (English only), nearest and random baselines. They are always computed afresh."""
+    loaded = load_corpus(corpus)
+    selection = select(loaded, limit=limit, use_filter=not no_filter)
+    for note in selection.notes:
+        log.warning(note)
+    report = baseline_report(selection.passages) | {"labels": LABELS[loaded.labels], "dropped": selection.dropped}
+    summary = (
+        f"{report['passages']} passages ({len(selection.dropped)} dropped), {report['anaphors']:,} anaphors; "
+        f"{report['labels']}. The rules baseline is English only."
+    )
+    rows = [{"baseline": name} | scores for name, scores in report["baselines"].items()]
+    show(report, Table(rows, f"{corpus}: {summary} Linklens {__version__}"), summary, as_json=as_json, output=output)
+
+
+@app.command()
+def score(key: str, response: str, as_json: Json = False, output: Output = None) -> None:
+    """Score one file of clusters against another. Their mentions may differ."""
+    scores = score_corpora(load_corpus(key), load_corpus(response))
+    rows = [{"metric": label} | scores[name] for name, label in (("muc", "MUC"), ("b3", "B³"), ("ceafe", "CEAFe"))]
+    rows.append({"metric": "CoNLL", "precision": None, "recall": None, "f1": scores["conll_f1"]})
+    show(scores, Table(rows, f"{response} against {key}; Linklens {__version__}"), as_json=as_json, output=output)
+
+
+@app.command()
+def mentions(file: Path, as_json: Json = False) -> None:
+    """Propose mentions in a plain text, with spaCy."""
+    text = read_text(file)
+    rows = [{"start": start, "end": end, "text": text[start:end]} for start, end in propose_mentions(text)]
+    show(rows, Table(rows), as_json=as_json)

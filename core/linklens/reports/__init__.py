@@ -1,0 +1,1 @@
+"""Stored results as tables and plain sentences, for the terminal, the pages and notebooks alike."""

@@ -1,0 +1,142 @@
+"""Runs side by side: models on the same passages, or one model on two corpora."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from linklens.coreference.statistics import differences
+from linklens.errors import LinklensError
+from linklens.reports.heads import head_view
+from linklens.reports.table import Table, title_of
+from linklens.store.runs import Run, short_name
+
+LEADERS = 10
+PAPER_NOTE = (
+    "The paper ran Qwen2.5-1.5B-Instruct on BookCoref's gold labels. Its figures are as printed, and where the "
+    "model or the labels differ from this run's they are a guide, not a like-for-like comparison."
+)
+# As printed in the paper: (link F1, CoNLL F1).
+_PRINTED = {"Rules baseline": (0.71, 0.55), "Best head": (None, 0.77), "Oracle of five (upper bound)": (0.95, 0.88)}
+
+
+def same_passages(first: Run, second: Run) -> bool:
+    return first.column("key") == second.column("key")
+
+
+def require_comparable(runs: Sequence[Run]) -> None:
+    if len(runs) < 2:
+        raise LinklensError("A comparison needs two or more runs.")
+    for run in runs[1:]:
+        if not same_passages(runs[0], run):
+            raise LinklensError(
+                f"{runs[0].title} ({len(runs[0].meta['passages'])} passages) and {run.title} "
+                f"({len(run.meta['passages'])}) were not scored on the same passages, so they cannot be compared. "
+                "A model with a short context cuts them differently."
+            )
+
+
+def run_names(runs: Sequence[Run]) -> list[str]:
+    """Short, but telling checkpoints and precisions of one model apart."""
+    names = [short_name(run.model.name) for run in runs]
+    return [
+        f"{name} ({run.model.revision[:10]}, {run.options['dtype']})" if names.count(name) > 1 else name
+        for name, run in zip(names, runs, strict=True)
+    ]
+
+
+def relative_depth(run: Run, layer: int) -> float:
+    return layer / max(run.shape[0] - 1, 1)
+
+
+def comparison_table(runs: Sequence[Run], measure: str = "conll_f1") -> Table:
+    """Each model's best head. The difference is from the first model's, paired by passage."""
+    require_comparable(runs)
+    views = [head_view(run, measure) for run in runs]
+    best = np.stack([view.counts[:, :, view.ranking[0]] for view in views], axis=2)
+    found = differences(best, best[:, :, 0], measure)
+    rows = [
+        {
+            "model": name,
+            "heads": len(view.run.heads),
+            "best_head": view.best.label,
+            "depth": relative_depth(view.run, view.best.layer),
+            measure: view.value(view.best),
+            "held_out": view.held_out,
+            **{field: float(getattr(found, field)[n]) if n else None for field in ("difference", "low", "high")},
+        }
+        for n, (name, view) in enumerate(zip(run_names(runs), views, strict=True))
+    ]
+    return Table(rows, " | ".join(run.caption for run in runs))
+
+
+def comparison_finding(runs: Sequence[Run], measure: str = "conll_f1") -> str:
+    rows = sorted(comparison_table(runs, measure).rows, key=lambda row: -row[measure])
+    listed = "; ".join(f"{row[measure]:.3f} in {row['model']}, at {row['depth']:.0%} of its depth" for row in rows)
+    return f"On the same passages, the best head's {title_of(measure)} is {listed}."
+
+
+def agreement(first: Run, second: Run, measure: str = "conll_f1") -> dict[str, Any]:
+    """Whether the same heads of one model lead on two corpora."""
+    if first.model.revision != second.model.revision:
+        raise LinklensError(f"{first.title} and {second.title} are different models, so their heads do not correspond.")
+    from scipy.stats import spearmanr
+
+    views = [head_view(run, measure) for run in (first, second)]
+    leaders = [set(view.ranking[:LEADERS].tolist()) for view in views]
+    shared = [first.heads[index] for index in views[0].ranking[:LEADERS] if index in leaders[1]]
+    correlation = float(np.nan_to_num(spearmanr(views[0].head_values, views[1].head_values).statistic))
+    finding = (
+        f"{len(shared)} of the top {len(leaders[0])} heads on {short_name(first.corpus)} are also in the top "
+        f"{len(leaders[1])} on {short_name(second.corpus)}, and over all heads the two rankings correlate at {correlation:.2f}."
+    )
+    return {"shared_leaders": [str(head) for head in shared], "spearman": correlation, "finding": finding}
+
+
+def paper_table(run: Run, oracle: tuple[float, float] | None) -> Table:
+    links, clusters = head_view(run, "link_f1"), head_view(run)
+    ours = [(links.value(system), clusters.value(system)) for system in ("rules", clusters.best)]
+    rows = [
+        {
+            "system": name,
+            "link_f1": here[0],
+            "conll_f1": here[1],
+            "paper's link F1": there[0],
+            "paper's CoNLL F1": there[1],
+        }
+        for (name, there), here in zip(_PRINTED.items(), [*ours, oracle or (None, None)], strict=True)
+    ]
+    return Table(rows, f"{PAPER_NOTE} {run.caption}")
+
+
+def leader_table(first: Run, second: Run, measure: str = "conll_f1") -> Table:
+    here, there = head_view(first, measure), head_view(second, measure)
+    rows = [
+        {
+            "head": first.heads[index].label,
+            "rank_here": rank,
+            "score_here": float(here.values[index]),
+            "rank_there": there.ranking.tolist().index(index) + 1,
+            "score_there": float(there.values[index]),
+        }
+        for rank, index in enumerate(here.ranking[:LEADERS], start=1)
+    ]
+    return Table(rows, f"{title_of(measure)}. Here: {first.caption} | There: {second.caption}")
+
+
+def run_table(runs: Sequence[Run]) -> Table:
+    rows = [
+        {
+            "id": run.key,
+            "model": run.model.name,
+            "revision": run.model.revision[:12],
+            "corpus": run.corpus,
+            "passages": len(run.meta["passages"]),
+            "dtype": run.options["dtype"],
+            "shard": run.options["shard"] or "",
+            "made": str(run.meta["provenance"]["created"])[:10],
+            "shipped": run.shipped,
+        }
+        for run in runs
+    ]
+    return Table(rows)

@@ -1,0 +1,72 @@
+"""Individual links, as rows and as clusters."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from linklens.coreference.anaphors import is_anaphor, is_right
+from linklens.coreference.links import NO_LINK, Head
+from linklens.coreference.metrics import closure
+from linklens.corpora import conll
+from linklens.corpora.passage import Passage
+from linklens.reports.table import Table
+from linklens.store.runs import Run
+from linklens.studies.scan import load_links
+
+
+def link_records(run: Run, passages: Sequence[Passage], head: Head) -> Iterator[dict[str, Any]]:
+    """One for each anaphor. Spans count from the start of the document as read, also where it was cut."""
+    places = {listed["id"]: (listed["document"], listed["start"]) for listed in run.meta["passages"]}
+    for passage in passages:
+        stored = load_links(run, passage, [head])
+        links, weights = stored.candidates[0, :, 0], stored.weights[0, :, 0]
+        document, offset = places[passage.id]
+        spans, right = (passage.spans + offset).tolist(), is_right(passage, links)
+        for mention in np.flatnonzero(is_anaphor(passage)):
+            yield {
+                "passage": document,
+                "anaphor": spans[mention],
+                "antecedent": spans[links[mention]],
+                "weight": float(weights[mention]),
+                "correct": bool(right[mention]),
+                "anaphor_text": passage.strings[mention],
+                "antecedent_text": passage.strings[links[mention]],
+            }
+
+
+def link_table(run: Run, passages: Sequence[Passage], head: Head) -> Table:
+    rows = [
+        {
+            "passage": link["passage"],
+            **{
+                name: value
+                for end in ("anaphor", "antecedent")
+                for name, value in (
+                    (end, link[f"{end}_text"]),
+                    (f"{end}_start", link[end][0]),
+                    (f"{end}_end", link[end][1]),
+                )
+            },
+            "weight": link["weight"],
+            "correct": link["correct"],
+        }
+        for link in link_records(run, passages, head)
+    ]
+    return Table(rows, f"{head.label}; {run.caption}")
+
+
+def clusters_as_conll(run: Run, passages: Sequence[Passage], head: Head | None) -> str:
+    """A head's response or, with no head, the key. The reference scorer skips the comment before the first document."""
+    if head is not None:
+        passages = [_as_linked(run, passage, head) for passage in passages]
+    return f"# {head.label if head else 'Key'}; {' '.join(run.caption.split())}\n{conll.write(passages)}"
+
+
+def _as_linked(run: Run, passage: Passage, head: Head) -> Passage:
+    links = np.where(is_anaphor(passage), load_links(run, passage, [head]).candidates[:, :, 0], NO_LINK)
+    relabelled = zip(passage.mentions, closure(links)[0].tolist(), strict=True)
+    return replace(
+        passage, mentions=tuple(mention._replace(entity=entity) for mention, entity in relabelled), entity_names={}
+    )
