@@ -1,0 +1,35 @@
+"""The dashboard's navigation. `streamlit run app.py` and `linklens serve` both start here."""
+
+import streamlit as st
+
+from linklens.errors import LinklensError
+from linklens.ui import arrows, parts
+
+
+def main() -> None:
+    st.set_page_config(page_title="Linklens", page_icon="🔗", layout="wide", initial_sidebar_state=250)
+    st.html(f"<style>{arrows.asset('pages.css')}</style>")
+    page = st.navigation(
+        {
+            "Coreference heads": [
+                st.Page("pages/heads.py", title="Heads", icon=":material/grid_on:", default=True),
+                st.Page("pages/passage.py", title="Passage", icon=":material/redo:"),
+                st.Page("pages/findings.py", title="Findings", icon=":material/science:"),
+                st.Page("pages/text.py", title="Your text", icon=":material/edit_note:"),
+                st.Page("pages/runs.py", title="Runs", icon=":material/play_circle:"),
+            ],
+            "Citation links": [
+                st.Page("pages/citations.py", title="Citations", icon=":material/show_chart:"),
+                st.Page("pages/locate.py", title="Your paper", icon=":material/find_in_page:"),
+            ],
+        },
+        expanded=True,
+    )
+    try:
+        page.run()
+    except LinklensError as error:
+        parts.problem(error)
+
+
+# With a pages/ folder, plain st.navigation skips this file when a new server's first request is a deep link.
+app = st.App(main)

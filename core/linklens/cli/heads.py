@@ -70,11 +70,7 @@ def profile(
 ) -> None:
     """Describe one head: its score by slice, its habits, and its accuracy by link weight."""
     run, chosen = _scan_for_head(request, head)
-    tables = {
-        "slices": reports.slice_table(run, chosen),
-        "habits": reports.habit_table(run, chosen, reports.head_view(run, slice_name=slice_name).slice),
-        "accuracy_by_weight": reports.calibration_table(run, chosen, slice_name),
-    }
+    tables = reports.profile(run, chosen, slice_name)
     value = {"head": str(chosen)} | {name: table.rows for name, table in tables.items()}
     show(
         value,

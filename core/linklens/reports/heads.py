@@ -20,7 +20,7 @@ from linklens.reports.table import Table, number, title_of
 from linklens.store.runs import Run
 
 MEASURES = (*F1_MEASURES, *CORRELATIONS)
-_ANAPHORS = COUNTS.index("anaphors")
+ANAPHORS = COUNTS.index("anaphors")
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class HeadView:
 
     @property
     def anaphors(self) -> int:
-        return int(self.counts[_ANAPHORS, :, 0].sum())
+        return int(self.counts[ANAPHORS, :, 0].sum())
 
     @cached_property
     def values(self) -> Floats:
@@ -146,7 +146,7 @@ _remembered_view = lru_cache(maxsize=64)(HeadView)
 def _baseline_report(totals: Floats, passages: int) -> dict[str, Any]:
     """`totals` is (COUNTS, baselines)."""
     scores = {name: {m: float(f1(totals[:, n], m)) for m in F1_MEASURES} for n, name in enumerate(BASELINES)}
-    return {"passages": passages, "anaphors": int(totals[_ANAPHORS, 0]), "baselines": scores}
+    return {"passages": passages, "anaphors": int(totals[ANAPHORS, 0]), "baselines": scores}
 
 
 def baseline_report(passages: Sequence[Passage]) -> dict[str, Any]:
@@ -172,12 +172,12 @@ def slice_table(run: Run, head: Head, baseline: str = "rules") -> Table:
     for name, label in SLICES.items():
         counts = run.scores.slice_counts[:, list(SLICES).index(name), :, [run.index(head), run.index(baseline)]]
         own, other = counts.astype(np.float64)
-        if own[_ANAPHORS].any():
+        if own[ANAPHORS].any():
             found = differences(own[:, :, None], other, "link_f1")
             rows.append(
                 {
                     "slice": label,
-                    "anaphors": int(own[_ANAPHORS].sum()),
+                    "anaphors": int(own[ANAPHORS].sum()),
                     "link_f1": float(f1(own.sum(axis=1), "link_f1")),
                     baseline: float(f1(other.sum(axis=1), "link_f1")),
                     **{field: float(getattr(found, field)[0]) for field in ("difference", "low", "high")},
@@ -224,3 +224,12 @@ def calibration_table(run: Run, head: Head, slice_name: str = "all") -> Table:
         for n in np.flatnonzero(made)
     ]
     return Table(rows, f"{head.label}, {SLICES[slice_name].lower()}; {run.caption}")
+
+
+def profile(run: Run, head: Head, slice_name: str = "all") -> dict[str, Table]:
+    slice_name = head_view(run, slice_name=slice_name).slice
+    return {
+        "slices": slice_table(run, head),
+        "habits": habit_table(run, head, slice_name),
+        "accuracy_by_weight": calibration_table(run, head, slice_name),
+    }

@@ -54,14 +54,14 @@ def link_table(run: Run, passages: Sequence[Passage], head: Head) -> Table:
         }
         for link in link_records(run, passages, head)
     ]
-    return Table(rows, f"{head.label}; {run.caption}")
+    return Table(rows, f"{head.label}{_coverage(run, passages)}; {run.caption}")
 
 
 def clusters_as_conll(run: Run, passages: Sequence[Passage], head: Head | None) -> str:
     """A head's response or, with no head, the key. The reference scorer skips the comment before the first document."""
     if head is not None:
         passages = [_as_linked(run, passage, head) for passage in passages]
-    return f"# {head.label if head else 'Key'}; {' '.join(run.caption.split())}\n{conll.write(passages)}"
+    return f"# {head.label if head else 'Key'}{_coverage(run, passages)}; {' '.join(run.caption.split())}\n{conll.write(passages)}"
 
 
 def _as_linked(run: Run, passage: Passage, head: Head) -> Passage:
@@ -70,3 +70,7 @@ def _as_linked(run: Run, passage: Passage, head: Head) -> Passage:
     return replace(
         passage, mentions=tuple(mention._replace(entity=entity) for mention, entity in relabelled), entity_names={}
     )
+
+
+def _coverage(run: Run, passages: Sequence[Passage]) -> str:
+    return "" if len(passages) == len(run.meta["passages"]) else f", on only {len(passages)} of the passages"

@@ -88,7 +88,7 @@ def evaluate(
         ranker = None
         for set_name in set_names:
             wanted = {"ranker": name, "set": set_name, "encoder": model} | (
-                {"data": _data_key(topics)} if topics else {}
+                {"data": data_key(topics)} if topics else {}
             )
             stored = imported if force else every
             result = next((result for result in stored if wanted.items() <= result.meta.items()), None)
@@ -111,7 +111,7 @@ def _topics() -> list[Topic]:
     return topics
 
 
-def _data_key(topics: Sequence[Topic]) -> str:
+def data_key(topics: Sequence[Topic]) -> str:
     return digest([topic.key for topic in topics])
 
 
@@ -163,7 +163,7 @@ def judge(topic: Topic, scores: Floats) -> Arrays:
 def _run(
     name: str, ranker: "Ranker", set_name: str, topics: list[Topic], model: dict[str, Any] | None, force: bool
 ) -> Result:
-    key = digest(name, RANKERS[name].method, set_name, _data_key(topics), model)
+    key = digest(name, RANKERS[name].method, set_name, data_key(topics), model)
     parts = settings.cache_dir() / "parts" / f"citations-{key}"
     prepare_folder(parts)
     scored = [topic for topic in topics if topic.set == set_name]
@@ -188,7 +188,7 @@ def _store(meta: dict[str, Any], scored: list[Topic], topics: Sequence[Topic], f
     picks = np.concatenate([fold["picks"] for fold in folds[: len(scored)]])
     meta = meta | {
         "set": scored[0].set,
-        "data": _data_key(topics),
+        "data": data_key(topics),
         "topics": [
             {
                 "id": topic.id,

@@ -1,0 +1,144 @@
+"""The arrow view's data, and the view as a page of its own. The browser draws it: see assets/."""
+
+import html
+import json
+import re
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from linklens.arrays import Floats, Ints
+from linklens.coreference.anaphors import is_anaphor
+from linklens.coreference.baselines import rules
+from linklens.coreference.combination import combined_links
+from linklens.coreference.lexicon import mention_kind
+from linklens.coreference.links import NO_LINK, Head, PassageLinks
+from linklens.coreference.scores import hidden_antecedents
+from linklens.coreference.slices import SLICES, slice_members
+from linklens.corpora.passage import Passage
+from linklens.store.runs import Run
+from linklens.studies.combine import Combination
+from linklens.studies.scan import load_links
+
+SHOWN_CANDIDATES = 5
+_SCRIPTS = ("dom.js", "geometry.js", "prose.js", "inspector.js", "toolbar.js", "arrow_export.js", "arrow_view.js")
+
+
+@cache
+def asset(*names: str) -> str:
+    """Scripts joined into one module. They import from each other for the reader's sake; no bundler is needed."""
+    joined = "\n".join((Path(__file__).with_name("assets") / name).read_text(encoding="utf-8") for name in names)
+    return re.sub(r"(?m)^import .*\n|^export (?!default)", "", joined)
+
+
+def script() -> str:
+    return asset(*_SCRIPTS)
+
+
+def entity_names(passage: Passage) -> dict[int, str]:
+    """The corpus's name for each entity, or else its most telling mention."""
+    preference = {"name": 0, "nominal": 1, "pronoun": 2}
+    best: dict[int, tuple[int, str]] = {}
+    for mention, string in zip(passage.mentions, passage.strings, strict=True):
+        rank = preference[mention_kind(string)]
+        if rank < best.get(mention.entity, (3, ""))[0]:
+            best[mention.entity] = (rank, " ".join(string.split()))
+    return {entity: passage.entity_names.get(entity, string) for entity, (_, string) in best.items()}
+
+
+def system(label: str, antecedents: Ints, weights: Floats, notes: Sequence[str] = ()) -> dict[str, Any]:
+    return {"label": label, "links": antecedents.tolist(), "weights": _short(weights), "notes": list(notes)}
+
+
+def _short(weights: Floats) -> list[float]:
+    return [float(f"{weight:.3g}") for weight in weights.tolist()]
+
+
+def head_system(head: Head, links: PassageLinks, passage: Passage, label: str = "") -> dict[str, Any]:
+    """`links` holds just this head."""
+    candidates, weights = links.candidates[0, :, :SHOWN_CANDIDATES], links.weights[0, :, :SHOWN_CANDIDATES]
+    hidden = hidden_antecedents(passage, links)[head.layer]
+    notes = ["Every antecedent lies outside this layer's sliding window." * bool(flag) for flag in hidden]
+    ranked = [
+        [
+            [candidate, weight]
+            for candidate, weight in zip(row.tolist(), _short(scores), strict=True)
+            if candidate != NO_LINK
+        ]
+        for row, scores in zip(candidates, weights, strict=True)
+    ]
+    return system(label or head.label, candidates[:, 0], weights[:, 0], notes) | {"candidates": ranked}
+
+
+def combination_system(run: Run, combination: Combination, passage: Passage) -> dict[str, Any]:
+    fold = combination.fold_of[run.passage_index(passage.id)]
+    heads = combination.fold_heads[fold]
+    links = load_links(run, passage, heads)
+    antecedents, weights = combined_links(combination.method, passage, links, combination.coefficients[fold])
+    notes = []
+    for mention, antecedent in enumerate(antecedents):
+        voters, places = np.nonzero(links.candidates[:, mention] == antecedent)
+        groups = {"First choice of": voters[places == 0], "A runner-up for": voters[places > 0]}
+        notes.append(
+            " ".join(f"{said} {', '.join(heads[n].label for n in who)}." for said, who in groups.items() if len(who))
+        )
+    return system(combination.title, antecedents, weights, notes)
+
+
+def view_data(
+    passage: Passage, systems: Sequence[dict[str, Any]], source: str, *, scored: bool = True
+) -> dict[str, Any]:
+    """Unscored, every mention with a candidate shows its link, since nobody knows which are anaphors."""
+    data = {
+        "id": passage.id,
+        "text": passage.text,
+        "mentions": passage.mentions,
+        "names": entity_names(passage),
+        "systems": list(systems),
+        "scored": scored,
+        "source": source,
+    }
+    if not scored or not passage.mentions:
+        return data
+    members = slice_members(passage)
+    slices = [[name, SLICES[name], np.flatnonzero(row).tolist()] for name, row in zip(SLICES, members, strict=True)]
+    return data | {
+        "anaphors": is_anaphor(passage).astype(int).tolist(),
+        "rules": rules(passage).tolist(),
+        "slices": slices,
+    }
+
+
+def head_view_data(run: Run, passage: Passage, head: Head) -> dict[str, Any]:
+    return view_data(passage, [head_system(head, load_links(run, passage, [head]), passage)], run.caption)
+
+
+def standalone_html(data: dict[str, Any]) -> str:
+    title = html.escape(f"{data['id']}: {' against '.join(one['label'] for one in data['systems'])}")
+    # With no "<" left in the data, no text can end its script element.
+    payload = json.dumps(data | {"standalone": True}).replace("<", "\\u003c")
+    return f"""<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title><style>{asset("arrow_view.css")}</style></head>
+<body class="standalone"><h1>{title}</h1><div id="view"></div><footer>{html.escape(data["source"])}</footer>
+<script type="application/json" id="data">{payload}</script>
+<script type="module">{script()}
+mount({{ parentElement: document.getElementById("view"), data: JSON.parse(document.getElementById("data").textContent) }});
+</script></body></html>
+"""
+
+
+class ArrowView:
+    """Renders in a notebook, and saves as one HTML file that stays clickable offline."""
+
+    def __init__(self, data: dict[str, Any]) -> None:
+        self.html = standalone_html(data)
+
+    def save(self, path: str | Path) -> None:
+        Path(path).write_text(self.html, encoding="utf-8")
+
+    def _repr_html_(self) -> str:
+        return f'<iframe srcdoc="{html.escape(self.html)}" style="width:100%;height:760px;border:0" title="Arrow view"></iframe>'

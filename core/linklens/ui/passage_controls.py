@@ -1,0 +1,111 @@
+"""The Passage page's choices: which links, on which passage, against which others."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from linklens.coreference.links import Head
+from linklens.corpora.passage import Passage
+from linklens.reports.heads import head_view
+from linklens.reports.links import clusters_as_conll, link_table
+from linklens.store.runs import Run, list_runs, short_name
+from linklens.studies.combine import Combination, stored_combinations
+from linklens.studies.scan import load_links
+from linklens.ui import address, arrows, current, parts
+
+_RIVALS_A_RUN = 10
+
+
+def readable_run(run: Run) -> Run:
+    """Without the corpus there is no text to draw on, so the same model's run on the samples stands in."""
+    if current.has_text(run):
+        return run
+    samples = [one for one in list_runs() if one.corpus == "samples" and one.model == run.model]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        instead = ", so this is a sample story" if samples else ""
+        parts.note(f"The text of {run.corpus} is not on this machine{instead}.")
+        parts.download_button(run.corpus, f"Download {run.corpus}")
+    if not samples:
+        st.stop()
+    return samples[0]
+
+
+@lru_cache(maxsize=16)
+def _head_labels(run: Run) -> dict[str, str]:
+    view = head_view(run)
+    return {str(head): f"{head.label} · CoNLL F1 {view.value(head):.3f}" for head in run.ranked_heads}
+
+
+def system(run: Run) -> Head | Combination:
+    """A combination is named in the address by its key, in place of a head."""
+    combinations = {
+        one.key: one for one in stored_combinations(run) if one.top in (None, 5) or one.key == address.get("head")
+    }
+    if address.get("head") not in combinations:
+        address.put(head=str(current.head(run, run.ranked_heads[0])))
+    heads = list(_head_labels(run).items())
+    labels = dict([*heads[:5], *((key, one.title) for key, one in combinations.items()), *heads[5:]])
+    chosen = address.choice("Head", "head", list(labels), format_func=labels.get)
+    return combinations.get(chosen) or current.head(run, run.ranked_heads[0])
+
+
+def passage(run: Run, passages: Sequence[Passage]) -> tuple[Passage, int | None]:
+    """The chosen passage, and the mention nearest to what was searched for."""
+    holder, search = st.container(), st.text_input("Search the passages", placeholder="Words or an id")
+    pattern = re.compile(r"\s+".join(map(re.escape, search.split())), re.IGNORECASE)
+    found = {one.id: one for one in passages if pattern.search(one.text) or pattern.search(one.id)}
+    asked = address.get("passage")
+    if asked and asked not in run.column("id") and run.corpus == address.get("corpus"):
+        st.toast(parts.literal(f"This run has no passage {asked}."))
+    label = f"Passage ({len(found) or 'no'} found)" if search.strip() else "Passage"
+    found = found or {one.id: one for one in passages}
+    with holder:
+        chosen = found[address.choice(label, "passage", list(found), resets=("mention", "entity"))]
+    if run.corpus == address.get("corpus"):
+        address.put(passage=chosen.id)
+    match = pattern.search(chosen.text) if search.strip() else None
+    return chosen, int(np.abs(chosen.spans[:, 0] - match.start()).argmin()) if match else None
+
+
+def rival(run: Run, passage: Passage) -> tuple[Run, Head] | None:
+    """Any other head of this run, or a leading head of another model that scored the same passage."""
+    others = [one for one in list_runs() if one.key != run.key and passage.key in one.column("key")]
+    options: dict[str, tuple[Run, Head]] = {str(head): (run, head) for head in run.ranked_heads[:_RIVALS_A_RUN]}
+    options |= {f"{one.key}:{head}": (one, head) for one in others for head in one.ranked_heads[:_RIVALS_A_RUN]}
+    options |= {str(head): (run, head) for head in run.ranked_heads}
+
+    def label(key: str) -> str:
+        return _name(run, *options[key]) if key in options else "Nothing"
+
+    return options.get(address.choice("Compare with", "versus", ["none", *options], format_func=label))
+
+
+def _name(run: Run, owner: Run, head: Head) -> str:
+    return head.label if owner is run else f"{head.label} of {short_name(owner.model.name)}"
+
+
+def systems(
+    run: Run, passage: Passage, shown: Head | Combination, rival: tuple[Run, Head] | None
+) -> list[dict[str, Any]]:
+    def of_head(owner: Run, head: Head) -> dict[str, Any]:
+        return arrows.head_system(head, load_links(owner, passage, [head]), passage, _name(run, owner, head))
+
+    first = arrows.combination_system(run, shown, passage) if isinstance(shown, Combination) else of_head(run, shown)
+    return [first, of_head(*rival)] if rival else [first]
+
+
+def link_downloads(run: Run, passages: Sequence[Passage], head: Head) -> None:
+    """For every passage whose links are stored; the file says so if that is not all of them."""
+
+    def stored() -> list[Passage]:
+        return [one for one in passages if run.link_store.load(one.input_key, [head])]
+
+    parts.save_button(
+        "↓ Every link (CSV)", lambda: link_table(run, stored(), head).to_csv().encode("utf-8-sig"), f"links-{head}.csv"
+    )
+    parts.save_button("↓ Clusters (CoNLL)", lambda: clusters_as_conll(run, stored(), head), f"response-{head}.conll")
+    parts.save_button("↓ Key (CoNLL)", lambda: clusters_as_conll(run, stored(), None), "key.conll")

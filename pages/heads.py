@@ -1,0 +1,54 @@
+"""Which heads pick antecedents: the heatmap, and a profile of the selected head."""
+
+import streamlit as st
+
+from linklens.coreference.baselines import BASELINES
+from linklens.coreference.slices import SLICES
+from linklens.reports import heads as reports
+from linklens.reports.table import title_of
+from linklens.ui import address, current, head_figures, head_profile, parts
+
+st.title("Which heads find antecedents?", anchor=False)
+run = current.run()
+summary = st.container(gap="xsmall")
+left, right = st.columns([5, 3], gap="medium")
+
+with left, st.container(horizontal=True):
+    sliced = address.get("slice") in list(SLICES)[1:]
+    measures = ["link_f1"] if sliced else reports.MEASURES
+    measure = address.choice(
+        "Measure",
+        "measure",
+        measures,
+        format_func=title_of,
+        disabled=sliced,
+        help="Slices are scored by link F1: clusters need all the links.",
+    )
+    names = {name: f"minus {name}" for name in BASELINES} | {"none": "absolute"}
+    baseline = address.choice(
+        "Baseline", "baseline", list(names), format_func=names.get, disabled=measure.startswith("spearman")
+    )
+    slice_name = address.choice("Anaphors", "slice", list(SLICES), format_func=SLICES.get)
+view = reports.head_view(run, measure, None if baseline == "none" else baseline, slice_name)
+head = current.head(run, view.best)
+
+with summary:
+    parts.finding(view.finding())
+    current.describe(run)
+with left:
+    parts.chart(
+        head_figures.heatmap(view, [head]),
+        "heatmap",
+        on_click=lambda point: address.put(head=f"{round(point['x'])}.{round(point['y'])}"),
+    )
+    parts.note("Click a cell to select its head. " + " ".join(run.meta["notes"][:3]))
+with right:
+    head_profile.selected(view, head)
+    parts.table(view.table.only("head", view.measure, "link_f1", "difference", first=8), "heads", saved=view.table)
+    parts.table(view.baseline_table(), "baselines")
+    parts.note(
+        "Only anaphors link, which gives away the number of entities, so even a random link has a high CoNLL F1. "
+        "Read it beside link F1. The rules baseline is English only."
+    )
+
+head_profile.details(view, head)

@@ -1,0 +1,12 @@
+"""Start a scan, watch it, and keep, move or delete the runs."""
+
+import streamlit as st
+
+from linklens.ui import parts, run_controls
+
+st.title("Your own model and corpus", anchor=False)
+if parts.require_operator():
+    run_controls.new_scan()
+    run_controls.scans()
+st.subheader("Stored runs", anchor=False)
+run_controls.stored_runs()

@@ -1,0 +1,85 @@
+"""Paste a text, mark its mentions, and see how a model's best heads link them."""
+
+import streamlit as st
+
+from linklens import settings
+from linklens.corpora import jsonl
+from linklens.corpora.editing import carry_mentions
+from linklens.corpora.prepare import count_anaphors
+from linklens.corpora.proposals import MAX_TEXT_CHARACTERS
+from linklens.reports.table import Table
+from linklens.store.runs import list_runs, short_name
+from linklens.ui import address, arrows, draft, jobs, parts
+
+EXAMPLE = (
+    "Hannah handed the violin to Marcus because he had the steadier hands. He tuned it while she searched the attic "
+    "for the bow. When their grandmother heard the first note, she put down her book and listened."
+)
+
+st.title("Links in your own text", anchor=False)
+if not parts.require_operator():
+    st.stop()
+
+# For each model, the run with the most anaphors says which heads are best.
+runs = {run.model.name: run for run in sorted(list_runs(), key=lambda run: sum(run.column("anaphors")))}
+with st.sidebar:
+    default = settings.SMALL_MODEL if settings.SMALL_MODEL in runs else None
+    run = runs[address.choice("Model", "with", list(runs), default=default, format_func=short_name, resets=["by"])]
+    heads = {str(head): head for head in run.ranked_heads}
+    head = heads[address.choice("Head, best first", "by", list(heads), format_func=lambda key: heads[key].label)]
+    parts.note(f"Ranked on {short_name(run.corpus)}.")
+
+passage = draft.load(address.get("draft"))
+st.session_state.setdefault("pasted", passage.text if passage else EXAMPLE)
+text = st.text_area("Text", key="pasted", max_chars=MAX_TEXT_CHARACTERS, height=110).replace("\r\n", "\n")
+
+if passage is None or passage.text != text:
+    arguments = ["mentions", str(jobs.save_upload("text.txt", text.encode())), "--json"]
+    proposing = jobs.find(address.get("proposing"))
+    if not (proposing and proposing.state == "done" and proposing.about["arguments"] == arguments):
+        parts.job_button("Find mentions" if passage is None else "Take over the edit", arguments, slot="proposing")
+        st.stop()
+    proposed = [(found["start"], found["end"]) for found in proposing.result]
+    mentions = carry_mentions(passage.text if passage else "", passage.mentions if passage else (), text, proposed)
+    was_linked = draft.linked(run, head, passage)
+    address.put(
+        draft=draft.save(text, mentions), proposing=None, before=address.get("draft" if was_linked else "before")
+    )
+    st.rerun()
+
+now = draft.linked(run, head, passage)
+with st.container(horizontal=True, vertical_alignment="center"):
+    if now is None and passage.mentions:
+        with st.container():
+            parts.job_button(
+                "Draw the links", ["runs", "fill", run.key, f"--text={draft.path(str(address.get('draft')))}"]
+            )
+    scored = count_anaphors([passage]) > 0 and address.switch("Score against my groups", "score", default=True)
+    parts.save_button("Save labels (JSON Lines)", lambda: jsonl.write([passage]), "labels.jsonl", type="secondary")
+
+systems, changed = [now] if now else [], None
+before = draft.load(address.get("before"))
+if now and before and (earlier := draft.linked(run, head, before)):
+    overlay, changed = draft.changes(before, earlier, passage, now)
+    systems += [overlay] if changed else []
+    parts.finding(f"The edit changed {len(changed) or 'none'} of the links that {head.label} had made.")
+
+
+def keep_edit() -> None:
+    if passage is not None:
+        address.put(draft=draft.save(passage.text, st.session_state["editor"]["mentions"]))
+
+
+source = f"{run.model.name} @ {run.model.revision[:14]}, {run.options['dtype']}; the user's own text and mentions"
+data = arrows.view_data(passage, systems, source, scored=scored)
+parts.component(
+    "arrow_view", arrows.script(), data=data | {"editable": True}, key="editor", on_mentions_change=keep_edit
+)
+if not scored:
+    parts.note(
+        "With no groups the arrows are neutral and nothing is scored. Group the mentions of each entity to score them."
+    )
+if now:
+    parts.save_button("↓ As a clickable page (HTML)", lambda: arrows.standalone_html(data), "your-text.html")
+if changed:
+    parts.table(Table(changed, source), "changed-links")
