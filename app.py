@@ -7,8 +7,11 @@ from linklens.ui import arrows, parts
 
 
 def main() -> None:
-    st.set_page_config(page_title="Linklens", page_icon="🔗", layout="wide", initial_sidebar_state=250)
+    st.set_page_config(
+        page_title="Linklens", page_icon=arrows.asset("icon.svg"), layout="wide", initial_sidebar_state=250
+    )
     st.html(f"<style>{arrows.asset('pages.css')}</style>")
+    st.logo(arrows.asset("logo.svg"))
     page = st.navigation(
         {
             "Coreference heads": [

@@ -50,7 +50,7 @@ def locate(
 ) -> None:
     """Find the sentences of a paper that citing sentences mean."""
     queries = read_citances(citances)
-    found = locating.locate(read_paper(paper), queries, top=top, ranker=ranker)
+    found, ranker = locating.locate(read_paper(paper), queries, top=top, ranker=ranker)
     parts = [
         part
         for query, picks in zip(queries, found, strict=True)

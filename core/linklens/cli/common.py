@@ -34,6 +34,7 @@ def _request(
     revision: Annotated[str | None, Option(help="A branch, tag or commit of the model.")] = None,
     shard: Annotated[str | None, Option(help="I/N: every Nth passage, for job arrays.")] = None,
     scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler to scan on.")] = None,
+    run: Annotated[str | None, Option(help="The id of a stored run, in place of the model and corpus.")] = None,
     force: Force = False,
 ) -> ScanRequest:
     return ScanRequest(
@@ -47,6 +48,7 @@ def _request(
         shard=shard,
         scheduler=scheduler,
         force=force,
+        run=run,
     )
 
 

@@ -86,7 +86,7 @@ def profile(
 @with_scan_options
 def combine(
     request: ScanRequest,
-    method: Annotated[str, Option(help="oracle (sees the answer), max or learned.")] = "learned",
+    method: Annotated[str, Option(help="oracle (sees the answer), max, learned, or all three.")] = "learned",
     top: int = 5,
     named: Heads = None,
     curve: Annotated[bool, Option("--curve", help="Every method, from 1 head up to --top.")] = False,
@@ -94,15 +94,19 @@ def combine(
     output: Output = None,
 ) -> None:
     """Score several heads as one system."""
-    combining.check_method(method)
+    if method != "all":
+        combining.check_method(method)
     parse_heads(named or "")
     run = scan(request)
-    if curve:
-        found = combining.curve(run, up_to=top, force=request.force, device=request.device)
-    else:
-        chosen = parse_heads(named or "", run.shape)
-        found = [combining.combine(run, method, top=top, heads=chosen, force=request.force, device=request.device)]
-    value = [one.report(run) for one in found] if curve else found[0].report(run)
+    chosen = parse_heads(named or "", run.shape)
+    sizes = [size for size in combining.CURVE_SIZES if curve and not chosen and size < top]
+    methods = combining.possible_methods(run, named=bool(chosen)) if curve or method == "all" else [method]
+    found = [
+        combining.combine(run, one, top=size, heads=chosen, force=request.force, device=request.device)
+        for size in [*sizes, top]
+        for one in methods
+    ]
+    value = [one.report(run) for one in found] if curve or method == "all" else found[0].report(run)
     finding = combinations.combination_finding(run, [one for one in found if one.top == found[-1].top])
     table = combinations.combination_table(run, found)
     show(value, finding, table, table.source, as_json=as_json, output=output)
@@ -156,13 +160,13 @@ def compare(
         raise LinklensError("Give either --with MODEL or --with-corpus CORPUS.")
     runs = [scan(request)]
     if other_corpus:
-        runs.append(scan(replace(request, corpus=other_corpus)))
+        runs.append(scan(replace(request, model=runs[0].model.name, corpus=other_corpus, run=None)))
         found = comparison.agreement(*runs)
         show(found, found["finding"], comparison.leader_table(*runs), as_json=as_json, output=output)
         return
     for other in other_models or []:
         model, _, revision = (other, "", "") if Path(other).is_dir() else other.partition("@")
-        runs.append(scan(replace(request, model=model, revision=revision or None)))
+        runs.append(scan(replace(request, model=model, corpus=runs[0].corpus, revision=revision or None, run=None)))
     table = comparison.comparison_table(runs)
     show(table.rows, comparison.comparison_finding(runs), table, as_json=as_json, output=output)
 

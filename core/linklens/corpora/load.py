@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from linklens.corpora import bookcoref, brackets, conll, conllu, jsonl
@@ -43,7 +44,9 @@ def load_corpus(corpus: str | Path, *, download: bool = True) -> Corpus:
         labels, texts = require(name, download=download)
         passages = list(bookcoref.read_gold(labels, texts, warnings))
     elif name in PUBLIC:
-        passages = _read_files(require(name, download=download), warnings)
+        passages, warnings = _read_public(
+            tuple((path, path.stat().st_mtime_ns) for path in require(name, download=download))
+        )
     elif os.path.isdir(name):  # noqa: PTH112
         passages = _read_folder(Path(name), warnings)
     elif os.path.exists(name):  # noqa: PTH110
@@ -75,6 +78,13 @@ def read_corpus_text(text: str, name: str, warnings: list[str]) -> list[Passage]
 
 def _read_files(paths: Iterable[Path], warnings: list[str]) -> list[Passage]:
     return [passage for path in paths for passage in read_corpus_text(read_text(path), str(path), warnings)]
+
+
+@lru_cache(maxsize=2)
+def _read_public(stamped_files: tuple[tuple[Path, int], ...]) -> tuple[list[Passage], list[str]]:
+    """Remembered while the files are untouched, since a study asks for its corpus at every step."""
+    warnings: list[str] = []
+    return _read_files((path for path, _ in stamped_files), warnings), warnings
 
 
 def _read_folder(folder: Path, warnings: list[str]) -> list[Passage]:

@@ -88,7 +88,8 @@ def agreement(first: Run, second: Run, measure: str = "conll_f1") -> dict[str, A
     correlation = float(np.nan_to_num(spearmanr(views[0].head_values, views[1].head_values).statistic))
     finding = (
         f"{len(shared)} of the top {len(leaders[0])} heads on {short_name(first.corpus)} are also in the top "
-        f"{len(leaders[1])} on {short_name(second.corpus)}, and over all heads the two rankings correlate at {correlation:.2f}."
+        f"{len(leaders[1])} on {short_name(second.corpus)}, and over all heads the two rankings "
+        f"correlate at {correlation:.2f}."
     )
     return {"shared_leaders": [str(head) for head in shared], "spearman": correlation, "finding": finding}
 

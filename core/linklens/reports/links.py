@@ -61,7 +61,8 @@ def clusters_as_conll(run: Run, passages: Sequence[Passage], head: Head | None) 
     """A head's response or, with no head, the key. The reference scorer skips the comment before the first document."""
     if head is not None:
         passages = [_as_linked(run, passage, head) for passage in passages]
-    return f"# {head.label if head else 'Key'}{_coverage(run, passages)}; {' '.join(run.caption.split())}\n{conll.write(passages)}"
+    about = f"{head.label if head else 'Key'}{_coverage(run, passages)}; {run.caption}"
+    return f"# {' '.join(about.split())}\n{conll.write(passages)}"
 
 
 def _as_linked(run: Run, passage: Passage, head: Head) -> Passage:

@@ -54,13 +54,13 @@ def number(value: float) -> float | None:
     return None if math.isnan(value) else float(value)
 
 
-def cell_text(column: str, value: object) -> str:
+def _cell_text(value: object, signed: bool) -> str:
     if value is None:
         return "–"
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):
-        return f"{value:+.3f}" if column.endswith(_SIGNED) else f"{value:.3f}"
+        return f"{value:+.3f}" if signed else f"{value:.3f}"
     return f"{value:,}" if isinstance(value, int) else str(value)
 
 
@@ -81,7 +81,9 @@ class Table:
         return not any(isinstance(row[column], str) for row in self.rows)
 
     def cells(self) -> list[list[str]]:
-        return [[cell_text(*cell) for cell in row.items()] for row in self.rows]
+        signed = {column for column in self.columns if column.endswith(_SIGNED)}
+        signed |= {"low", "high"} if signed else set()
+        return [[_cell_text(value, column in signed) for column, value in row.items()] for row in self.rows]
 
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd

@@ -52,7 +52,8 @@ class Ablation:
     def title(self) -> str:
         heads = ", ".join(self.meta["heads"]) or "no heads"
         cut = f" of up to {self.meta['max_tokens']} tokens" if self.meta["max_tokens"] else ""
-        return f"{heads} by {self.meta['mode']}, {len(self.sizes)} passages{cut}, {len(self.meta['controls'])} random draws"
+        draws = len(self.meta["controls"])
+        return f"{heads} by {self.meta['mode']}, {len(self.sizes)} passages{cut}, {draws} random draws"
 
     def effects(self) -> list[dict[str, Any]]:
         """Changes from the intact model. Intervals resample the passages and, for the controls, the draws too."""
@@ -159,6 +160,7 @@ def ablate(
     parts = settings.cache_dir() / "parts" / f"{run.key}-{key}"
     sums, sizes = _measure(model, passages, [heads, *controls], later, mode, parts, force)
     meta = {
+        "key": key,
         "heads": [str(head) for head in heads],
         "controls": [[str(head) for head in control] for control in controls],
         "best_later_heads": [str(head) for head in later[:BEST_LATER_HEADS]],

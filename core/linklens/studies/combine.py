@@ -13,7 +13,6 @@ from linklens.coreference.combination import METHODS, combined_links, shared_err
 from linklens.coreference.links import Head, parse_heads
 from linklens.coreference.metrics import COUNTS, F1_MEASURES, f1, link_counts
 from linklens.coreference.statistics import book_folds, rank_systems
-from linklens.corpora.passage import Passage
 from linklens.errors import LinklensError, log
 from linklens.progress import track
 from linklens.store.keys import digest
@@ -88,9 +87,7 @@ def combine(
     heads: Sequence[Head] = (),
     force: bool = False,
     device: str | None = None,
-    passages: Sequence[Passage] = (),
 ) -> Combination:
-    """`passages` saves reading the corpus again where the caller has it."""
     check_method(method)
     if not heads and not 1 <= top <= len(run.heads):
         raise LinklensError(f"--top must be from 1 to this model's {len(run.heads)} heads, not {top}.")
@@ -103,7 +100,7 @@ def combine(
 
     overall = list(heads) or run.ranked_heads[:top]
     folds, fold_heads = _choose(run, method, size, overall)
-    passages = passages or run.passages(download=True)
+    passages = run.passages(download=True)
     ensure_links(run, passages, sorted({*overall, *(head for chosen in fold_heads for head in chosen)}), device)
     counts = np.zeros((len(COUNTS), len(passages)), dtype=np.float32)
     coefficients = np.zeros((len(folds), len(overall) * learned.FEATURES_PER_HEAD if method == "learned" else 0))
@@ -154,11 +151,9 @@ def _choose(run: Run, method: str, top: int | None, overall: list[Head]) -> tupl
     return folds, [[run.heads[index] for index in rank_systems(run.head_counts[:, ~fold])[:top]] for fold in folds]
 
 
-def curve(run: Run, *, up_to: int, force: bool = False, device: str | None = None) -> list[Combination]:
-    """Every method at each of CURVE_SIZES below `up_to`, and at `up_to` itself."""
-    passages = run.passages(download=True)
-    return [
-        combine(run, method, top=size, force=force, device=device, passages=passages)
-        for size in [*(size for size in CURVE_SIZES if size < up_to), up_to]
-        for method in METHODS
-    ]
+def possible_methods(run: Run, *, named: bool) -> list[str]:
+    """With one book there is no other to choose on, which leaves the methods that choose nothing."""
+    if len(set(run.column("book"))) > 1:
+        return list(METHODS)
+    log.warning("This run has one book, so the methods that choose on other books are left out.")
+    return ["oracle", "max"] if named else ["oracle"]

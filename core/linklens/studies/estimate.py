@@ -50,7 +50,8 @@ def estimate(request: ScanRequest) -> dict[str, Any]:
     summary = (
         f"{len(pending)} of {len(passages)} passages to scan ({sum(lengths):,} tokens) with {parameters / 1e6:,.0f}M "
         f"parameters on {model.device} in {model.dtype}: roughly {duration(seconds)}, {memory / 1e9:.1f} GB of memory "
-        f"({free / 1e9:.1f} GB is free) and {disk / 1e6:,.0f} MB of disk, plus the model's download if it is not here yet."
+        f"({free / 1e9:.1f} GB is free) and {disk / 1e6:,.0f} MB of disk, "
+        "plus the model's download if it is not here yet."
     )
     return {
         "summary": summary,

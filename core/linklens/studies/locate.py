@@ -25,12 +25,14 @@ if TYPE_CHECKING:
     from linklens.citations.ranker import Ranker
 
 WEIGHTS_FILE = Path(__file__).parents[1] / "citations" / "weights.json"
+FELL_BACK = "Using the lexical fusion instead, which is a little less accurate."
 SHIPPED_RANKERS = ("fusion", "fusion-lexical", "rsvm-pair")
 
 
 def locate(
     paper: Paper, citances: Sequence[str], *, top: int = 3, ranker: str = "fusion"
-) -> list[list[dict[str, Any]]]:
+) -> tuple[list[list[dict[str, Any]]], str]:
+    """Each citance's likeliest sentences, and the name of the ranker that was in fact used."""
     if top < 1:
         raise LinklensError(f"--top must be 1 or more, not {top}.")
     if not citances:
@@ -42,11 +44,13 @@ def locate(
     if name == CHANCE:
         scores = np.random.default_rng(0).random((len(citances), len(paper.sentences)))
     else:
-        scores = _ready_ranker(name, paper).score(paper, list(citances))
-    return [
+        name, ready = _ready_ranker(name, paper)
+        scores = ready.score(paper, list(citances))
+    found = [
         [{"sid": paper.sentences[n].sid, "text": paper.texts[n], "score": float(row[n])} for n in order_of(row)[:top]]
         for row in _between_0_and_1(scores)
     ]
+    return found, name
 
 
 def _between_0_and_1(scores: Floats) -> Floats:
@@ -57,7 +61,7 @@ def _between_0_and_1(scores: Floats) -> Floats:
     return (scores - low) / np.maximum(scores.max(axis=1, keepdims=True) - low, 1e-12)
 
 
-def _ready_ranker(name: str, paper: Paper) -> "Ranker":
+def _ready_ranker(name: str, paper: Paper) -> tuple[str, "Ranker"]:
     shipped = json.loads(WEIGHTS_FILE.read_bytes())
     meaning = None
     if RANKERS[name].uses_encoder:
@@ -68,14 +72,14 @@ def _ready_ranker(name: str, paper: Paper) -> "Ranker":
         except LinklensError as error:
             if name != "fusion":
                 raise
-            log.warning(f"{error} Using the lexical fusion instead, which is a little less accurate.")
+            log.warning(f"{error} {FELL_BACK}")
             name = "fusion-lexical"
     ranker: Any = ranker_class(name)(meaning)
     if name in shipped["weights"]:
         ranker.weights = shipped["weights"][name]
     elif ranker.trains_on != "nothing":
         ranker.fit([topic for topic in load_topics()[0] if topic.id != paper.id], 0)
-    return ranker
+    return name, ranker
 
 
 def train_shipped(output: Path) -> dict[str, Any]:

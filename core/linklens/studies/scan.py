@@ -19,7 +19,7 @@ from linklens.store.files import prepare_folder
 from linklens.store.keys import digest
 from linklens.store.links import LinkStore, scan_key
 from linklens.store.models import ModelRef, canonical_name, resolve
-from linklens.store.runs import Run, list_runs, provenance, save_run
+from linklens.store.runs import Run, get_run, list_runs, provenance, save_run
 
 if TYPE_CHECKING:
     from linklens.attention.model import Model
@@ -37,6 +37,7 @@ class ScanRequest:
     shard: str | None = None
     scheduler: str | None = None
     force: bool = False
+    run: str | None = None  # a stored run to take instead of all the above
 
     @property
     def options(self) -> dict[str, Any]:
@@ -54,6 +55,8 @@ def _parse_shard(shard: str) -> tuple[int, int]:
 
 
 def scan(request: ScanRequest) -> Run:
+    if request.run:
+        return get_run(request.run)
     if request.dtype not in (None, *settings.DTYPES):
         raise LinklensError(f"--dtype must be one of {', '.join(settings.DTYPES)}, not {request.dtype!r}.")
     corpus_name = canonical_corpus(request.corpus)

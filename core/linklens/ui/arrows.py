@@ -119,14 +119,15 @@ def head_view_data(run: Run, passage: Passage, head: Head) -> dict[str, Any]:
 def standalone_html(data: dict[str, Any]) -> str:
     title = html.escape(f"{data['id']}: {' against '.join(one['label'] for one in data['systems'])}")
     # With no "<" left in the data, no text can end its script element.
-    payload = json.dumps(data | {"standalone": True}).replace("<", "\\u003c")
+    payload = json.dumps(data).replace("<", "\\u003c")
     return f"""<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title}</title><style>{asset("arrow_view.css")}</style></head>
 <body class="standalone"><h1>{title}</h1><div id="view"></div><footer>{html.escape(data["source"])}</footer>
 <script type="application/json" id="data">{payload}</script>
 <script type="module">{script()}
-mount({{ parentElement: document.getElementById("view"), data: JSON.parse(document.getElementById("data").textContent) }});
+const data = JSON.parse(document.getElementById("data").textContent);
+mount({{ parentElement: document.getElementById("view"), data }});
 </script></body></html>
 """
 
@@ -141,4 +142,5 @@ class ArrowView:
         Path(path).write_text(self.html, encoding="utf-8")
 
     def _repr_html_(self) -> str:
-        return f'<iframe srcdoc="{html.escape(self.html)}" style="width:100%;height:760px;border:0" title="Arrow view"></iframe>'
+        size = "width:100%;height:760px;border:0"
+        return f'<iframe srcdoc="{html.escape(self.html)}" style="{size}" title="Arrow view"></iframe>'

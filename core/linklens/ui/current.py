@@ -89,7 +89,8 @@ def _draw_choice(runs: list[Run], chosen: Run, variants: list[Run]) -> None:
     )
     if len(variants) > 1:
         labels = {
-            one.key: f"{len(one.meta['passages'])} passages, {one.options['dtype']}, @{one.model.revision[:10]} ({one.key[:6]})"
+            one.key: f"{len(one.meta['passages'])} passages, {one.options['dtype']}, "
+            f"@{one.model.revision[:10]} ({one.key[:6]})"
             for one in variants
         }
         address.choice("Run", "run", list(labels), format_func=labels.get, resets=("passage", "mention"))

@@ -118,9 +118,9 @@ def ablate(run: Run) -> None:
                 parts.chart(study_figures.ablation_effects(run, ablation, kind), f"ablation-{kind}")
         parts.table(reports.ablation_table(run, ablation), "ablation")
         parts.note(
-            "Excess is the chosen heads' change minus that of random heads from the same layers; its interval resamples "
-            f"passages and draws. “Just after” is the {TOKENS_AFTER} tokens after an anaphor. Later heads are those above "
-            "the lowest layer switched off."
+            "Excess is the chosen heads' change minus that of random heads from the same layers; its interval "
+            f"resamples passages and draws. “Just after” is the {TOKENS_AFTER} tokens after an anaphor. "
+            "Later heads are those above the lowest layer switched off."
         )
     with summary:
         parts.finding(ablation.finding() if stored else "No head of this run has been switched off yet.")
@@ -189,7 +189,8 @@ def _models(runs: list[Run], measure: str) -> None:
     parts.chart(study_figures.by_depth(runs, measure), "by-depth")
     parts.table(comparison.comparison_table(runs, measure), "models")
     parts.note(
-        "The heatmaps share one scale. “Held out” chooses the head on other books; the difference is from the first model."
+        "The heatmaps share one scale. "
+        "“Held out” chooses the head on other books; the difference is from the first model."
     )
     pair = current.link(runs[0], head=str(views[0].best), versus=f"{runs[1].key}:{views[1].best}")
     st.page_link(

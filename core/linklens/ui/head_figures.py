@@ -66,7 +66,7 @@ def heatmap(
         dots = {
             "x": [layers[n] for n in beating],
             "y": [heads[n] for n in beating],
-            "marker": {"size": 3.5, "color": "#1b1f24"},
+            "marker": {"size": 5, "color": "#1b1f24", "line": {"color": "#fff", "width": 0.8}},
         }
         named = {
             "name": f"beats {view.baseline}, corrected for {len(heads)} heads",
@@ -93,6 +93,7 @@ def heatmap(
         xaxis=axis("Layer", range=[-0.5, run.shape[0] - 0.5], dtick=1 + run.shape[0] // 15, **bare),
         yaxis=axis("Head", range=[-0.5, run.shape[1] - 0.5], dtick=1 + run.shape[1] // 17, **bare),
         shapes=frames,
+        plot_bgcolor="#fff",
         hovermode="closest",
         hoverdistance=-1,
         dragmode=False,

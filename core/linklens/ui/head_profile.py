@@ -29,7 +29,8 @@ def selected(view: reports.HeadView, head: Head) -> None:
         parts.finding(text)
         if found:
             parts.note(
-                f"{found.difference[index]:+.3f} on {view.baseline}; 95% interval {found.low[index]:+.3f} to {found.high[index]:+.3f}."
+                f"{found.difference[index]:+.3f} on {view.baseline}; "
+                f"95% interval {found.low[index]:+.3f} to {found.high[index]:+.3f}."
             )
         examples = view.slice != "all"
         if st.button(
@@ -76,7 +77,8 @@ def _slices(view: reports.HeadView, head: Head) -> None:
         return
     best, worst = (pick(table.rows, key=lambda row: row["link_f1"]) for pick in (max, min))
     parts.finding(
-        f"{head.label} does best on “{best['slice']}” (link F1 {best['link_f1']:.3f}) and worst on “{worst['slice']}” ({worst['link_f1']:.3f})."
+        f"{head.label} does best on “{best['slice']}” (link F1 {best['link_f1']:.3f}) "
+        f"and worst on “{worst['slice']}” ({worst['link_f1']:.3f})."
     )
     left, right = st.columns(2, gap="medium")
     with left:
@@ -84,7 +86,8 @@ def _slices(view: reports.HeadView, head: Head) -> None:
     with right:
         parts.table(table, "slices")
     parts.note(
-        "Choose a slice under “Anaphors” above for its heatmap and a way to its examples. Whiskers are the 95% interval of the difference."
+        "Choose a slice under “Anaphors” above for its heatmap and a way to its examples. "
+        "Whiskers are the 95% interval of the difference."
     )
 
 
@@ -101,7 +104,8 @@ def _habits(view: reports.HeadView, head: Head) -> None:
             "every mention with a candidate, first mentions too" if view.slice == "all" else SLICES[view.slice].lower()
         )
         parts.note(
-            f"Bars cover {over}. Over all of them, weight and being right correlate at {plain:.2f} (Spearman), or {weighted:.2f} weighted by distance."
+            f"Bars cover {over}. Over all mentions, weight and being right correlate at {plain:.2f} "
+            f"(Spearman), or {weighted:.2f} weighted by distance."
         )
 
 

@@ -96,8 +96,11 @@ def _jobs_dir() -> Path:
     return settings.cache_dir() / "jobs"
 
 
-def start(title: str, arguments: Sequence[str]) -> Job:
-    """Runs `linklens ARGUMENTS`. If that very command is running already, its job is returned."""
+def start(title: str, arguments: Sequence[str], **notes: object) -> Job:
+    """Runs `linklens ARGUMENTS`. If that very command is running already, its job is returned.
+
+    `notes` are kept in the job's `about`, for the page that shows its result.
+    """
     for job in list_jobs():
         if job.about["arguments"] == list(arguments) and job.state == "running":
             return job
@@ -108,7 +111,9 @@ def start(title: str, arguments: Sequence[str]) -> Job:
     with (job.folder / "result.json").open("wb") as output, (job.folder / "log.txt").open("wb") as log:
         command = [sys.executable, "-X", "utf8", "-m", __name__, str(job.folder), *arguments]
         child = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=log, start_new_session=True)
-    job._write("job", {"title": title, "arguments": list(arguments), "pid": child.pid, "started": child.create_time()})
+    job._write(
+        "job", {"title": title, "arguments": list(arguments), "pid": child.pid, "started": child.create_time()} | notes
+    )
     with suppress(psutil.Error):  # browsing comes first
         child.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
     threading.Thread(target=child.wait, daemon=True).start()

@@ -95,10 +95,10 @@ def require_operator() -> bool:
     return is_operator()
 
 
-def start_job(slot: str, title: str, arguments: Sequence[str]) -> None:
+def start_job(slot: str, title: str, arguments: Sequence[str], **notes: object) -> None:
     """The job's id goes into the address under `slot`, so that a reload finds it."""
     if is_operator():
-        address.put(**{slot: jobs.start(title, arguments).id})
+        address.put(**{slot: jobs.start(title, arguments, **notes).id})
 
 
 def job_button(label: str, arguments: Sequence[str], *, slot: str = "job", **settings: Any) -> None:

@@ -50,6 +50,7 @@ function arrowShapes({ line, head, width, verdict, label, text }) {
   return [
     shape("path", { d: line, fill: "none", stroke: INK[verdict], "stroke-width": width, "stroke-dasharray": dashes, opacity: 0.8 }),
     shape("path", { d: head, fill: verdict === "wrong" ? "#fff" : INK[verdict], stroke: INK[verdict] }),
+    text && shape("rect", { x: label[0] - 1, y: label[1] - 9, width: text.length * 4.9 + 2, height: 11, fill: "#fff", opacity: 0.9 }),
     text && shape("text", { x: label[0], y: label[1], ...CAPTION, "font-size": 10, fill: INK[verdict] }, text),
   ];
 }
@@ -60,7 +61,9 @@ function figure(view, words) {
   const [top, bottom] = [words[0].top - view.lineHeight() * 0.7, words.at(-1).bottom + 10];
   const inside = (box) => box.top >= top && box.bottom <= bottom;
   const style = getComputedStyle(view.prose);
-  const boxes = view.spans.flatMap((_, mention) =>
+  const length = (mention) => data.mentions[mention][1] - data.mentions[mention][0];
+  const outerFirst = [...data.mentions.keys()].sort((a, b) => length(b) - length(a));
+  const boxes = outerFirst.flatMap((mention) =>
     view.boxes(mention).filter(inside).map((box) => {
       const hue = facts.hue(facts.entityOf(mention));
       const size = { width: box.right - box.left, height: box.bottom - box.top };

@@ -26,7 +26,13 @@ class ArrowView {
     this.prose.addEventListener("mouseover", (event) => this.drawFront(event.target.mentionIndex));
     this.prose.addEventListener("mouseleave", () => this.drawFront());
     this.observer = new ResizeObserver(() => this.draw());
-    this.differs = (mention) => this.data.systems[0].links[mention] !== this.data.systems[1]?.links[mention];
+  }
+
+  // Two heads that pick different mentions of one entity agree. After an edit, any change counts.
+  differs(mention) {
+    const [first, second] = this.data.systems.map((system) => system.links[mention]);
+    if (first === second) return false;
+    return this.data.editable || first < 0 || second < 0 || this.facts.entityOf(first) !== this.facts.entityOf(second);
   }
 
   // Streamlit calls this on every rerun. The reader's place is kept as long as the passage is the same.
@@ -131,13 +137,27 @@ class ArrowView {
       .map((box) => ({ left: box.left - origin.left, right: box.right - origin.left, top: box.top - origin.top, bottom: box.bottom - origin.top }));
   }
 
+  // Where its arrows attach: a mention with others inside it uses words of its own, so that theirs stay apart.
+  anchors(mention) {
+    const boxes = this.boxes(mention);
+    const [span] = this.spans[mention];
+    const own = span.querySelector(".mention") && [...span.childNodes].findLast((node) => node.data?.trim());
+    if (!own) return boxes;
+    const range = document.createRange();
+    range.selectNode(own);
+    const [words, origin] = [range.getClientRects()[0], this.sheet.getBoundingClientRect()];
+    const line = words && boxes.find((box) => box.bottom > words.top - origin.top);
+    return line ? [{ ...line, left: words.left - origin.left, right: words.right - origin.left }] : boxes;
+  }
+
   // The arrows of one mention: the second system's only where it disagrees.
   arrowsOf(mention, inFull, lineHeight) {
-    const from = this.boxes(mention)[0];
+    const from = this.anchors(mention)[0];
     const both = this.data.systems.length > 1 && this.differs(mention);
     return this.data.systems.slice(0, both ? 2 : 1).flatMap((system, index) => {
       const antecedent = this.facts.antecedent(system, mention);
-      const to = from && antecedent >= 0 && this.boxes(antecedent).findLast((box) => box.top <= from.top + 4);
+      const above = (box) => box.top <= from.top + 6;
+      const to = from && antecedent >= 0 && (this.anchors(antecedent).findLast(above) ?? this.boxes(antecedent)[0]);
       if (!to) return [];
       const width = strokeWidth(system.weights[mention]);
       const about = { mention, antecedent, width, verdict: this.facts.verdict(mention, antecedent), second: index > 0, from };
@@ -147,7 +167,7 @@ class ArrowView {
         return { ...about, ...fullArrow(from, to, lineHeight, width), label, text: tag };
       }
       const start = index ? { ...from, left: from.right + 2, right: from.right - 10 } : from;
-      return { ...about, ...shortArrow(start, lineHeight, width, index ? -9 : 0), short: true, text: tag && `${tag} ` };
+      return { ...about, ...shortArrow(start, lineHeight, width, index ? -9 : 0), short: true, text: tag && `${tag}: ` };
     });
   }
 
@@ -166,7 +186,7 @@ class ArrowView {
       const letters = Math.min(22, Math.floor((Math.min(this.sheet.clientWidth, ...limits) - x) / LABEL_LETTER_WIDTH)) - arrow.text.length;
       if (letters >= 3) arrow.text += this.facts.words(arrow.antecedent, letters);
     }
-    return arrows;
+    return [...arrows.filter((arrow) => !arrow.short), ...short]; // labels last, so that no line covers them
   }
 
   draw() {

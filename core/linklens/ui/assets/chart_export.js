@@ -23,13 +23,13 @@ async function save(data, format) {
       { text: lines.join("<br>"), xref: "paper", yref: "paper", x: 0, y: 0, yshift: -below - 8, xanchor: "left", yanchor: "top", align: "left", showarrow: false, font: { size: 10, color: "#555" } },
     ],
   });
-  const traces = JSON.parse(JSON.stringify(chart.data)).map((trace) => ({ ...trace, ...trace.meta?.print }));
+  const traces = JSON.parse(JSON.stringify(chart.data));
   const size = { width: WIDTH, height: chart._fullLayout.height + 20 + 14 * lines.length, scale: format === "png" ? 3 : 1 };
   download(await window.Plotly.toImage({ data: traces, layout }, { format, ...size }), `${data.key}.${format}`);
 }
 
 export default function mount({ parentElement, data }) {
-  parentElement.querySelector("div")?.remove();
+  parentElement.querySelector(".saving")?.remove();
   const saver = (format) => button(format.toUpperCase(), () => save(data, format), { title: "Save this chart for print" });
-  parentElement.append(element("div", {}, saver("svg"), saver("png")));
+  parentElement.append(element("div", { class: "saving" }, saver("svg"), saver("png")));
 }

@@ -2,6 +2,7 @@
 
 // A longer link would cross so much text that, with hundreds of them, none could be followed.
 export const NEAR_LINES = 2;
+const TURN = 44;
 
 const middle = (box) => (box.left + box.right) / 2;
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
@@ -39,6 +40,13 @@ export function fullArrow(from, to, lineHeight, width) {
     return arrow(start, [start[0] + inward, start[1] - rise * 1.2], [x - inward, to.top - rise], [x, to.top - 1], width);
   }
   const end = [x, to.bottom + 1];
+  if (lines > 1 && Math.abs(across) > 2 * TURN) {
+    // Run along the gap above the mention first, and then cross the text steeply instead of striking it through.
+    const [corner, y] = [x - Math.sign(across) * TURN, start[1] - gap * 0.55];
+    const run = `M${point(...start)}C${point(start[0] + Math.sign(across) * 6, y - 3)} ${point((start[0] + corner) / 2, y)} ${point(corner, y)}`;
+    const climb = arrow([corner, y], [x - Math.sign(across) * 8, y], [x, y - 6], end, width);
+    return { ...climb, line: run + climb.line.replace(/^M[^C]+/, "") };
+  }
   const bend = Math.min((start[1] - end[1]) * 0.62, 90);
   const sideways = clamp(across * 0.12, -22, 22);
   return arrow(start, [start[0] + sideways, start[1] - bend], [x - sideways, end[1] + bend * 0.8], end, width);

@@ -87,7 +87,7 @@ function summaryPanel(view) {
     element("h3", {}, data.editable ? "Select words to add a mention" : "Click a mention"),
     data.editable && note("Click a mention to group or remove it."),
     ...(scored ? [heading("Right in this passage"), ...data.systems.map((system, n) => tally(prefix(n) + system.label, system.links)), tally("rules baseline", data.rules)] : []),
-    data.systems.length > 1 && note(`A and B differ on ${plural(linked.filter(view.differs).length, "link")}, outlined in the text.`),
+    data.systems.length > 1 && note(`A and B ${data.editable ? "differ" : "pick different entities"} on ${plural(linked.filter((mention) => view.differs(mention)).length, "link")}, outlined in the text.`),
     grouped.length > 0 && heading("Entities"),
     element("div", { class: "chips" }, grouped.map(entityChip)),
     heading("Keys"),

@@ -1,0 +1,37 @@
+"""Time and memory against their references, side by side. Every figure is a ratio from one run on one machine."""
+
+import os
+import platform
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from linklens.benchmark import commands, pages, scanning
+from linklens.benchmark.setup import Measure, Setup
+from linklens.progress import track
+from linklens.reports.table import Table
+from linklens.studies.citations import chosen_names
+from linklens.version import __version__
+
+__all__ = ["Setup", "run_benchmark"]
+
+PARTS: dict[str, Callable[[Setup], Iterator[Measure]]] = {
+    "scan": scanning.speed,
+    "memory": scanning.memory,
+    "scaling": commands.scaling,
+    "precision": scanning.precision,
+    "pages": pages.waits,
+    "locate": commands.locate,
+}
+
+
+def run_benchmark(parts: str | None, setup: Setup) -> Table:
+    names = chosen_names(parts, PARTS, "part of the benchmark")
+    rows: list[dict[str, Any]] = [
+        measure._asdict() | {"ratio": measure.ours / measure.reference}
+        for name in track(names, "Benchmark", len(names))
+        for measure in PARTS[name](setup)
+    ]
+    machine = f"{os.cpu_count()} cores, {platform.machine()}"
+    return Table(
+        rows, f"{setup.model} on {setup.corpus}, {setup.dtype}, {setup.device} ({machine}); Linklens {__version__}"
+    )

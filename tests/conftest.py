@@ -1,0 +1,103 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+import tiny_models
+from linklens import settings
+from linklens.benchmark.pages import chromium, find_browser
+from linklens.corpora.download import is_downloaded
+
+hypothesis_settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
+hypothesis_settings.load_profile("quick")
+
+
+def skip_unless(present, reason):
+    if not present:
+        (pytest.fail if os.environ.get("LINKLENS_NO_SKIPS") else pytest.skip)(reason)
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    """An empty cache for every test, and a mirror that refuses, so that no test downloads a corpus."""
+    monkeypatch.setenv("LINKLENS_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("LINKLENS_MIRROR", "http://127.0.0.1:9")
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def no_corpora(tmp_path, monkeypatch):
+    monkeypatch.setenv("LINKLENS_DATA", str(tmp_path / "data"))
+    return tmp_path / "data"
+
+
+@pytest.fixture
+def corpora():
+    names = ("bookcoref-predicted", "litbank", "scisumm")
+    skip_unless(all(map(is_downloaded, names)), f"needs the corpora: linklens fetch {' '.join(names)}")
+    return settings.data_dir()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    skip_unless(find_browser(), "needs Chromium on the PATH, or named in LINKLENS_BROWSER")
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture(scope="session")
+def hub_model():
+    """Downloads a model at a revision, or skips."""
+    from huggingface_hub import snapshot_download
+
+    def download(name, revision):
+        try:
+            snapshot_download(
+                name,
+                revision=revision,
+                allow_patterns=["*.json", "*.txt", "model.safetensors"],
+                ignore_patterns=["*/*"],
+            )
+        except Exception as error:
+            skip_unless(False, f"needs {name} from the hub: {error}")
+
+    return download
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """A folder with a small random model of a family, built once."""
+    root = tmp_path_factory.mktemp("models")
+
+    def folder(family="llama"):
+        if not (root / family).exists():
+            tiny_models.save(family, root / family)
+        return str(root / family)
+
+    return folder
+
+
+@pytest.fixture
+def stories(tmp_path):
+    return Path(shutil.copy(Path(__file__).parent / "fixtures" / "stories.txt", tmp_path))
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command in this process. Returns its JSON, or with `fails=True` its error message."""
+    import json
+
+    from linklens.cli import main
+
+    def run(*arguments, fails=False, as_json=True):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([*map(str, arguments), *(["--json"] if as_json and not fails else [])])
+        output, run.stderr = capsys.readouterr()
+        assert stop.value.code == (2 if fails else 0), run.stderr
+        assert "Traceback" not in run.stderr
+        return run.stderr if fails else json.loads(output) if as_json else output
+
+    return run

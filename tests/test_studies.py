@@ -1,0 +1,125 @@
+"""Combining, ablating and comparing."""
+
+import numpy as np
+import pytest
+import torch
+import transformers
+
+import linklens
+from helpers import made_up_links, typed
+from linklens.attention.ablation import OutputSums, SwitchOff, ablated_passes, forward
+from linklens.coreference import learned
+from linklens.coreference.anaphors import is_anaphor, is_right
+from linklens.coreference.combination import combined_links, shared_errors
+from linklens.coreference.links import Head
+from linklens.corpora.load import load_corpus
+from linklens.store.models import resolve
+from linklens.studies.ablate import random_controls, token_regions
+from linklens.studies.combine import combine
+from linklens.studies.scan import ScanRequest, open_model, scan
+
+STORY = load_corpus("samples").passages[0].cut(0, 400, "story")
+
+
+def test_oracle_max_and_shared_errors_by_hand():
+    passage = typed("[Ada|a] [Bo|b] [she|a] [he|b] [her|a]")
+    links = made_up_links([[-1, 0, 1, 0, 0], [-1, 0, 0, 2, 2]], [[0, 1, 0.9, 0.2, 0.3], [0, 1, 0.1, 0.4, 0.5]])
+    assert combined_links("max", passage, links, None)[0][2:].tolist() == [1, 2, 2]
+    assert combined_links("oracle", passage, links, None)[0][2:].tolist() == [0, 2, 2]
+    assert shared_errors(passage, links).tolist() == [[2, 1], [1, 1]]
+
+
+def test_learned_trusts_a_quiet_right_head_over_a_loud_wrong_one():
+    generator = np.random.default_rng(0)
+
+    def example():
+        entities = [0, 1, 2, *generator.integers(0, 3, 30)]
+        passage = typed(" ".join(f"[w|e{entity}]" for entity in entities))
+        good = [-1, 0, 0, *entities[3:]]
+        bad = [-1, *(generator.integers(0, n) for n in range(1, len(entities)))]
+        return passage, made_up_links([bad, good], [[0.9] * len(entities), [0.1] * len(entities)])
+
+    training = [example() for _ in range(4)]
+    coefficients = learned.fit([(learned.make_pairs(links, is_anaphor(p)), p.entities) for p, links in training])
+    passage, links = example()
+    accuracy = {
+        m: is_right(passage, combined_links(m, passage, links, coefficients)[0])[3:].mean() for m in ("max", "learned")
+    }
+    assert accuracy["learned"] == 1 and accuracy["max"] < 0.6
+
+
+def test_a_books_labels_have_no_say_in_its_own_heads_and_weights(tiny, stories):
+    def learn():
+        return combine(scan(ScanRequest(model=tiny(), corpus=stories)), "learned", top=3)
+
+    before = learn()
+    stories.write_text(stories.read_text().replace("[He|ben]", "[He|kite]").replace("[him|ben]", "[him|ada]"))
+    after, fold = learn(), before.fold_of[0]
+    assert after.fold_heads[fold] == before.fold_heads[fold]
+    np.testing.assert_array_equal(after.coefficients[fold], before.coefficients[fold])
+    assert not np.allclose(after.coefficients[fold - 1], before.coefficients[fold - 1])
+
+
+def test_one_named_head_combines_into_itself(cli, tiny, stories):
+    scanning = ["--model", tiny(), "--corpus", stories]
+    head = cli("heads", *scanning)["heads"][6]
+    for method in ("max", "oracle"):
+        combined = cli("combine", *scanning, "--method", method, "--heads", "1.2")
+        assert (combined["heads"], combined["conll_f1"]) == (["1.2"], pytest.approx(head["conll_f1"]))
+    assert "two books" in cli("combine", *scanning, "--limit", 1, "--method", "learned", fails=True)
+
+
+def test_an_empty_set_changes_nothing(cli, tiny, stories):
+    effects = cli("ablate", "--model", tiny(), "--corpus", stories, "--heads", "")["effects"]
+    assert [effect["chosen"]["change"] for effect in effects] == [0] * 5 and effects[0]["intact"] > 1
+
+
+def test_one_query_head_goes_without_its_group(tiny):
+    model = open_model(resolve(tiny()), dtype="float32", device="cpu", with_logits=True)
+    ours, _ = forward(model, STORY, SwitchOff([Head(1, 2)], None))
+    ids = torch.tensor([model.aligner.encode(STORY).ids])
+
+    def losses_without(columns):
+        def erase(_module, inputs):
+            inputs[0][:, 1:, columns] = 0
+
+        network = transformers.AutoModelForCausalLM.from_pretrained(tiny(), attn_implementation="eager")
+        network.model.layers[1].self_attn.o_proj.register_forward_pre_hook(erase)
+        with torch.no_grad():
+            return torch.nn.functional.cross_entropy(network(ids).logits[0, :-1], ids[0, 1:], reduction="none").numpy()
+
+    np.testing.assert_allclose(ours[1:], losses_without(slice(16, 24)), atol=1e-3)
+    assert np.abs(ours[1:] - losses_without(slice(16, 32))).max() > 0.1  # heads 2 and 3 share their keys
+
+
+@pytest.mark.parametrize("family", ["llama", "gpt2", "gemma2", "gpt_neox"])
+def test_reusing_the_lower_layers_changes_nothing(family, tiny):
+    model = open_model(resolve(tiny(family)), dtype="float32", device="cpu", with_logits=True)
+    sums = OutputSums()
+    intact, _ = forward(model, STORY, sums)
+    means, sets = np.stack(sums.layers) / (len(intact) - 1), [[Head(1, 0)], [Head(1, 3), Head(2, 1)]]
+    for heads, (losses, links) in zip(sets, list(ablated_passes(model, STORY, sets, means)), strict=True):
+        after = OutputSums()
+        expected, expected_links = forward(model, STORY, SwitchOff(heads, means), after)
+        np.testing.assert_array_equal(losses, expected)
+        np.testing.assert_array_equal(links.weights[-4:], expected_links.weights[-4:])
+        np.testing.assert_allclose(after.layers[1], sums.layers[1], atol=1e-3)  # the mean stands in for the head
+        assert not np.allclose(losses, intact)
+
+
+def test_controls_come_from_the_same_layers_and_regions_do_not_overlap():
+    chosen = [Head(2, 0), Head(2, 5), Head(7, 1)]
+    controls = random_controls(chosen, 9, 6, seed=0)
+    assert all([head.layer for head in draw] == [2, 2, 7] and not set(draw) & set(chosen) for draw in controls)
+    assert len({tuple(draw) for draw in controls}) > 1
+    assert token_regions(np.array([[2, 4], [5, 6]]), 11).argmax(axis=0)[1:].tolist() == [2, 0, 0, 1, 0, 1, 1, 1, 2, 2]
+
+
+def test_only_runs_on_the_same_passages_are_compared(tiny, stories):
+    llama, gpt2, short = (linklens.scan_heads(tiny(family), stories) for family in ("llama", "gpt2", "short"))
+    table, figure = linklens.compare(llama, gpt2)
+    assert table.conll_f1.tolist() == [llama.heads().conll_f1.max(), gpt2.heads().conll_f1.max()]
+    assert table.difference[1] == pytest.approx(table.conll_f1[1] - table.conll_f1[0])
+    assert list(figure.data[0].x) == [0, 0.5, 1]
+    with pytest.raises(linklens.LinklensError, match="not scored on the same passages"):
+        linklens.compare(llama, short)
