@@ -36,9 +36,10 @@ def as_conllu(*rows):
 
 
 WORD_RECORD = {"doc_key": "d", "sentences": SENTENCES, "clusters": [[[0, 0], [2, 2]], [[2, 3], [5, 5]]]}
+TEXT_RECORD = {"doc_id": "d", "text": TEXT, "clusters": [[[0, 3], [8, 11]], [[8, 16], [18, 21]]]}
 FILES = {
     "words": json.dumps(WORD_RECORD, ensure_ascii=False) + "\n",
-    "characters": json.dumps({"doc_id": "d", "text": TEXT, "clusters": [[[0, 3], [8, 11]], [[8, 16], [18, 21]]]}, ensure_ascii=False),
+    "characters": json.dumps(TEXT_RECORD, ensure_ascii=False),
     "array": json.dumps([WORD_RECORD], indent=2),
     "conll": as_conll("d\t0\t{n}\t{word}\t_\t_\t{label}"),
     "conll, spaces": as_conll("d   0  {n}  {word}  NN  (NP*  -  -  -  Speaker#1  *  (ARG0*)  {label}"),

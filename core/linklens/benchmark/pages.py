@@ -24,11 +24,11 @@ _BERTVIZ_KILOBYTES = 73_000  # as reported for one 1,600-token passage; not meas
 
 # Times in the page itself, from the click on an option until the element shows something else.
 _WAIT_FOR_CHANGE = """([option, selector]) => new Promise((resolve) => {
-  const find = (root) => root.querySelector(selector) ?? [...root.querySelectorAll("[data-testid=stBidiComponentIsolated]")]
-    .map((host) => host.shadowRoot?.querySelector(selector)).find(Boolean);
-  const [before, started] = [find(document).textContent, performance.now()];
+  const shadows = [...document.querySelectorAll("*")].map((host) => host.shadowRoot).filter(Boolean);
+  const text = () => [document, ...shadows].map((root) => root.querySelector(selector)).find(Boolean)?.textContent;
+  const [before, started] = [text(), performance.now()];
   option.click();
-  const look = () => (find(document)?.textContent ?? before) === before ? setTimeout(look, 4) : resolve(performance.now() - started);
+  const look = () => (text() ?? before) === before ? setTimeout(look, 4) : resolve(performance.now() - started);
   look();
 })"""
 

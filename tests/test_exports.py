@@ -1,0 +1,110 @@
+"""Output that leaves the product: it is right, it names its source, and users' text stays text."""
+
+import csv
+import io
+import json
+
+import plotly.graph_objects as go
+import pytest
+
+import linklens
+from linklens.reports.table import Table
+from linklens.ui.access import may_operate
+
+HOSTILE = "=1+1 </script><img src=x onerror=alert(1)> $x$ **b** 🙂"
+
+
+def test_tables_keep_text_as_text():
+    table = Table([{"name": HOSTILE, "difference": -0.5}, {"name": "[a_b] & 5%", "difference": None}], "@model\nv1")
+    rows = list(csv.reader(io.StringIO(table.to_csv())))
+    assert rows[:2] == [["name", "difference", "source"], [f"'{HOSTILE}", "-0.5", "'@model\nv1"]]
+    assert "<img" not in table.to_html() and "&lt;/script&gt;" in table.to_html()
+    latex = table.to_latex()
+    assert latex.startswith("% @model v1\n") and r"\$x\$" in latex and r"{[}a\_b] \& 5\% & – \\" in latex
+
+
+def test_exported_clusters_score_as_the_head_did(cli, tiny, stories, tmp_path):
+    scanning = ["--model", tiny(), "--corpus", stories]
+    cli("export", *scanning, "--head", "1.2", "--output", tmp_path / "head.conll", as_json=False)
+    head = cli("heads", *scanning)["heads"][6]
+    scores = cli("score", tmp_path / "head.key.conll", tmp_path / "head.conll")
+    assert [scores[name]["f1"] for name in ("muc", "b3", "ceafe")] == pytest.approx([head[f"{name}_f1"] for name in ("muc", "b3", "ceafe")])
+    links = cli("links", *scanning, "--head", "1.2", "--output", tmp_path / "links.csv")
+    saved = list(csv.DictReader(io.StringIO((tmp_path / "links.csv").read_text())))
+    assert sum(link["correct"] for link in links) / len(links) == pytest.approx(head["link_f1"])
+    assert len(saved) == len(links) and "sha256-" in saved[0]["source"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["heads"], ["heads", "--slice", "hard"], ["links"], ["profile"], ["combine", "--curve", "--top", 2], ["ablate", "--heads", "0.1", "--draws", 2], ["estimate"], ["compare", "--with-corpus", "samples"]],
+    ids=lambda arguments: arguments[0],
+)
+def test_commands_print_for_people_and_for_scripts(cli, tiny, stories, arguments):
+    command = [*arguments, "--model", tiny(), "--corpus", stories]
+    readable = cli(*command, as_json=False)
+    assert any(character.isdigit() for character in readable) and not readable.startswith(("{", "["))
+    assert cli(*command)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["heads", "--model", "/no/such/folder"], "neither a hub id nor a folder"),
+        (["heads", "--model", "nobody/nothing"], "'nobody/nothing' is not a folder"),
+        (["heads", "--corpus", "nowhere"], "is not a file, a folder or one of"),
+        (["heads", "--dtype", "int4"], "--dtype must be"),
+        (["heads", "--device", "abacus"], "'abacus' cannot be used"),
+        (["heads", "--limit", 0], "--limit must be"),
+        (["heads", "--shard", "3/2"], "--shard takes"),
+        (["links", "--head", "best"], "LAYER.HEAD"),
+        (["links", "--head", "3.0"], "layers 0 to 2"),
+        (["combine", "--method", "mean"], "oracle, max, learned"),
+        (["ablate", "--heads", "0.0,0.1,0.2"], "half of a layer"),
+    ],
+)
+def test_bad_options_name_their_cause(cli, tiny, stories, monkeypatch, arguments, message):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    assert message in cli(arguments[0], "--model", tiny(), "--corpus", stories, *arguments[1:], fails=True)
+
+
+def test_figures_are_valid_plotly_and_carry_their_source(tiny, stories):
+    study = linklens.scan_heads(tiny(), stories)
+    heatmap = study.heatmap()
+    rules = study.baselines().set_index("system").conll_f1["rules"]
+    assert heatmap.data[0].z[2][1] == pytest.approx(study.heads().conll_f1[6] - rules, abs=1e-4)
+    for figure in (heatmap, study.heatmap(measure="spearman"), study.combination_curve(up_to=2), linklens.evaluate_citations(rankers="nn0").curves(paper=True)):
+        assert "Linklens" in go.Figure(json.loads(figure.to_json())).layout.meta["source"]
+
+
+def test_the_offline_page_is_clickable_and_inert(tiny, tmp_path, browser):
+    text = f"{HOSTILE} Ada met her friend, and she smiled."
+    at = len(HOSTILE) + 1
+    spans = [[[0, len(HOSTILE)], [at + 8, at + 18]], [[at, at + 3], [at + 8, at + 11], [at + 24, at + 27]], [[at + 4, at + 14]]]
+    (tmp_path / "c.json").write_text(json.dumps({"doc_key": HOSTILE, "text": text, "clusters": spans}))
+    view = linklens.scan_heads(tiny(), tmp_path / "c.json").arrows()
+    page = browser.new_page()
+    page.set_content(view._repr_html_())
+    frame = page.frame_locator("iframe")
+    frame.locator('[data-mention="5"]').click()
+    assert frame.locator('[aria-pressed="true"]').inner_text() == "she"
+    assert frame.locator(".prose").text_content() == text and frame.locator("img").count() == 0
+    assert frame.locator("[data-link]").count() == 3
+    page.close()
+
+
+@pytest.mark.parametrize(
+    ("listening_on", "headers", "allowed"),
+    [
+        ("127.0.0.1", {"Host": "localhost:8501"}, True),
+        ("::1", {"Host": "[::1]:8501"}, True),
+        ("0.0.0.0", {"Host": "localhost:8501"}, False),
+        (None, {"Host": "localhost"}, False),
+        ("127.0.0.1", {"Host": "lab.example"}, False),
+        ("127.0.0.1", {"Host": "localhost", "X-Forwarded-For": "127.0.0.2"}, False),
+    ],
+)
+def test_who_may_operate(listening_on, headers, allowed, monkeypatch):
+    assert may_operate(listening_on, headers) is allowed
+    monkeypatch.setenv("LINKLENS_ALLOW_JOBS", "1")
+    assert may_operate(listening_on, headers)

@@ -1,0 +1,106 @@
+"""What is in cache/ is what the code computes today, and it opens with nothing else at hand."""
+
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from linklens import settings
+from linklens.benchmark.pages import serving
+from linklens.citations.catalogue import RANKERS, ranker_class
+from linklens.coreference.scores import score_heads
+from linklens.corpora.scisumm import SETS, load_topics
+from linklens.store.files import unpack
+from linklens.store.runs import list_runs
+from linklens.studies import citations
+from linklens.studies.combine import combine, stored_combinations
+from linklens.studies.scan import load_links, open_run_model
+
+ROOT = Path(__file__).parents[1]
+
+
+def shipped(model, corpus):
+    return next(run for run in list_runs() if run.shipped and (run.model.name, run.corpus) == (model, corpus))
+
+
+@pytest.mark.parametrize("model", [settings.SMALL_MODEL, "openai-community/gpt2", "google-bert/bert-base-uncased"])
+def test_a_shipped_passage_recomputed(model, corpora, hub_model):
+    run = shipped(model, "bookcoref-predicted" if model == settings.SMALL_MODEL else "litbank")
+    hub_model(model, run.model.revision)
+    index = int(np.argmin([tokens if anaphors > 20 else 9999 for tokens, anaphors in zip(run.column("tokens"), run.column("anaphors"), strict=True)]))
+    passage, best = run.passages()[index], run.ranked_heads[:3]
+    fresh = open_run_model(run, device="cpu").scan(passage)
+    stored, again = load_links(run, passage, best), fresh.take(fresh.rows(best))
+    np.testing.assert_array_equal(again.candidates[:, :, 0], stored.candidates[:, :, 0])
+    np.testing.assert_allclose(again.weights[:, :, 0], stored.weights[:, :, 0], rtol=1e-3, atol=1e-6)
+    same = np.isclose(score_heads([(passage, fresh)]).counts[:, 0], run.scores.counts[:, index], rtol=1e-5).all(axis=0)
+    assert same.mean() > 0.99  # another processor may turn a near tie in a head or two
+
+
+def test_every_heads_links_on_the_samples_give_the_shipped_scores():
+    runs = [run for run in list_runs() if run.corpus == "samples"]
+    assert settings.SMALL_MODEL in [run.model.name for run in runs]
+    for run in runs:
+        again = score_heads((passage, load_links(run, passage, run.heads)) for passage in run.passages())
+        np.testing.assert_allclose(again.counts, run.scores.counts, rtol=1e-6)
+        np.testing.assert_array_equal(again.slice_counts, run.scores.slice_counts)
+
+
+def test_a_shipped_combination_recomputed(corpora):
+    run = shipped(settings.SMALL_MODEL, "bookcoref-predicted")
+    stored = next(one for one in stored_combinations(run) if (one.method, one.top) == ("learned", 5))
+    assert combine(run, "learned", force=True).score("conll_f1") == pytest.approx(stored.score("conll_f1"), abs=0.003)
+
+
+def test_shipped_citation_results_recomputed(corpora):
+    topics, results = load_topics()[0], citations.browse()
+    assert all(list(results[name]) == list(RANKERS) for name in SETS)
+    for name in ("bm25", "tfidf", "rsvm", "fusion-lexical"):
+        again = citations.judge(topics[0], citations.held_out_scores(ranker_class(name)(), topics[0], topics))["measures"]
+        np.testing.assert_allclose(again, results["tac2014"][name].measures[0, : len(again)], atol=0.01, err_msg=name)
+
+
+def test_the_cache_is_small_and_holds_no_corpus_text():
+    files = [path for path in settings.shipped_dir().rglob("*") if path.is_file()]
+    assert sum(-(-path.stat().st_size // 4096) * 4096 for path in files) < 40_000_000
+    with_text = {path.parent.name for path in files if path.name == "passages.npz"}
+    assert with_text == {run.key for run in list_runs() if run.corpus == "samples"}
+    for path in files:
+        if path.parents[1].name != "links" and path.name != "passages.npz":
+            meta, arrays = unpack(path)
+            assert '"/' not in str(meta).replace("'", '"'), f"{path} names a local path"
+            assert all(array.dtype.kind in "iuf" for array in arrays.values())
+
+
+def test_shipped_results_need_no_network_corpus_or_model_library(no_corpora, tmp_path):
+    script = f"""
+import runpy, sys
+sys.argv = ["study.py", {str(tmp_path)!r}]
+runpy.run_path({str(ROOT / "examples" / "study.py")!r})
+import linklens
+assert len(linklens.scan_heads({settings.SMALL_MODEL!r}, "litbank").heads()) == 270
+assert len(linklens.evaluate_citations().curves(paper=True).data) > 40
+import linklens.ui.findings, linklens.ui.run_controls, linklens.ui.citation_views, linklens.ui.draft, linklens.cli
+assert not {{"torch", "transformers", "keras", "spacy"}} & set(sys.modules)
+"""
+    offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "hub")}
+    done = subprocess.run([sys.executable, "-c", script], env=offline, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "leads with CoNLL F1" in done.stdout and "Marit Oller" in (tmp_path / "arrows.html").read_text()
+
+
+def test_a_wheel_runs_away_from_the_checkout(tmp_path, browser, no_corpora):
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True, capture_output=True)
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
+    check = f"import linklens.settings as s, linklens.cli; assert str(s.app_dir()).startswith({str(tmp_path)!r}); linklens.cli.main()"
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    with serving(lambda port: [sys.executable, "-c", check, "serve", f"--port={port}", "--no-browser"], environment, tmp_path) as url:
+        page = browser.new_page()
+        page.goto(f"{url}/passage")
+        page.wait_for_selector("[data-link]", state="attached", timeout=90_000)
+        assert page.locator("[data-link]").count() > 100
+        page.close()
