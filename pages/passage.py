@@ -30,7 +30,7 @@ parts.component("arrow_view", arrows.script(), data=data | {"address": True, "fo
 current.describe(run)
 
 if not missing:
-    with st.container(horizontal=True, key="saving-passage"):
+    with st.container(horizontal=True):
         parts.save_button(
             "↓ This passage as a clickable page (HTML)", lambda: arrows.standalone_html(data), f"{passage.id}.html"
         )

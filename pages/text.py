@@ -7,6 +7,7 @@ from linklens.corpora import jsonl
 from linklens.corpora.editing import carry_mentions
 from linklens.corpora.prepare import count_anaphors
 from linklens.corpora.proposals import MAX_TEXT_CHARACTERS
+from linklens.reports.heads import head_view
 from linklens.reports.table import Table
 from linklens.store.runs import list_runs, short_name
 from linklens.ui import address, arrows, draft, jobs, parts
@@ -25,9 +26,9 @@ runs = {run.model.name: run for run in sorted(list_runs(), key=lambda run: sum(r
 with st.sidebar:
     default = settings.SMALL_MODEL if settings.SMALL_MODEL in runs else None
     run = runs[address.choice("Model", "with", list(runs), default=default, format_func=short_name, resets=["by"])]
-    heads = {str(head): head for head in run.ranked_heads}
+    heads = {str(run.heads[index]): run.heads[index] for index in head_view(run, "link_f1").ranking}
     head = heads[address.choice("Head, best first", "by", list(heads), format_func=lambda key: heads[key].label)]
-    parts.note(f"Ranked on {short_name(run.corpus)}.")
+    parts.note(f"Ranked by link F1 on {short_name(run.corpus)}.")
 
 passage = draft.load(address.get("draft"))
 st.session_state.setdefault("pasted", passage.text if passage else EXAMPLE)
@@ -47,7 +48,7 @@ if passage is None or passage.text != text:
     )
     st.rerun()
 
-now = draft.linked(run, head, passage)
+now, labels = draft.linked(run, head, passage), jsonl.write([passage])
 with st.container(horizontal=True, vertical_alignment="center"):
     if now is None and passage.mentions:
         with st.container():
@@ -55,7 +56,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
                 "Draw the links", ["runs", "fill", run.key, f"--text={draft.path(str(address.get('draft')))}"]
             )
     scored = count_anaphors([passage]) > 0 and address.switch("Score against my groups", "score", default=True)
-    parts.save_button("Save labels (JSON Lines)", lambda: jsonl.write([passage]), "labels.jsonl", type="secondary")
+    parts.save_button("Save labels (JSON Lines)", lambda: labels, "labels.jsonl", type="secondary")
 
 systems, changed = [now] if now else [], None
 before = draft.load(address.get("before"))

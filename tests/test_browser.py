@@ -35,7 +35,9 @@ def page(browser, server):
     context.set_default_timeout(60_000)
     page, faults = context.new_page(), []
     page.on("pageerror", faults.append)
-    page.on("request", lambda request: urlsplit(request.url).hostname in (None, "127.0.0.1") or faults.append(request.url))
+    page.on(
+        "request", lambda request: urlsplit(request.url).hostname in (None, "127.0.0.1") or faults.append(request.url)
+    )
     yield page
     faults += page.get_by_test_id("stException").all_inner_texts()
     context.close()
@@ -82,7 +84,9 @@ def test_a_heatmap_click_leads_to_that_heads_arrows(page):
     expect(page.locator(".st-key-by-layer .nsewdrag")).to_be_attached()
     box = cells.bounding_box()
     for layer, head in ((3, 8), (15, 7)):
-        page.mouse.click(box["x"] + box["width"] * (layer + 0.5) / 30, box["y"] + box["height"] * (8.5 - head) / 9, delay=150)
+        page.mouse.click(
+            box["x"] + box["width"] * (layer + 0.5) / 30, box["y"] + box["height"] * (8.5 - head) / 9, delay=150
+        )
         expect(page.get_by_text(f"L{layer} H{head}: CoNLL F1")).to_be_visible()
         page.wait_for_timeout(500)
     xml.dom.minidom.parseString(figure := saved(page, page.get_by_role("button", name="SVG").first))
@@ -127,7 +131,10 @@ def test_the_readers_place_survives_a_new_head_and_arrows_follow_a_resize(page):
     page.set_viewport_size({"width": 700, "height": 900})
     page.wait_for_timeout(1000)
     tip, target = page.locator(".front .head").bounding_box(), page.locator(".antecedent").bounding_box()
-    assert target["x"] - 15 < tip["x"] < target["x"] + target["width"] and abs(tip["y"] - target["y"]) < target["height"] + 8
+    assert (
+        target["x"] - 15 < tip["x"] < target["x"] + target["width"]
+        and abs(tip["y"] - target["y"]) < target["height"] + 8
+    )
 
 
 def test_ten_browsers_keep_their_own_heads(page, browser, server):
@@ -155,6 +162,20 @@ def test_every_view_opens_from_shipped_results(page):
         expect(page.get_by_text(words).first).to_be_visible()
         expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
         assert not page.get_by_test_id("stException").count(), path
+
+
+def test_heads_are_picked_and_dropped_on_the_heatmap(page):
+    page.goto(f"/findings?{SMALL}&corpus=samples")
+    expect(page.locator(".st-key-shared-errors .nsewdrag")).to_be_attached()
+    for layer, picked in ((2, "2.4"), (5, "2.4,5.4"), (5, "2.4")):
+        page.wait_for_timeout(1000)
+        cells = page.locator(".st-key-pick-heads .nsewdrag").bounding_box()
+        page.mouse.click(cells["x"] + cells["width"] * (layer + 0.5) / 30, cells["y"] + cells["height"] / 2, delay=150)
+        page.wait_for_url(lambda _url, picked=picked: address(page).get("picked") == picked)
+    page.get_by_role("button", name="Combine them").click()
+    page.get_by_role("link", name="Arrows of max").click()
+    page.locator('[data-mention="4"]').click()
+    expect(page.locator(".inspector")).to_contain_text("First choice of L2 H4.")
 
 
 def test_the_citance_viewer_marks_the_band(page, corpora, tmp_path):
@@ -212,7 +233,9 @@ def test_locating_in_a_pasted_paper(page):
     page.goto("/locate")
     page.get_by_role("button", name="Locate").click()
     expect(page.get_by_text("The paper is empty")).to_be_visible()
-    page.get_by_label("Or paste its text").fill("On moths\n\nWe built a lamp. Rain lowered the **count** of <b>moths</b> by $x$. It was cheap.")
+    page.get_by_label("Or paste its text").fill(
+        "On moths\n\nWe built a lamp. Rain lowered the **count** of <b>moths</b> by $x$. It was cheap."
+    )
     page.get_by_label("Citing sentences").fill("Rain lowers the count.")
     choose(page, "Ranker", "bm25")
     page.get_by_role("button", name="Locate").click()

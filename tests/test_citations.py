@@ -34,7 +34,10 @@ def topic(name, set_name="tac2014", seed=0):
     """Each citance repeats some words of its target."""
     generator = np.random.default_rng(seed)
     texts = [" ".join(f"w{word}x" for word in generator.integers(0, 60, 6)) for _ in range(14)]
-    citances = [Citance(f"{name}:{n}", texts[target][:19], "P", (int(target),)) for n, target in enumerate(generator.integers(0, 14, 6), 1)]
+    citances = [
+        Citance(f"{name}:{n}", texts[target][:19], "P", (int(target),))
+        for n, target in enumerate(generator.integers(0, 14, 6), 1)
+    ]
     return Topic(Paper(name, tuple(Sentence(n, text, "") for n, text in enumerate(texts))), tuple(citances), set_name)
 
 
@@ -54,7 +57,9 @@ def test_first_hits_by_hand_and_ties_go_to_the_earlier_sentence():
 
 
 def test_chance_is_the_mean_over_every_order_and_the_closed_form():
-    every = np.mean([xts.measures_of(xts.first_hits(np.array(order), [1], 6)) for order in permutations(range(6))], axis=0)
+    every = np.mean(
+        [xts.measures_of(xts.first_hits(np.array(order), [1], 6)) for order in permutations(range(6))], axis=0
+    )
     assert xts.chance([1], 6) == pytest.approx(every)
     assert xts.chance([3, 9], 200)[0, 0] == pytest.approx(2 / 199 * sum(1 / n for n in range(2, 201)))
 
@@ -62,11 +67,16 @@ def test_chance_is_the_mean_over_every_order_and_the_closed_form():
 def test_bm25_by_hand():
     idf = math.log(1 + 2.5 / 1.5)
     expected = idf * 2 * 2.2 / (2 + 1.2 * (0.25 + 0.75 * 3 / 2))
-    assert bm25(["the moth moth"], ["moth moth lamp", "lamp rain", "rain"]).tolist() == [pytest.approx([expected, 0, 0])]
+    assert bm25(["the moth moth"], ["moth moth lamp", "lamp rain", "rain"]).tolist() == [
+        pytest.approx([expected, 0, 0])
+    ]
 
 
 def test_markers_go_and_the_own_clause_is_found():
-    assert without_markers("As Lee et al. (2020) and others [3, 4] show (Kim, 1999; Roe and Doe, 2001a), it works.") == "As and others show , it works."
+    assert (
+        without_markers("As Lee et al. (2020) and others [3, 4] show (Kim, 1999; Roe and Doe, 2001a), it works.")
+        == "As and others show , it works."
+    )
     citances = ["Traps kill them all (Kim, 1999), but lamps only count moths (Lee, 2020).", "See Lee (2020)."]
     assert own_clauses(citances)[0] == ", but lamps only count moths ."
 
@@ -81,10 +91,12 @@ def test_a_citance_alone_has_the_features_that_the_docs_measure():
 
 def test_an_untidy_topic_is_read_and_what_is_unusable_is_reported(tmp_path):
     for name, text in {
-        "Reference_XML/X.xml": '<PAPER>\r<S sid="0">Café &amp;amp; tea</S><SECTION title="One"><SUBSECTION><S sid="">No id.</S>'
+        "Reference_XML/X.xml": '<PAPER>\r<S sid="0">Café &amp;amp; tea</S><SECTION title="One">'
+        '<SUBSECTION><S sid="">No id.</S>'
         '<S sid ="2" ssid = "1">a < b</S></SUBSECTION><S sid="3">End.</S></SECTION></PAPER>',
         "annotation/X.ann.txt": "Citance Number: 1 | Citation Text: obsolete | Reference Offset: ['3-9'] |",
-        "annotation/X.annv3.txt": "Citation Number: 1 | Citation Text: <S sid =\"4\">P(a | b) | Reference Offset: ['2' '3', '2'] |\r\n"
+        "annotation/X.annv3.txt": 'Citation Number: 1 | Citation Text: <S sid ="4">P(a | b) '
+        "| Reference Offset: ['2' '3', '2'] |\r\n"
         "Citance Number: 1 | Citation Text: Lost | Reference Offset: ['77'] |",
     }.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
@@ -98,7 +110,12 @@ def test_an_untidy_topic_is_read_and_what_is_unusable_is_reported(tmp_path):
 
 def test_the_real_sets(corpora):
     topics, _ = load_topics()
-    sizes = {name: np.sum([(len(t.paper.sentences), len(t.citances), t.triplets) for t in topics if t.set == name], axis=0).tolist() for name in SETS}
+    sizes = {
+        name: np.sum(
+            [(len(t.paper.sentences), len(t.citances), t.triplets) for t in topics if t.set == name], axis=0
+        ).tolist()
+        for name in SETS
+    }
     assert sizes == {"tac2014": [2183, 135, 53510], "dsa2016": [2232, 219, 83293], "srd2016": [2285, 350, 122998]}
     assert len({topic.id for topic in topics}) == len(topics) == 40
 
@@ -152,12 +169,18 @@ def test_a_stopped_experiment_resumes(small_corpus, monkeypatch):
 def test_a_trec_run_is_scored_and_kept(small_corpus, cli, tmp_path):
     first, second = (citance.targets[0] for citance in TOPICS[0].citances[:2])
     run = tmp_path / "mine.run"
-    run.write_text(f"T0:1 Q0 {first} 1 2.5 mine\r\nT0:2\tQ0\t{(second + 7) % 14}\t1\t9\tmine\n\nT0:2 Q0 {second} 2 -1e-2 mine\n")
-    assert cli("citations", "--sets", "tac2014", "--rankers", "random", "--run", run)["tac2014"]["mrr"]["mine"][0] == pytest.approx(1.5 / 18)
+    run.write_text(
+        f"T0:1 Q0 {first} 1 2.5 mine\r\nT0:2\tQ0\t{(second + 7) % 14}\t1\t9\tmine\n\nT0:2 Q0 {second} 2 -1e-2 mine\n"
+    )
+    assert cli("citations", "--sets", "tac2014", "--rankers", "random", "--run", run)["tac2014"]["mrr"]["mine"][
+        0
+    ] == pytest.approx(1.5 / 18)
     assert "16 of tac2014's 18 citances are not ranked" in cli.stderr
     assert "mine" in study.browse()["tac2014"]
     run.write_text("T0:1 Q0 1 1 2 mine\nT0:1 Q0 99 2 1 mine")
-    assert "line 2: T0 has no sentence" in cli("citations", "--sets", "tac2014", "--rankers", "random", "--run", run, fails=True)
+    assert "line 2: T0 has no sentence" in cli(
+        "citations", "--sets", "tac2014", "--rankers", "random", "--run", run, fails=True
+    )
 
 
 def test_two_rankers_are_compared_pair_by_pair():

@@ -28,7 +28,9 @@ def test_exported_clusters_score_as_the_head_did(cli, tiny, stories, tmp_path):
     cli("export", *scanning, "--head", "1.2", "--output", tmp_path / "head.conll", as_json=False)
     head = cli("heads", *scanning)["heads"][6]
     scores = cli("score", tmp_path / "head.key.conll", tmp_path / "head.conll")
-    assert [scores[name]["f1"] for name in ("muc", "b3", "ceafe")] == pytest.approx([head[f"{name}_f1"] for name in ("muc", "b3", "ceafe")])
+    assert [scores[name]["f1"] for name in ("muc", "b3", "ceafe")] == pytest.approx(
+        [head[f"{name}_f1"] for name in ("muc", "b3", "ceafe")]
+    )
     links = cli("links", *scanning, "--head", "1.2", "--output", tmp_path / "links.csv")
     saved = list(csv.DictReader(io.StringIO((tmp_path / "links.csv").read_text())))
     assert sum(link["correct"] for link in links) / len(links) == pytest.approx(head["link_f1"])
@@ -37,7 +39,16 @@ def test_exported_clusters_score_as_the_head_did(cli, tiny, stories, tmp_path):
 
 @pytest.mark.parametrize(
     "arguments",
-    [["heads"], ["heads", "--slice", "hard"], ["links"], ["profile"], ["combine", "--curve", "--top", 2], ["ablate", "--heads", "0.1", "--draws", 2], ["estimate"], ["compare", "--with-corpus", "samples"]],
+    [
+        ["heads"],
+        ["heads", "--slice", "hard"],
+        ["links"],
+        ["profile"],
+        ["combine", "--curve", "--top", 2],
+        ["ablate", "--heads", "0.1", "--draws", 2],
+        ["estimate"],
+        ["compare", "--with-corpus", "samples"],
+    ],
     ids=lambda arguments: arguments[0],
 )
 def test_commands_print_for_people_and_for_scripts(cli, tiny, stories, arguments):
@@ -73,14 +84,23 @@ def test_figures_are_valid_plotly_and_carry_their_source(tiny, stories):
     heatmap = study.heatmap()
     rules = study.baselines().set_index("system").conll_f1["rules"]
     assert heatmap.data[0].z[2][1] == pytest.approx(study.heads().conll_f1[6] - rules, abs=1e-4)
-    for figure in (heatmap, study.heatmap(measure="spearman"), study.combination_curve(up_to=2), linklens.evaluate_citations(rankers="nn0").curves(paper=True)):
+    for figure in (
+        heatmap,
+        study.heatmap(measure="spearman"),
+        study.combination_curve(up_to=2),
+        linklens.evaluate_citations(rankers="nn0").curves(paper=True),
+    ):
         assert "Linklens" in go.Figure(json.loads(figure.to_json())).layout.meta["source"]
 
 
 def test_the_offline_page_is_clickable_and_inert(tiny, tmp_path, browser):
     text = f"{HOSTILE} Ada met her friend, and she smiled."
     at = len(HOSTILE) + 1
-    spans = [[[0, len(HOSTILE)], [at + 8, at + 18]], [[at, at + 3], [at + 8, at + 11], [at + 24, at + 27]], [[at + 4, at + 14]]]
+    spans = [
+        [[0, len(HOSTILE)], [at + 8, at + 18]],
+        [[at, at + 3], [at + 8, at + 11], [at + 24, at + 27]],
+        [[at + 4, at + 14]],
+    ]
     (tmp_path / "c.json").write_text(json.dumps({"doc_key": HOSTILE, "text": text, "clusters": spans}))
     view = linklens.scan_heads(tiny(), tmp_path / "c.json").arrows()
     page = browser.new_page()

@@ -31,7 +31,14 @@ def shipped(model, corpus):
 def test_a_shipped_passage_recomputed(model, corpora, hub_model):
     run = shipped(model, "bookcoref-predicted" if model == settings.SMALL_MODEL else "litbank")
     hub_model(model, run.model.revision)
-    index = int(np.argmin([tokens if anaphors > 20 else 9999 for tokens, anaphors in zip(run.column("tokens"), run.column("anaphors"), strict=True)]))
+    index = int(
+        np.argmin(
+            [
+                tokens if anaphors > 20 else 9999
+                for tokens, anaphors in zip(run.column("tokens"), run.column("anaphors"), strict=True)
+            ]
+        )
+    )
     passage, best = run.passages()[index], run.ranked_heads[:3]
     fresh = open_run_model(run, device="cpu").scan(passage)
     stored, again = load_links(run, passage, best), fresh.take(fresh.rows(best))
@@ -60,7 +67,9 @@ def test_shipped_citation_results_recomputed(corpora):
     topics, results = load_topics()[0], citations.browse()
     assert all(list(results[name]) == list(RANKERS) for name in SETS)
     for name in ("bm25", "tfidf", "rsvm", "fusion-lexical"):
-        again = citations.judge(topics[0], citations.held_out_scores(ranker_class(name)(), topics[0], topics))["measures"]
+        again = citations.judge(topics[0], citations.held_out_scores(ranker_class(name)(), topics[0], topics))[
+            "measures"
+        ]
         np.testing.assert_allclose(again, results["tac2014"][name].measures[0, : len(again)], atol=0.01, err_msg=name)
 
 
@@ -94,11 +103,19 @@ assert not {{"torch", "transformers", "keras", "spacy"}} & set(sys.modules)
 
 
 def test_a_wheel_runs_away_from_the_checkout(tmp_path, browser, no_corpora):
-    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True, capture_output=True)
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
+        cwd=ROOT,
+        check=True,
+        capture_output=True,
+    )
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
-    check = f"import linklens.settings as s, linklens.cli; assert str(s.app_dir()).startswith({str(tmp_path)!r}); linklens.cli.main()"
+    check = f"import linklens.cli; assert linklens.settings.app_dir().is_relative_to({str(tmp_path)!r})"
+    check += "; linklens.cli.main()"
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
-    with serving(lambda port: [sys.executable, "-c", check, "serve", f"--port={port}", "--no-browser"], environment, tmp_path) as url:
+    with serving(
+        lambda port: [sys.executable, "-c", check, "serve", f"--port={port}", "--no-browser"], environment, tmp_path
+    ) as url:
         page = browser.new_page()
         page.goto(f"{url}/passage")
         page.wait_for_selector("[data-link]", state="attached", timeout=90_000)

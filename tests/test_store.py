@@ -169,9 +169,7 @@ def test_a_run_stored_in_format_1_opens_whole(cli):
     links = study.links("1.2")
     assert len(links) == 32 and links.anaphor[0] == "her"
     assert study.heads().set_index(["layer", "head"]).link_f1[1, 2] == pytest.approx(links.correct.mean())
-    assert cli("combine", "--run", run.key, "--method", "learned", "--top", 2)["link_f1"] == pytest.approx(
-        14 / 32
-    )
+    assert cli("combine", "--run", run.key, "--method", "learned", "--top", 2)["link_f1"] == pytest.approx(14 / 32)
     assert "Combining" not in cli.stderr
     assert cli("ablate", "--run", run.key, "--heads", "0.1")["effects"][0]["n"] > 0
 

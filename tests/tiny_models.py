@@ -12,7 +12,7 @@ FAMILIES = {
     "qwen2": GROUPED | MIXED | {"use_sliding_window": True},
     "qwen3": GROUPED,
     "mistral": GROUPED | {"sliding_window": 12},
-    "gemma2": GROUPED | MIXED | {"attn_logit_softcapping": 2.0, "query_pre_attn_scalar": 4},
+    "gemma2": GROUPED | MIXED | {"attn_logit_softcapping": 6.0, "query_pre_attn_scalar": 4},
     "gemma3_text": GROUPED | MIXED,
     "gpt2": {"n_embd": 32, "n_layer": 3, "n_head": 4, "scale_attn_by_inverse_layer_idx": True},
     "gpt_neox": COMMON,

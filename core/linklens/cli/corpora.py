@@ -64,7 +64,8 @@ def baselines(
     selection = select(loaded, limit=limit, use_filter=not no_filter)
     for note in selection.notes:
         log.warning(note)
-    report = baseline_report(selection.passages) | {"labels": LABELS[loaded.labels], "dropped": selection.dropped}
+    report = baseline_report(selection.passages)
+    report.update(labels=LABELS[loaded.labels], dropped=selection.dropped)
     summary = (
         f"{report['passages']} passages ({len(selection.dropped)} dropped), {report['anaphors']:,} anaphors; "
         f"{report['labels']}. The rules baseline is English only."

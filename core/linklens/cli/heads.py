@@ -161,8 +161,8 @@ def compare(
     runs = [scan(request)]
     if other_corpus:
         runs.append(scan(replace(request, model=runs[0].model.name, corpus=other_corpus, run=None)))
-        found = comparison.agreement(*runs)
-        show(found, found["finding"], comparison.leader_table(*runs), as_json=as_json, output=output)
+        found = comparison.agreement(runs[0], runs[1])
+        show(found, found["finding"], comparison.leader_table(runs[0], runs[1]), as_json=as_json, output=output)
         return
     for other in other_models or []:
         model, _, revision = (other, "", "") if Path(other).is_dir() else other.partition("@")

@@ -96,7 +96,7 @@ def fit(examples: Sequence[tuple[Pairs, Ints]]) -> Floats:
         raise LinklensError("The other books have no anaphor to learn from.")
     anaphors = sum(len(np.unique(pairs.anaphor)) for pairs, _ in labelled)
     # The features are strongly correlated; whitening them lets a few iterations converge.
-    gram = np.sum([pairs.features.T @ pairs.features for pairs, _ in labelled], axis=0, dtype=np.float64)
+    gram = np.array([pairs.features.T @ pairs.features for pairs, _ in labelled], dtype=np.float64).sum(axis=0)
     gram /= sum(len(right) for _, right in labelled)
     whiten = np.linalg.inv(np.linalg.cholesky(gram + 1e-3 * np.eye(len(gram)))).T
 

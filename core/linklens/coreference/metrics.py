@@ -63,8 +63,8 @@ def cluster_counts(key: Ints, response: Ints) -> list[float]:
         _best_pairing(rows, columns, 2 * overlap / (key_sizes[rows] + response_sizes[columns])),
         key_sizes.sum(),
         response_sizes.sum(),
-        np.count_nonzero(key_sizes),
-        np.count_nonzero(response_sizes),
+        (key_sizes > 0).sum(),
+        (response_sizes > 0).sum(),
     ]
 
 

@@ -130,7 +130,10 @@ def split_sentences(text: str) -> list[Sentence]:
 
 def _paragraphs(text: str) -> list[tuple[str, str]]:
     paragraphs: list[tuple[str, list[str]]] = [("", [])]
-    for line in re.sub(r"(?<=[a-z])-[ \t]*\n[ \t]*(?=[a-z])", "", text).split("\n"):
+    text = re.sub(r"(?<=[a-z])-[ \t]*\n[ \t]*(?=[a-z])", "", text.strip())
+    # A title has no full stop, and would otherwise run into the first sentence.
+    text = re.sub(r"\A([^\n]{1,150}\w)[ \t]*\n(?=[A-Z])", r"\1\n\n", text)
+    for line in text.split("\n"):
         line = " ".join(line.split())
         section, lines = paragraphs[-1]
         heading = _HEADING.fullmatch(line)

@@ -1,5 +1,6 @@
 """Likely mentions in plain text, as a start for the user to correct."""
 
+import re
 from typing import Any
 
 from linklens.coreference.lexicon import PRONOUNS
@@ -8,6 +9,7 @@ from linklens.errors import LinklensError
 MAX_TEXT_CHARACTERS = 30_000
 _PIPELINE = "en_core_web_sm"
 _ARTICLES = ("the", "a", "an", "this", "these", "those")
+_ADJECTIVE = re.compile(r"old|young|little|small|big|new|good|poor|other|first|second|last|\w{3,}(ier|est|ous|ful|ish)")
 _POSSESSIVES = ("my", "your", "his", "her", "our", "their", "its")
 
 
@@ -30,12 +32,15 @@ def propose_mentions(text: str) -> list[tuple[int, int]]:
 
 
 def _guess(document: Any) -> list[Any]:
-    """Runs of capitalised words, and an article or possessive with the word after it."""
+    """Runs of capitalised words, and an article or possessive with the noun after it."""
     lower_case = {token.text for token in document if token.is_lower}
 
     def is_name(token: Any) -> bool:
         common = token.is_sent_start and (token.lower_ in lower_case or token.lower_.endswith(("ly", "ing")))
         return token.text[0].isupper() and not token.is_stop and not common and token.lower_ not in PRONOUNS
+
+    def is_noun(token: Any) -> bool:
+        return token.is_alpha and not token.is_stop and not token.lower_.endswith("ed")
 
     spans, start = [], 0
     while start < len(document):
@@ -43,8 +48,10 @@ def _guess(document: Any) -> list[Any]:
         head = end
         while end < len(document) and is_name(document[end]):
             end += 1
-        if end == head > start and end < len(document) and document[end].is_alpha and not document[end].is_stop:
-            end += 1
+        if end == head > start:
+            while end + 1 < len(document) and _ADJECTIVE.fullmatch(document[end].lower_) and is_noun(document[end + 1]):
+                end += 1
+            end += end < len(document) and is_noun(document[end])
         if end > head:
             spans.append(document[start:end])
         start = max(end, start + 1)

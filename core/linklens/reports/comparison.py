@@ -10,6 +10,7 @@ from linklens.errors import LinklensError
 from linklens.reports.heads import head_view
 from linklens.reports.table import Table, title_of
 from linklens.store.runs import Run, short_name
+from linklens.studies.combine import stored_combinations
 
 LEADERS = 10
 PAPER_NOTE = (
@@ -94,7 +95,9 @@ def agreement(first: Run, second: Run, measure: str = "conll_f1") -> dict[str, A
     return {"shared_leaders": [str(head) for head in shared], "spearman": correlation, "finding": finding}
 
 
-def paper_table(run: Run, oracle: tuple[float, float] | None) -> Table:
+def paper_table(run: Run) -> Table:
+    oracles = [one for one in stored_combinations(run) if (one.method, one.top) == ("oracle", 5)]
+    oracle = (oracles[0].score("link_f1"), oracles[0].score("conll_f1")) if oracles else (None, None)
     links, clusters = head_view(run, "link_f1"), head_view(run)
     ours = [(links.value(system), clusters.value(system)) for system in ("rules", clusters.best)]
     rows = [
@@ -105,7 +108,7 @@ def paper_table(run: Run, oracle: tuple[float, float] | None) -> Table:
             "paper's link F1": there[0],
             "paper's CoNLL F1": there[1],
         }
-        for (name, there), here in zip(_PRINTED.items(), [*ours, oracle or (None, None)], strict=True)
+        for (name, there), here in zip(_PRINTED.items(), [*ours, oracle], strict=True)
     ]
     return Table(rows, f"{PAPER_NOTE} {run.caption}")
 

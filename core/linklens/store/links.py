@@ -32,7 +32,7 @@ def read_links(source: Path | bytes, name: str = "") -> tuple[dict[str, Any], Pa
         if links.candidates.dtype.kind != "i" or links.candidates.max(initial=-1) >= mentions:
             raise ValueError("a link points outside its passage")
     except (TypeError, ValueError) as error:
-        raise DamagedFileError(f"{name or source} is damaged (its arrays are not links: {error}).") from error
+        raise DamagedFileError(f"{name or str(source)} is damaged (its arrays are not links: {error}).") from error
     return meta, links
 
 

@@ -179,6 +179,8 @@ def check_meta(meta: dict[str, Any], name: object) -> dict[str, Any]:
         whole &= all(
             isinstance(x, str) for x in (meta["model"]["name"], meta["model"]["revision"], meta["corpus"]["name"])
         )
+        whole &= isinstance(meta["dropped"], dict) and all(isinstance(note, str) for note in meta["notes"])
+        whole &= all(isinstance(p["id"], str) and isinstance(p["anaphors"], int) for p in meta["passages"])
         whole &= meta["options"]["dtype"] in settings.DTYPES
         keys = [meta["links"], *(passage["input_key"] for passage in meta["passages"])]
         if whole and all(re.fullmatch(KEY, key) for key in keys):

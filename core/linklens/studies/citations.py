@@ -81,7 +81,7 @@ def evaluate(
     names = chosen_names(rankers, [*RANKERS, *(result.meta["ranker"] for result in imported)], "ranker")
     topics = _topics() if force or run_files or is_downloaded("scisumm") else []
     ref = _pin_encoder(encoder, every) if any(RANKERS[name].uses_encoder for name in names if name in RANKERS) else None
-    meaning = ref and remembered_meaning(ref, force=force)
+    meaning = remembered_meaning(ref, force=force) if ref else None
     results: Results = {name: {} for name in set_names}
     for name in names:
         model = vars(ref) if name in RANKERS and RANKERS[name].uses_encoder else None
@@ -209,7 +209,7 @@ def _store(meta: dict[str, Any], scored: list[Topic], topics: Sequence[Topic], f
 
 def _import_run(path: Path, topics: list[Topic], set_names: list[str]) -> list[Result]:
     tag, scores = trec.read_run(path, topics)
-    name = f"{tag} (yours)" if tag.lower() in RANKERS else tag
+    name = f"{tag} (yours)" if tag.lower() in RANKERS else tag.replace(",", ";")  # commas separate rankers
     results = []
     for set_name in set_names:
         scored = [topic for topic in topics if topic.set == set_name]

@@ -42,7 +42,7 @@ def locate(
             raise LinklensError(f"Citance {number} is empty.")
     name = chosen_names([ranker], RANKERS, "ranker")[0]
     if name == CHANCE:
-        scores = np.random.default_rng(0).random((len(citances), len(paper.sentences)))
+        scores: Floats = np.random.default_rng(0).random((len(citances), len(paper.sentences)))
     else:
         name, ready = _ready_ranker(name, paper)
         scores = ready.score(paper, list(citances))

@@ -174,7 +174,7 @@ def _compute(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Run:
         "scoring": SCORING_METHOD,
         "passages": described,
         "dropped": selection.dropped,
-        "notes": selection.notes + notes,
+        "notes": notes + selection.notes,
     }
     return save_run(
         digest(ref.name, store.key, corpus.name, corpus.key, options, SCORING_METHOD), meta, scores, passages

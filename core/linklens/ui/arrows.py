@@ -24,7 +24,7 @@ from linklens.studies.combine import Combination
 from linklens.studies.scan import load_links
 
 SHOWN_CANDIDATES = 5
-_SCRIPTS = ("dom.js", "geometry.js", "prose.js", "inspector.js", "toolbar.js", "arrow_export.js", "arrow_view.js")
+_SCRIPTS = ("dom", "geometry", "layout", "prose", "editing", "inspector", "toolbar", "view_address", "arrow_export")
 
 
 @cache
@@ -35,7 +35,7 @@ def asset(*names: str) -> str:
 
 
 def script() -> str:
-    return asset(*_SCRIPTS)
+    return asset(*(f"{name}.js" for name in _SCRIPTS), "arrow_view.js")
 
 
 def entity_names(passage: Passage) -> dict[int, str]:

@@ -85,13 +85,8 @@ def curves(
                 if trace.setdefault("showlegend", trace["name"] not in named):
                     named.add(trace["name"])
                 traces.append(trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "legendgroup": plain(name)})
-        ticks = {
-            "tickvals": list(WIDTHS),
-            "ticktext": [f"±{width}" for width in WIDTHS],
-            "tickangle": 0,
-            "zeroline": False,
-        }
-        layout[f"xaxis{suffix}"] = axis("XTS width" if panel >= len(results) - columns else "", **ticks)
+        ticks = {"tickvals": list(WIDTHS), "tickangle": 0, "zeroline": False}
+        layout[f"xaxis{suffix}"] = axis("XTS ±" if panel >= len(results) - columns else "", **ticks)
         leftmost = panel % columns == 0
         layout[f"yaxis{suffix}"] = axis(
             "MRR" if leftmost else "",

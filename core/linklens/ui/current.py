@@ -75,7 +75,9 @@ def _draw_choice(runs: list[Run], chosen: Run, variants: list[Run]) -> None:
 
     models = list(dict.fromkeys(one.model.name for one in runs))
     st.session_state["chosen-model"] = chosen.model.name
-    st.selectbox("Model", models, format_func=_distinct_names(models).get, key="chosen-model", on_change=change_model)
+    st.selectbox(
+        "Model", models, format_func=_distinct_names(models).__getitem__, key="chosen-model", on_change=change_model
+    )
     corpora = sorted(
         {one.corpus for one in runs if one.model.name == chosen.model.name},
         key=lambda name: (name not in BUILT_IN, name),

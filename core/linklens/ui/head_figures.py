@@ -147,7 +147,7 @@ def by_slice(table: Table, baseline: str) -> go.Figure:
 
 def calibration(table: Table) -> go.Figure:
     weights, accuracy, links = ([row[name] for row in table.rows] for name in ("weight", "accuracy", "links"))
-    bars = {
+    bars: dict[str, Any] = {
         "type": "bar",
         "x": weights,
         "y": accuracy,

@@ -8,7 +8,6 @@ from linklens.coreference.slices import SLICES
 from linklens.reports import heads as reports
 from linklens.reports.comparison import PAPER_NOTE, paper_table
 from linklens.reports.table import Table, title_of
-from linklens.studies.combine import stored_combinations
 from linklens.ui import address, current, head_figures, parts
 
 _DETAILS = {
@@ -61,11 +60,8 @@ def details(view: reports.HeadView, head: Head) -> None:
     elif shown == "habits":
         _habits(view, head)
     elif shown == "paper":
-        oracle = next((one for one in stored_combinations(view.run) if (one.method, one.top) == ("oracle", 5)), None)
         parts.finding(PAPER_NOTE)
-        parts.table(
-            paper_table(view.run, oracle and (oracle.score("link_f1"), oracle.score("conll_f1"))), "beside-the-paper"
-        )
+        parts.table(paper_table(view.run), "beside-the-paper")
     else:
         _about(view)
 

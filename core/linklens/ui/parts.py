@@ -58,7 +58,7 @@ def table(shown: Table, name: str, *, saved: Table | None = None) -> None:
     """`saved` is the whole table, where only a part is shown."""
     with st.container(key=f"block-{name}"):
         st.html(f'<div class="ll-table">{shown.to_html()}</div>')
-        with st.container(horizontal=True, horizontal_alignment="right", key=f"saving-{name}"):
+        with st.container(horizontal=True, horizontal_alignment="right"):
             save_button("↓ CSV", lambda: (saved or shown).to_csv().encode("utf-8-sig"), f"{name}.csv")
             save_button("↓ LaTeX", shown.to_latex, f"{name}.tex")
 
@@ -70,9 +70,11 @@ def component(name: str, script: str, **mounting: Any) -> Any:
 
 def chart(figure: go.Figure, name: str, *, on_click: Callable[[dict[str, Any]], None] | None = None) -> None:
     def clicked() -> None:
-        for point in st.session_state[name].selection.points[-1:]:
-            if on_click:
-                on_click(point)
+        # A second click on a point empties the selection, so that means the same point again.
+        points = st.session_state[name].selection.points or st.session_state.get(f"{name}-clicked", [])
+        st.session_state[f"{name}-clicked"] = points
+        if on_click and points:
+            on_click(points[-1])
 
     with st.container(key=f"block-{name}"):
         selecting: dict[str, Any] = {"on_select": clicked, "selection_mode": "points"} if on_click else {}

@@ -21,7 +21,7 @@ def _corpus() -> str | None:
     source = st.selectbox("Corpus", [*BUILT_IN, _UPLOAD, _TYPED, _PATH])
     if source == _UPLOAD:
         upload = st.file_uploader("JSON Lines, CoNLL-2012, CorefUD CoNLL-U or bracket notation", max_upload_size=200)
-        return upload and str(jobs.save_upload(upload.name, upload.getvalue()))
+        return str(jobs.save_upload(upload.name, upload.getvalue())) if upload else None
     if source == _TYPED:
         text = st.text_area(
             "Labelled text", placeholder="[Ada|ada] fed [[her|ada] cat|cat], and [it|cat] ignored [her|ada]."

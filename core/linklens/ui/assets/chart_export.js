@@ -20,16 +20,33 @@ async function save(data, format) {
     margin: { ...layout.margin, r: 20, b: below + 20 + 14 * lines.length },
     annotations: [
       ...(layout.annotations ?? []),
-      { text: lines.join("<br>"), xref: "paper", yref: "paper", x: 0, y: 0, yshift: -below - 8, xanchor: "left", yanchor: "top", align: "left", showarrow: false, font: { size: 10, color: "#555" } },
+      {
+        text: lines.join("<br>"),
+        xref: "paper",
+        yref: "paper",
+        x: 0,
+        y: 0,
+        yshift: -below - 8,
+        xanchor: "left",
+        yanchor: "top",
+        align: "left",
+        showarrow: false,
+        font: { size: 10, color: "#555" },
+      },
     ],
   });
   const traces = JSON.parse(JSON.stringify(chart.data));
-  const size = { width: WIDTH, height: chart._fullLayout.height + 20 + 14 * lines.length, scale: format === "png" ? 3 : 1 };
+  const size = {
+    width: WIDTH,
+    height: chart._fullLayout.height + 20 + 14 * lines.length,
+    scale: format === "png" ? 3 : 1,
+  };
   download(await window.Plotly.toImage({ data: traces, layout }, { format, ...size }), `${data.key}.${format}`);
 }
 
 export default function mount({ parentElement, data }) {
   parentElement.querySelector(".saving")?.remove();
-  const saver = (format) => button(format.toUpperCase(), () => save(data, format), { title: "Save this chart for print" });
+  const saver = (format) =>
+    button(format.toUpperCase(), () => save(data, format), { title: "Save this chart for print" });
   parentElement.append(element("div", { class: "saving" }, saver("svg"), saver("png")));
 }

@@ -28,7 +28,8 @@ function arrow([x0, y0], [x1, y1], [x2, y2], [x, y], width) {
 // On one line an arc, lower the shorter it is. Across lines a curve from the top of the mention to the foot of
 // its antecedent. Each end leans towards the other, which keeps arrows that share a mention apart.
 export function fullArrow(from, to, lineHeight, width) {
-  const lean = (box, towards) => middle(box) + clamp((towards - middle(box)) / 14, -1, 1) * (box.right - box.left) * 0.24;
+  const lean = (box, towards) =>
+    middle(box) + clamp((towards - middle(box)) / 14, -1, 1) * (box.right - box.left) * 0.24;
   const start = [lean(from, middle(to)), from.top - 1];
   const x = lean(to, middle(from));
   const gap = lineHeight - (from.bottom - from.top);
@@ -37,7 +38,13 @@ export function fullArrow(from, to, lineHeight, width) {
   if (lines < 1) {
     const rise = clamp(9 + Math.abs(across) * 0.045, 11, gap * 0.85);
     const inward = clamp(across * 0.16, -26, 26);
-    return arrow(start, [start[0] + inward, start[1] - rise * 1.2], [x - inward, to.top - rise], [x, to.top - 1], width);
+    return arrow(
+      start,
+      [start[0] + inward, start[1] - rise * 1.2],
+      [x - inward, to.top - rise],
+      [x, to.top - 1],
+      width,
+    );
   }
   const end = [x, to.bottom + 1];
   if (lines > 1 && Math.abs(across) > 2 * TURN) {

@@ -1,5 +1,6 @@
 // The panel beside the passage: a summary, or everything about the selected mention.
 import { button, element } from "./dom.js";
+import { removeMention, ungroup } from "./editing.js";
 import { paint } from "./prose.js";
 
 const MARKS = { right: "✓", wrong: "✗", neutral: "" };
@@ -22,7 +23,12 @@ function candidateRow(view, mention, candidate, weight, scale) {
     "div",
     { class: "candidate" },
     element("span", { class: `mark ${verdict}`, title: verdict }, MARKS[verdict]),
-    element("span", {}, mentionChip(view, candidate), element("small", {}, ` ${plural(view.facts.distance(mention, candidate), "word")} back`)),
+    element(
+      "span",
+      {},
+      mentionChip(view, candidate),
+      element("small", {}, ` ${plural(view.facts.distance(mention, candidate), "word")} back`),
+    ),
     element("span", { class: "weight" }, shown),
     bar,
   );
@@ -48,9 +54,11 @@ function editingSection(view, mention) {
   return element(
     "div",
     { class: "actions" },
-    button(grouping ? "Done grouping" : "Group with…", () => view.update({ grouping: !grouping }), { class: "primary" }),
-    view.facts.sizes.get(view.facts.entityOf(mention)) > 1 && button("Ungroup", () => view.ungroup(mention)),
-    button("Remove", () => view.remove(mention)),
+    button(grouping ? "Done grouping" : "Group with…", () => view.update({ grouping: !grouping }), {
+      class: "primary",
+    }),
+    view.facts.sizes.get(view.facts.entityOf(mention)) > 1 && button("Ungroup", () => ungroup(view, mention)),
+    button("Remove", () => removeMention(view, mention)),
     grouping && note("Click each mention of the same entity."),
   );
 }
@@ -61,12 +69,22 @@ function mentionPanel(view, mention) {
   const linked = facts.antecedent(data.systems[0], mention) >= 0;
   const ruled = data.rules?.[mention] ?? -1;
   return [
-    element("h3", {}, `“${facts.words(mention, 60)}”`, button("×", () => view.select(null), { "aria-label": "Clear the selection" })),
-    (data.scored || facts.sizes.get(entity) > 1) && note(`${facts.name(entity)}, ${plural(facts.sizes.get(entity), "mention")}`),
+    element(
+      "h3",
+      {},
+      `“${facts.words(mention, 60)}”`,
+      button("×", () => view.select(null), { "aria-label": "Clear the selection" }),
+    ),
+    (data.scored || facts.sizes.get(entity) > 1) &&
+      note(`${facts.name(entity)}, ${plural(facts.sizes.get(entity), "mention")}`),
     data.editable && editingSection(view, mention),
-    !linked && data.systems.length > 0 && note(data.scored ? "Its entity's first mention: there is no antecedent to find." : "No mention comes before it."),
+    !linked &&
+      data.systems.length > 0 &&
+      note(data.scored ? "Its entity's first mention: there is no antecedent to find." : "No mention comes before it."),
     ...data.systems.flatMap((system, index) => systemSection(view, system, mention, index === 0)),
-    ...(linked && data.scored ? [heading("The rules baseline chose"), ruled < 0 ? note("No link.") : candidateRow(view, mention, ruled)] : []),
+    ...(linked && data.scored
+      ? [heading("The rules baseline chose"), ruled < 0 ? note("No link.") : candidateRow(view, mention, ruled)]
+      : []),
   ];
 }
 
@@ -75,19 +93,36 @@ function summaryPanel(view) {
   const linked = view.linked();
   const right = (links) => linked.filter((mention) => facts.verdict(mention, links[mention]) === "right").length;
   const tally = (label, links) =>
-    element("p", { class: "tally" }, element("span", {}, label), element("b", {}, `${right(links)} of ${linked.length}`));
+    element(
+      "p",
+      { class: "tally" },
+      element("span", {}, label),
+      element("b", {}, `${right(links)} of ${linked.length}`),
+    );
   const prefix = (index) => (data.systems.length > 1 ? `${"AB"[index]}: ` : "");
   const entityChip = (entity) => {
     const toggle = () => view.update({ entity: view.state.entity === String(entity) ? "" : String(entity) });
-    return paint(button(`${facts.name(entity)} · ${facts.sizes.get(entity)}`, toggle, { class: "chip" }), facts.hue(entity));
+    return paint(
+      button(`${facts.name(entity)} · ${facts.sizes.get(entity)}`, toggle, { class: "chip" }),
+      facts.hue(entity),
+    );
   };
   const grouped = facts.entities.filter((entity) => facts.sizes.get(entity) > 1).slice(0, 12);
   const scored = data.scored && data.systems.length > 0;
   return [
     element("h3", {}, data.editable ? "Select words to add a mention" : "Click a mention"),
     data.editable && note("Click a mention to group or remove it."),
-    ...(scored ? [heading("Right in this passage"), ...data.systems.map((system, n) => tally(prefix(n) + system.label, system.links)), tally("rules baseline", data.rules)] : []),
-    data.systems.length > 1 && note(`A and B ${data.editable ? "differ" : "pick different entities"} on ${plural(linked.filter((mention) => view.differs(mention)).length, "link")}, outlined in the text.`),
+    ...(scored
+      ? [
+          heading("Right in this passage"),
+          ...data.systems.map((system, n) => tally(prefix(n) + system.label, system.links)),
+          tally("rules baseline", data.rules),
+        ]
+      : []),
+    data.systems.length > 1 &&
+      note(
+        `A and B ${data.editable ? "differ" : "pick different entities"} on ${plural(linked.filter((mention) => view.differs(mention)).length, "link")}, outlined in the text.`,
+      ),
     grouped.length > 0 && heading("Entities"),
     element("div", { class: "chips" }, grouped.map(entityChip)),
     heading("Keys"),

@@ -56,10 +56,17 @@ export function renderProse(container, data, facts) {
   let next = 0;
   edges.forEach((edge, index) => {
     const ending = stack.findIndex((mention) => data.mentions[mention][1] === edge);
-    if (ending >= 0) stack.splice(ending).filter((mention) => data.mentions[mention][1] > edge).forEach(open);
+    if (ending >= 0)
+      stack
+        .splice(ending)
+        .filter((mention) => data.mentions[mention][1] > edge)
+        .forEach(open);
     while (next < order.length && data.mentions[order[next]][0] === edge) open(order[next++]);
     // A blank line is kept in the text but takes no room: lines are far apart already.
-    const pieces = facts.letters.slice(edge, edges[index + 1] ?? edge).join("").split(/(?<=\n)(\s*\n)/);
+    const pieces = facts.letters
+      .slice(edge, edges[index + 1] ?? edge)
+      .join("")
+      .split(/(?<=\n)(\s*\n)/);
     innermost().append(...pieces.map((piece, n) => (n % 2 ? element("span", { hidden: true }, piece) : piece)));
   });
   return spans;
@@ -69,9 +76,10 @@ export function renderProse(container, data, facts) {
 export function selectedStretch(container, facts) {
   const root = container.getRootNode();
   const selection = root.getSelection?.() ?? document.getSelection();
-  const range = selection.getComposedRanges && !root.getSelection
-    ? selection.getComposedRanges({ shadowRoots: [root] })[0]
-    : selection.rangeCount && selection.getRangeAt(0);
+  const range =
+    selection.getComposedRanges && !root.getSelection
+      ? selection.getComposedRanges({ shadowRoots: [root] })[0]
+      : selection.rangeCount && selection.getRangeAt(0);
   if (!range || !container.contains(range.startContainer) || !container.contains(range.endContainer)) return null;
   const offset = (node, within) => {
     const before = document.createRange();
