@@ -107,11 +107,8 @@ def job_button(label: str, arguments: Sequence[str], *, slot: str = "job", **set
     """A button that runs a command, and then shows its progress or why it failed."""
     job = jobs.find(address.get(slot))
     job = job if job and job.about["arguments"] == list(arguments) else None
-    if (
-        not (job and job.state == "running")
-        and require_operator()
-        and st.button(literal(label), **{"type": "primary"} | settings)
-    ):
+    settings.setdefault("type", "primary")
+    if not (job and job.state == "running") and require_operator() and st.button(literal(label), **settings):
         start_job(slot, label, arguments)
         st.rerun()
     if job:
