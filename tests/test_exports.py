@@ -71,7 +71,7 @@ def test_commands_print_for_people_and_for_scripts(cli, tiny, stories, arguments
         (["links", "--head", "best"], "LAYER.HEAD"),
         (["links", "--head", "3.0"], "layers 0 to 2"),
         (["combine", "--method", "mean"], "oracle, max, learned"),
-        (["ablate", "--heads", "0.0,0.1,0.2"], "half of a layer"),
+        (["ablate", "--draws", 1], "at least 2"),
     ],
 )
 def test_bad_options_name_their_cause(cli, tiny, stories, monkeypatch, arguments, message):

@@ -70,6 +70,13 @@ def test_damaged_files_are_named_and_computed_again(cli, scan, scanned, cache):
     assert str(links) in cli.stderr and str(scores) in cli.stderr and len(scanned) == 5
 
 
+def test_damaged_links_are_found_under_sound_scores(cli, scan, scanned, cache):
+    cli(*scan)
+    (links := next(cache.glob("links/*/*.npz"))).write_bytes(b"")
+    cli(*scan)
+    assert str(links) in cli.stderr and len(scanned) == 5
+
+
 def test_a_kill_in_the_middle_of_a_write_resumes(cli, scan, scanned, cache):
     script = """
 import os, signal, sys

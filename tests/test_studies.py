@@ -1,5 +1,7 @@
 """Combining, ablating and comparing."""
 
+import re
+
 import numpy as np
 import pytest
 import torch
@@ -66,7 +68,14 @@ def test_one_named_head_combines_into_itself(cli, tiny, stories):
     for method in ("max", "oracle"):
         combined = cli("combine", *scanning, "--method", method, "--heads", "1.2")
         assert (combined["heads"], combined["conll_f1"]) == (["1.2"], pytest.approx(head["conll_f1"]))
-    assert "two books" in cli("combine", *scanning, "--limit", 1, "--method", "learned", fails=True)
+    assert "two passages" in cli("combine", *scanning, "--limit", 1, "--method", "learned", fails=True)
+
+
+def test_a_single_book_is_held_out_by_passage_and_says_so(cli, tiny, stories):
+    stories.write_text(re.sub(r"doc: (\w+)", lambda name: f"doc: tale_split1500_S{name.start()}", stories.read_text()))
+    combined = cli("combine", "--model", tiny(), "--corpus", stories, "--method", "learned")
+    assert len(combined["folds"]) == 4 and combined["chosen_on"] == "other passages of the same book"
+    assert "has one book" in cli.stderr
 
 
 def test_an_empty_set_changes_nothing(cli, tiny, stories):
@@ -112,6 +121,7 @@ def test_controls_come_from_the_same_layers_and_regions_do_not_overlap():
     controls = random_controls(chosen, 9, 6, seed=0)
     assert all([head.layer for head in draw] == [2, 2, 7] and not set(draw) & set(chosen) for draw in controls)
     assert len({tuple(draw) for draw in controls}) > 1
+    assert all(len(set(draw)) == 3 for draw in random_controls([Head(0, n) for n in range(3)], 4, 5, seed=0))
     assert token_regions(np.array([[2, 4], [5, 6]]), 11).argmax(axis=0)[1:].tolist() == [2, 0, 0, 1, 0, 1, 1, 1, 2, 2]
 
 

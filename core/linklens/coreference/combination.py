@@ -11,7 +11,7 @@ from linklens.corpora.passage import Passage
 METHODS = {
     "oracle": "oracle (an upper bound: it sees the answer)",
     "max": "max (the strongest link)",
-    "learned": "learned (trained on other books)",
+    "learned": "learned (fitted on other text)",
 }
 
 

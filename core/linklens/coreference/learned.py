@@ -93,7 +93,7 @@ def fit(examples: Sequence[tuple[Pairs, Ints]]) -> Floats:
         (pairs, entity[pairs.anaphor] == entity[pairs.candidate]) for pairs, entity in examples if len(pairs.anaphor)
     ]
     if not labelled:
-        raise LinklensError("The other books have no anaphor to learn from.")
+        raise LinklensError("The other passages have no anaphor to learn from.")
     anaphors = sum(len(np.unique(pairs.anaphor)) for pairs, _ in labelled)
     # The features are strongly correlated; whitening them lets a few iterations converge.
     gram = np.array([pairs.features.T @ pairs.features for pairs, _ in labelled], dtype=np.float64).sum(axis=0)

@@ -17,6 +17,7 @@ from linklens.corpora.passage import Passage
 SCORING_METHOD = 1
 CORRELATIONS = ("spearman", "spearman_weighted")
 HABITS = ("nearest", "same_string", "first_mention", "mention_share")
+_RANKED_AT_ONCE = 100_000
 WEIGHT_EDGES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.4, 0.6, 0.8)
 
 
@@ -104,12 +105,18 @@ def _correlations(weights: list[Floats], distances: list[Ints], right: list[Bool
     """Spearman's ρ against a yes/no outcome is Pearson's r between the outcome and the ranks."""
     from scipy.stats import rankdata
 
-    result = np.full((len(CORRELATIONS), len(weights[0])), np.nan)
-    for head in range(result.shape[1]):
+    heads, mentions = len(weights[0]), sum(part.shape[1] for part in weights)
+    result = np.full((len(CORRELATIONS), heads), np.nan)
+    step = max(1, _RANKED_AT_ONCE // max(mentions, 1))
+    for start in range(0, heads if mentions else 0, step):
+        some = slice(start, start + step)
         weight, distance, outcome = (
-            np.concatenate([part[head] for part in parts]).astype(np.float64) for parts in (weights, distances, right)
+            np.concatenate([part[some] for part in parts], axis=1, dtype=np.float64)
+            for parts in (weights, distances, right)
         )
+        outcome -= outcome.mean(axis=1, keepdims=True)
         for row, score in enumerate((weight, weight * np.log1p(distance))):
-            if len(score) and np.ptp(score) and np.ptp(outcome):
-                result[row, head] = np.corrcoef(rankdata(score), outcome)[0, 1]
+            ranks = rankdata(score, axis=1) - (mentions + 1) / 2
+            spread = np.linalg.norm(ranks, axis=1) * np.linalg.norm(outcome, axis=1)
+            np.divide((ranks * outcome).sum(axis=1), spread, out=result[row, some], where=spread > 0)
     return result

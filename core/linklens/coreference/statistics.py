@@ -44,13 +44,19 @@ def differences(counts: Floats, baseline: Floats, measure: str) -> Differences:
 
 
 def book_folds(books: Sequence[str]) -> list[Bools]:
-    """For each fold, which passages it scores: one book at a time, or five groups where books are many."""
-    names, book_of = np.unique(books, return_inverse=True)
-    if len(names) < 2:
+    """For each fold, which passages it scores: one book at a time, or five groups where books are many.
+
+    A single book is divided into stretches of consecutive passages.
+    """
+    if len(books) < 2:
         raise LinklensError(
-            "Choosing on other books than the one scored needs at least two books, and this run has only "
-            f"{names[0]}. Scan more passages, or name the heads yourself and use the method max or oracle."
+            "Choosing on other text than the one scored needs at least two passages. Scan more, "
+            "or name the heads yourself and use the method max or oracle."
         )
+    names, book_of = np.unique(books, return_inverse=True)
+    if len(names) == 1:
+        count = min(len(books), FOLDS_OF_BOOKS)
+        return [np.arange(len(books)) * count // len(books) == fold for fold in range(count)]
     count = len(names) if len(names) <= MAX_SINGLE_BOOK_FOLDS else FOLDS_OF_BOOKS
     return [book_of % count == fold for fold in range(count)]
 

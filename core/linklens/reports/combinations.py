@@ -10,7 +10,7 @@ from linklens.reports.heads import head_view
 from linklens.reports.table import Table
 from linklens.store.runs import Run
 from linklens.studies.ablate import OUTCOMES, Ablation
-from linklens.studies.combine import Combination
+from linklens.studies.combine import Combination, held_out_on
 
 
 def combination_table(run: Run, combinations: Sequence[Combination]) -> Table:
@@ -29,7 +29,7 @@ def combination_table(run: Run, combinations: Sequence[Combination]) -> Table:
         }
         for n, combination in enumerate(combinations)
     ]
-    return Table(rows, f"Difference in CoNLL F1 from the rules baseline; {run.caption}")
+    return Table(rows, f"Difference in CoNLL F1 from rules; chosen on {held_out_on(run)}; {run.caption}")
 
 
 def combination_finding(run: Run, combinations: Sequence[Combination]) -> str:

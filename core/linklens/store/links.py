@@ -67,5 +67,11 @@ class LinkStore:
         copies = self.copies(input_key, own_only=True)
         return next((copy for copy in copies if len(copy[1].heads) == heads and not copy[0].get("rounded")), None)
 
+    def is_damaged(self, input_key: str) -> bool:
+        try:
+            return self.path(input_key).is_file() and not read_links(self.path(input_key))
+        except DamagedFileError:
+            return True
+
     def save(self, input_key: str, links: PassageLinks, provenance: Mapping[str, Any]) -> None:
         write_atomically(self.path(input_key), pack({"linklens": __version__, **provenance}, vars(links)))

@@ -17,7 +17,7 @@ from linklens.coreference.links import Head, PassageLinks, parse_heads
 from linklens.coreference.metrics import ratio
 from linklens.corpora.passage import Passage
 from linklens.corpora.prepare import cut_to_fit
-from linklens.errors import LinklensError
+from linklens.errors import LinklensError, log
 from linklens.progress import track
 from linklens.store.files import load_or_compute, prepare_folder
 from linklens.store.keys import digest
@@ -109,16 +109,17 @@ def stored_ablations(run: Run, key: str = "*") -> list[Ablation]:
 
 
 def random_controls(heads: Sequence[Head], heads_per_layer: int, draws: int, seed: int) -> list[list[Head]]:
-    """In each draw, as many heads from each layer as were chosen there, and none of the chosen."""
+    """In each draw, as many heads from each layer as were chosen there, and none of the chosen if possible."""
     generator = np.random.default_rng(seed)
     controls: list[list[Head]] = [[] for _ in range(draws)]
     for layer, count in sorted(Counter(head.layer for head in heads).items()):
         others = [head for head in range(heads_per_layer) if Head(layer, head) not in heads]
         if len(others) < count:
-            raise LinklensError(
-                f"{count} of layer {layer}'s {heads_per_layer} heads are chosen, which leaves too few for a random "
-                "control of the same size. Choose at most half of a layer."
+            log.warning(
+                f"{count} of layer {layer}'s {heads_per_layer} heads are chosen, so its random controls include "
+                "chosen heads, which hides part of any effect."
             )
+            others = list(range(heads_per_layer))
         for control in controls:
             control += [Head(layer, int(head)) for head in sorted(generator.choice(others, count, replace=False))]
     return controls

@@ -50,6 +50,7 @@ class Combination:
         return {
             "method": self.method,
             "sees_the_answer": self.method == "oracle",
+            "chosen_on": held_out_on(run) if len(self.fold_heads) > 1 else None,
             **{measure: self.score(measure) for measure in F1_MEASURES},
             "heads": [str(head) for head in self.heads],
             "folds": [
@@ -93,6 +94,8 @@ def combine(
         raise LinklensError(f"--top must be from 1 to this model's {len(run.heads)} heads, not {top}.")
     if method == "learned" and (len(heads) or top) > MAX_LEARNED_HEADS:
         raise LinklensError(f"The method learned takes at most {MAX_LEARNED_HEADS} heads.")
+    if method != "oracle" and len(set(run.column("book"))) == 1 < len(run.meta["passages"]):
+        log.warning("This run has one book, so what is chosen is chosen on its other passages, not on other books.")
     size = None if heads else top
     key = _key(method, size, heads)
     if not force and (stored := stored_combinations(run, key)):
@@ -152,8 +155,12 @@ def _choose(run: Run, method: str, top: int | None, overall: list[Head]) -> tupl
 
 
 def possible_methods(run: Run, *, named: bool) -> list[str]:
-    """With one book there is no other to choose on, which leaves the methods that choose nothing."""
-    if len(set(run.column("book"))) > 1:
+    """With one passage there is no other to choose on, which leaves the methods that choose nothing."""
+    if len(run.meta["passages"]) > 1:
         return list(METHODS)
-    log.warning("This run has one book, so the methods that choose on other books are left out.")
+    log.warning("This run has one passage, so the methods that choose on other text are left out.")
     return ["oracle", "max"] if named else ["oracle"]
+
+
+def held_out_on(run: Run) -> str:
+    return "other books" if len(set(run.column("book"))) > 1 else "other passages of the same book"

@@ -97,6 +97,8 @@ def _stored_runs(request: ScanRequest, corpus_name: str) -> list[Run]:
 
 
 def _is_sound(run: Run) -> bool:
+    if not run.shipped and any(map(run.link_store.is_damaged, run.column("input_key"))):
+        return False  # the scan names the file when it comes to it
     try:
         return bool(run.scores) and (run.corpus in PUBLIC or bool(run.passages()))
     except DamagedFileError as error:

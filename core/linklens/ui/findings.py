@@ -13,7 +13,7 @@ from linklens.reports.heads import head_view
 from linklens.reports.table import title_of
 from linklens.store.runs import Run, list_runs, short_name
 from linklens.studies.ablate import MODES, TOKENS_AFTER, stored_ablations
-from linklens.studies.combine import Combination, stored_combinations
+from linklens.studies.combine import Combination, held_out_on, stored_combinations
 from linklens.ui import address, current, head_figures, parts, study_figures
 
 _TOP = 5
@@ -88,7 +88,7 @@ def _combination_details(run: Run, shown: list[Combination]) -> None:
         parts.note(
             "The difference is in CoNLL F1, from the rules baseline. The oracle takes a right link whenever any head "
             "has one, so it is a ceiling and not a system. Max and learned see no answer: their top heads and "
-            "weights are chosen on other books than the one scored."
+            f"weights are chosen on {held_out_on(run)}."
         )
         with st.container(horizontal=True):
             for one in shown:

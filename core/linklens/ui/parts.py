@@ -13,6 +13,8 @@ from linklens.reports.table import Table
 from linklens.ui import address, arrows, jobs
 from linklens.ui.access import may_operate
 
+# Streamlit swaps :smile: and a lone -> for symbols even when they are escaped; an invisible joiner stops that.
+_SHORTCUT = re.compile(r"(:(?=[\w+/-]+:)|(?<!\S)[-<>~](?=[-=>]{1,2}(?!\S)))")
 _VISITOR_NOTE = (
     "This server is open to other machines, so only browsing is on. Its owner can start it with --allow-jobs."
 )
@@ -20,10 +22,7 @@ _VISITOR_NOTE = (
 
 def literal(text: str) -> str:
     """For the labels and messages that Streamlit reads as Markdown."""
-    # The word joiner keeps :smile:, -> and web addresses from being turned into something else after unescaping.
-    return re.sub(
-        r"([!-/:-@\[-`{-~])", r"\\\1", re.sub(r"(:(?=\S)|(?<=www)(?=\.)|-(?=[->])|<(?=[-=])|@)", "\\1\u2060", text)
-    )
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", _SHORTCUT.sub("\\1\u2060", text))
 
 
 def finding(text: str) -> None:
