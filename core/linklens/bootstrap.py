@@ -1,5 +1,7 @@
 """Resampling shared by the head statistics, the ablation and the citation curves."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from linklens.arrays import Floats
@@ -7,6 +9,7 @@ from linklens.arrays import Floats
 DRAWS = 2000
 
 
+@lru_cache(maxsize=8)
 def resample_weights(units: int, *, seed: int = 0) -> Floats:
     """(DRAWS, units): how often each unit is drawn. The seed is fixed so that every comparison is paired."""
     return np.random.default_rng(seed).multinomial(units, np.full(units, 1 / units), size=DRAWS).astype(np.float32)

@@ -1,6 +1,7 @@
 """Where things live. Read afresh on every call, so the environment can change under a notebook."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -23,6 +24,7 @@ def cache_dir() -> Path:
     return _folder("LINKLENS_CACHE", "results")
 
 
+@cache
 def app_dir() -> Path:
     """The folder with app.py, pages/ and cache/: the checkout, or the copy inside a wheel."""
     package = Path(__file__).resolve().parent

@@ -71,7 +71,9 @@ def chromium() -> Iterator[Any]:
     if not find_browser():
         raise LinklensError("Timing the pages needs Chromium on the PATH, or named in LINKLENS_BROWSER.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_browser(), args=["--disable-background-networking"])
+        yield playwright.chromium.launch(
+            executable_path=find_browser(), args=["--disable-background-networking", "--disable-gpu"]
+        )
 
 
 def _change(page: Any, label: str, watched: str) -> float:

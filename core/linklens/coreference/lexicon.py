@@ -1,6 +1,7 @@
 """The small English dictionary behind the `rules` baseline and the kinds of mention."""
 
 import re
+from functools import lru_cache
 
 
 def _table(**classes: str) -> dict[str, str]:
@@ -26,6 +27,7 @@ _AFTER_HEAD = re.compile(r",|\s(?:of|in|on|at|with|from|to|who|whom|whose|which|
 _DETERMINERS = {"the", "a", "an", "this", "that", "these", "those", "some", "every", "all", "no", "each", *PRONOUNS}
 
 
+@lru_cache(maxsize=4096)
 def words(string: str) -> list[str]:
     """Without punctuation or a possessive ending."""
     return re.findall(r"\w+", re.sub(r"(?<=\w)['’][sS]\b", "", string))
@@ -39,6 +41,7 @@ def _head_phrase(string: str) -> list[str]:
     return words(_AFTER_HEAD.split(string)[0])
 
 
+@lru_cache(maxsize=4096)
 def agreement_class(string: str) -> str | None:
     """The pronouns that could stand for a mention, where the dictionary knows."""
     phrase = [word.casefold() for word in _head_phrase(string)] or [""]
@@ -47,6 +50,7 @@ def agreement_class(string: str) -> str | None:
     return pronoun_class(string) or _NOUNS.get(phrase[-1]) or _TITLES.get(phrase[0])
 
 
+@lru_cache(maxsize=4096)
 def mention_kind(string: str) -> str:
     """A name is a mention whose head word is capitalised; what is neither that nor a pronoun is a nominal."""
     if pronoun_class(string):

@@ -158,7 +158,7 @@ class Run:
     def attachments(self, pattern: str) -> Iterator[tuple[dict[str, Any], Arrays]]:
         for path in self.attachment_paths(pattern):
             try:
-                yield unpack(path)
+                yield _unpack_once(path, _stamp(path))
             except DamagedFileError as error:
                 log.warning(f"{error} It will be computed again.")
 
@@ -235,6 +235,17 @@ def save_run(key: str, meta: dict[str, Any], scores: Scores, passages: Sequence[
     return Run(folder, meta)
 
 
+def _stamp(path: Path) -> tuple[int, int]:
+    """Pages read the same files on every click, so they are remembered for as long as this is unchanged."""
+    status = path.stat()
+    return status.st_mtime_ns, status.st_size
+
+
+@lru_cache(maxsize=256)
+def _unpack_once(path: Path, stamp: tuple[int, int]) -> tuple[dict[str, Any], Arrays]:
+    return unpack(path)
+
+
 @lru_cache(maxsize=256)
 def _open_run(path: Path, stamp: tuple[int, int]) -> Run:
     return Run(path.parent, check_meta(unpack(path, meta_only=True)[0], path))
@@ -246,8 +257,7 @@ def list_runs() -> list[Run]:
     for root in settings.result_roots():
         for path in sorted(root.glob(f"runs/*/{SCORES_FILE}")):
             try:
-                status = path.stat()
-                runs.setdefault(path.parent.name, _open_run(path, (status.st_mtime_ns, status.st_size)))
+                runs.setdefault(path.parent.name, _open_run(path, _stamp(path)))
             except (LinklensError, OSError) as error:
                 log.warning(f"{error} That run is left out until it is scanned again.")
     return list(runs.values())

@@ -58,7 +58,7 @@ def heatmap(
         bounds = zip(hover, found.difference.tolist(), found.low.tolist(), found.high.tolist(), strict=True)
         hover = [f"{text}<br>{d:+.3f} on {view.baseline} ({lo:+.3f} to {hi:+.3f})" for text, d, lo, hi in bounds]
     # A heatmap reports no clicks, so an invisible point lies on every cell.
-    invisible = {"opacity": 0, "size": 10, "color": GREY}
+    invisible = {"opacity": 0, "size": 10, "color": GREY, "maxdisplayed": 1}  # all can be hit, though one is drawn
     states = {state: {"marker": {"opacity": 0}} for state in ("selected", "unselected")}
     traces.append(marks | states | {"x": layers, "y": heads, "marker": invisible, "text": hover, "hoverinfo": "text"})
     if found and found.beats.any():
