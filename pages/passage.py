@@ -23,6 +23,9 @@ if missing:
         f"{owner.model.name} on it once, downloading the model if need be, and keeps every head's links."
     )
     parts.job_button("Compute this passage", ["runs", "fill", owner.key, f"--passage={passage.id}"])
+    if (samples := passage_controls.on_samples(run)) and not isinstance(shown, Combination):
+        at_once = current.link(samples, head=str(shown))
+        st.page_link("pages/passage.py", label="Or see this head on a sample story at once", query_params=at_once)
 systems = [] if missing else passage_controls.systems(run, passage, shown, rival)
 source = run.caption + (f" | B: {rival[0].caption}" if rival and rival[0] is not run else "")
 data = arrows.view_data(passage, systems, source)

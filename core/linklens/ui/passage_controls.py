@@ -20,18 +20,22 @@ from linklens.ui import address, arrows, current, parts
 _RIVALS_A_RUN = 10
 
 
+def on_samples(run: Run) -> Run | None:
+    return next((one for one in list_runs() if one.corpus == "samples" and one.model == run.model), None)
+
+
 def readable_run(run: Run) -> Run:
     """Without the corpus there is no text to draw on, so the same model's run on the samples stands in."""
     if current.has_text(run):
         return run
-    samples = [one for one in list_runs() if one.corpus == "samples" and one.model == run.model]
+    samples = on_samples(run)
     with st.container(horizontal=True, vertical_alignment="center"):
         instead = ", so this is a sample story" if samples else ""
         parts.note(f"The text of {run.corpus} is not on this machine{instead}.")
         parts.download_button(run.corpus, f"Download {run.corpus}")
     if not samples:
         st.stop()
-    return samples[0]
+    return samples
 
 
 @lru_cache(maxsize=16)

@@ -62,19 +62,11 @@ class ArrowView {
     this.top.replaceChildren(...(data.systems.length ? [this.toolbar.bar] : []));
     this.bottom.replaceChildren(...(data.systems.length ? [this.footer.bar] : []));
     this.root.classList.toggle("editable", Boolean(data.editable));
-    this.followTheme();
     this.update({});
     this.observer.observe(this.sheet);
     if (!samePassage) this.scroller.scrollTop = 0;
     const start = !previous && this.state.mention !== null ? this.state.mention : data.focus;
     if ((!samePassage || data.focus !== previous.focus) && this.spans[start]) this.reveal(start, "instant");
-  }
-
-  followTheme() {
-    const [red, green, blue] = getComputedStyle(this.root)
-      .color.match(/[\d.]+/g)
-      .map(Number);
-    this.root.classList.toggle("dark", red + green + blue > 384);
   }
 
   update(changes) {
