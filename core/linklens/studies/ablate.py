@@ -88,16 +88,18 @@ class Ablation:
             return (
                 f"{len(self.sizes)} passages are too few to tell these heads from random ones; the changes are below."
             )
-        phrases = {"loss_at": "at anaphors", "loss_after": "just after them", "loss_elsewhere": "elsewhere"}
+        phrases = {
+            "loss_at": "the loss at anaphors",
+            "loss_after": "the loss just after them",
+            "link_f1_best_later": "the best later heads' link F1",
+        }
         verdicts = []
         for effect in self.effects():
             if effect["outcome"] in phrases:
                 change, low, high = effect["excess"].values()
-                verdict = "more" if low > 0 else "less" if high < 0 else "no clear difference"
-                verdicts.append(
-                    f"{verdict} {phrases[effect['outcome']]} ({change:+.3f} nats, {low:+.3f} to {high:+.3f})"
-                )
-        return f"Against random heads of the same layers, switching these off costs: {'; '.join(verdicts)}."
+                verdict = "raises" if low > 0 else "lowers" if high < 0 else "does not clearly change"
+                verdicts.append(f"{verdict} {phrases[effect['outcome']]} ({change:+.3f})")
+        return f"Against random heads of the same layers, switching these off {'; '.join(verdicts)}."
 
     def report(self) -> dict[str, Any]:
         described = {name: value for name, value in self.meta.items() if name != "format"}
