@@ -94,6 +94,7 @@ def heatmap(
         yaxis=axis("Head", range=[-0.5, run.shape[1] - 0.5], dtick=1 + run.shape[1] // 17, **bare),
         shapes=frames,
         plot_bgcolor="#fff",
+        margin={"l": 10, "r": 10, "t": 24, "b": 10, "pad": 0},
         hovermode="closest",
         hoverdistance=-1,
         dragmode=False,

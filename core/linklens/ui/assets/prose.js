@@ -4,6 +4,9 @@ import { element, shorten } from "./dom.js";
 // Hues for entities, the commonest first. Red and blue come late, since the arrows use them.
 const HUES = [42, 165, 285, 100, 325, 192, 22, 250, 66, 138, 305, 215];
 
+// Once the hues run out they repeat, but never those of the four commonest entities.
+const hueOfRank = (rank) => HUES[rank < 4 ? rank : 4 + ((rank - 4) % (HUES.length - 4))];
+
 export function describe(data) {
   const letters = Array.from(data.text); // offsets count code points, not UTF-16 units
   const sizes = new Map();
@@ -19,7 +22,7 @@ export function describe(data) {
     entities,
     sizes,
     entityOf,
-    hue: (entity) => (sizes.get(entity) > 1 ? HUES[entities.indexOf(entity) % HUES.length] : null),
+    hue: (entity) => (sizes.get(entity) > 1 ? hueOfRank(entities.indexOf(entity)) : null),
     name: (entity) => shorten(data.names[entity] ?? "", 32),
     words: (mention, length = 40) => shorten(letters.slice(...data.mentions[mention].slice(0, 2)).join(""), length),
     distance: (mention, other) => wordsBefore[data.mentions[mention][0]] - wordsBefore[data.mentions[other][0]],
