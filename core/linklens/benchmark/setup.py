@@ -1,14 +1,18 @@
 """What is benchmarked, and how a process is measured."""
 
 import os
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
+import psutil
+
 from linklens.errors import LinklensError
+
+_SAMPLING_SECONDS = 0.005
 
 
 class Setup(NamedTuple):
@@ -34,17 +38,21 @@ class Cost(NamedTuple):
 
 
 def run_python(arguments: Sequence[str]) -> Cost:
-    """A fresh process with an empty cache: its wall time and its peak resident memory."""
-    if not hasattr(os, "wait4"):
-        raise LinklensError("Measuring a process needs Linux or macOS.")
+    """A fresh process with an empty cache: its wall time and its peak resident memory.
+
+    Memory is sampled, because the peak that the system reports for a child starts at its parent's.
+    """
     with tempfile.TemporaryDirectory() as cache, tempfile.TemporaryFile("w+") as output:
-        started = time.perf_counter()
+        started, peak = time.perf_counter(), 0
         environment = os.environ | {"LINKLENS_CACHE": cache}
-        child = subprocess.Popen([sys.executable, *arguments], env=environment, stdout=output, stderr=output)
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds, child.returncode = time.perf_counter() - started, status
+        child = psutil.Popen([sys.executable, *arguments], env=environment, stdout=output, stderr=output)
+        while child.poll() is None:
+            time.sleep(_SAMPLING_SECONDS)
+            with suppress(psutil.Error):
+                peak = max(peak, child.memory_info().rss)
+        seconds = time.perf_counter() - started
         output.seek(0)
         printed = output.read()
-    if status:
+    if child.returncode:
         raise LinklensError(f"A benchmark step failed: {printed[-500:]}")
-    return Cost(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024), printed)
+    return Cost(seconds, peak / 1e6, printed)
