@@ -27,7 +27,7 @@ from linklens.store.runs import Run
 from linklens.studies import citations as citation_study
 from linklens.studies import locate as locating
 from linklens.studies.ablate import ablate
-from linklens.studies.combine import CURVE_SIZES, combine, possible_methods
+from linklens.studies.combine import combine, curve_sizes, possible_methods
 from linklens.studies.scan import ScanRequest, ensure_links, scan
 from linklens.ui import citation_figures, head_figures, study_figures
 from linklens.ui.arrows import ArrowView, head_view_data
@@ -92,7 +92,7 @@ class HeadStudy:
         return combinations.combination_table(self._run, [found]).to_frame()
 
     def combination_curve(self, *, up_to: int = 16, measure: str = "conll_f1") -> go.Figure:
-        sizes = [*(size for size in CURVE_SIZES if size < up_to), up_to]
+        sizes = curve_sizes(up_to)
         methods = possible_methods(self._run, named=False)
         found = [combine(self._run, method, top=size, device=self._device) for size in sizes for method in methods]
         return study_figures.combination_curve(self._run, found, measure)

@@ -99,11 +99,11 @@ def combine(
     parse_heads(named or "")
     run = scan(request)
     chosen = parse_heads(named or "", run.shape)
-    sizes = [size for size in combining.CURVE_SIZES if curve and not chosen and size < top]
+    sizes = combining.curve_sizes(top) if curve and not chosen else [top]
     methods = combining.possible_methods(run, named=bool(chosen)) if curve or method == "all" else [method]
     found = [
         combining.combine(run, one, top=size, heads=chosen, force=request.force, device=request.device)
-        for size in [*sizes, top]
+        for size in sizes
         for one in methods
     ]
     value = [one.report(run) for one in found] if curve or method == "all" else found[0].report(run)

@@ -154,6 +154,10 @@ def _choose(run: Run, method: str, top: int | None, overall: list[Head]) -> tupl
     return folds, [[run.heads[index] for index in rank_systems(run.head_counts[:, ~fold])[:top]] for fold in folds]
 
 
+def curve_sizes(up_to: int) -> list[int]:
+    return [*(size for size in CURVE_SIZES if size < up_to), up_to]
+
+
 def possible_methods(run: Run, *, named: bool) -> list[str]:
     """With one passage there is no other to choose on, which leaves the methods that choose nothing."""
     if len(run.meta["passages"]) > 1:

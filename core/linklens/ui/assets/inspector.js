@@ -132,6 +132,5 @@ function summaryPanel(view) {
 
 export function renderInspector(panel, view) {
   const mention = view.state.mention;
-  panel.classList.toggle("has-selection", mention !== null);
   panel.replaceChildren(...(mention === null ? summaryPanel(view) : mentionPanel(view, mention)).filter(Boolean));
 }

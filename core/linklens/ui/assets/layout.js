@@ -34,7 +34,6 @@ export function arrowsOf(view, mention, inFull, lineHeight) {
       antecedent,
       width,
       verdict: view.facts.verdict(mention, antecedent),
-      second: index > 0,
       from,
     };
     const tag = both ? "AB"[index] : "";
@@ -70,14 +69,14 @@ export function layOut(view, onSheet = () => true) {
 }
 
 export function arrowNode(
-  { mention, antecedent, verdict, second, line, head, width, label, text, short },
+  { mention, antecedent, verdict, line, head, width, label, text, short },
   extra,
   counted,
 ) {
   return shape(
     "g",
     {
-      class: `link ${verdict} ${extra} ${second ? "second" : ""} ${short ? "short" : ""}`,
+      class: `link ${verdict} ${extra} ${short ? "short" : ""}`,
       "data-link": counted && `${mention}-${antecedent}`,
     },
     shape("path", { class: "line", d: line, "stroke-width": width.toFixed(2) }),
