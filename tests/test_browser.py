@@ -137,6 +137,36 @@ def test_the_readers_place_survives_a_new_head_and_arrows_follow_a_resize(page):
     )
 
 
+def test_back_returns_to_the_mention_that_was_selected(page):
+    page.goto(f"{STORY}&head=17.0")
+    page.locator('[data-mention="8"]').click()
+    selected = page.locator('[aria-pressed="true"][data-mention]')
+    page.get_by_role("combobox", name="Passage").first.click()
+    page.get_by_role("option").filter(has_not_text="the_ferry_ledger").first.click()
+    expect(selected).to_have_count(0)
+    page.go_back()
+    expect(page.locator(".prose")).to_contain_text(stored_links((17, 0))[0].text[:40])
+    expect(selected).to_have_attribute("data-mention", "8")
+
+
+def test_a_run_is_imported_filled_in_and_deleted(page, cli, tiny, stories, tmp_path):
+    run = cli("heads", "--model", tiny("gpt2"), "--corpus", stories)["run"]
+    cli("runs", "export", run, tmp_path / "run.zip", "--top", 0, as_json=False)
+    expected = cli("links", "--run", run, "--head", "1.2")
+    page.goto("/runs")
+    page.locator("input[type=file]").last.set_input_files(tmp_path / "run.zip")
+    expect(page.get_by_role("cell", name=run[:6])).to_be_visible()
+    page.goto(f"/passage?model={tiny('gpt2')}&head=1.2")
+    page.get_by_role("button", name="Compute this passage").click()
+    expect(page.locator("[data-link]")).to_have_count(sum(one["passage"] == expected[0]["passage"] for one in expected))
+    page.goto("/runs")
+    choose(page, "Run", f"gpt2 on stories.txt ({run[:6]})")
+    page.get_by_role("button", name="Delete").click()
+    page.get_by_role("button", name="Delete this run").click()
+    expect(page.get_by_role("cell", name=run[:6])).to_have_count(0)
+    expect(page.get_by_role("cell", name="gpt2", exact=True)).to_have_count(1)  # the shipped one
+
+
 def test_ten_browsers_keep_their_own_heads(page, browser, server):
     pages = [page.context.new_page() for _ in range(10)]
     for number, other in enumerate(pages):

@@ -48,7 +48,9 @@ class ArrowView {
       JSON.stringify([previous.mentions, previous.scored]) === JSON.stringify([data.mentions, data.scored]);
     const selectedSpan = samePassage && previous.mentions[this.state.mention]?.slice(0, 2).join();
     Object.assign(this, { data, send, facts: describe(data) });
-    if (!previous) this.state = stateFromAddress(this);
+    const fromAddress = !previous || this.travelled;
+    this.travelled = false;
+    if (fromAddress) this.state = stateFromAddress(this);
     else if (!samePassage) Object.assign(this.state, { mention: null, entity: "", grouping: false });
     else if (!sameProse) {
       const kept = data.mentions.findIndex((mention) => mention.slice(0, 2).join() === selectedSpan);
@@ -65,8 +67,8 @@ class ArrowView {
     this.update({});
     this.observer.observe(this.sheet);
     if (!samePassage) this.scroller.scrollTop = 0;
-    const start = !previous && this.state.mention !== null ? this.state.mention : data.focus;
-    if ((!samePassage || data.focus !== previous.focus) && this.spans[start]) this.reveal(start, "instant");
+    const start = fromAddress && this.state.mention !== null ? this.state.mention : data.focus;
+    if ((fromAddress || !samePassage || data.focus !== previous.focus) && this.spans[start]) this.reveal(start, "instant");
   }
 
   update(changes) {
@@ -229,5 +231,11 @@ class ArrowView {
 export default function mount({ parentElement, data, setStateValue }) {
   const view = (parentElement.arrowView ??= new ArrowView(parentElement));
   view.show(data, setStateValue);
-  return () => view.observer.disconnect();
+  // After Back or Forward the address knows better than the view which mention is selected.
+  view.onTravel ??= () => (view.travelled = Boolean(view.data.address));
+  addEventListener("popstate", view.onTravel);
+  return () => {
+    view.observer.disconnect();
+    removeEventListener("popstate", view.onTravel);
+  };
 }
