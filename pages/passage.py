@@ -2,7 +2,9 @@
 
 import streamlit as st
 
+from linklens.store.runs import Run
 from linklens.studies.combine import Combination
+from linklens.studies.systems import System, heads_behind, is_stored
 from linklens.ui import arrows, current, parts, passage_controls
 
 run = passage_controls.readable_run(current.run())
@@ -13,11 +15,11 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     passage, focus = passage_controls.passage(run, passages)
     rival = passage_controls.rival(run, passage)
 
-heads = shown.fold_heads[shown.fold_of[run.passage_index(passage.id)]] if isinstance(shown, Combination) else [shown]
-needed = [(run, heads), *([(rival[0], [rival[1]])] if rival else [])]
-missing = [(owner, wanted) for owner, wanted in needed if owner.link_store.load(passage.input_key, wanted) is None]
+needed: list[tuple[Run, System]] = [(run, shown), *([rival] if rival else [])]
+missing = [(owner, system) for owner, system in needed if not is_stored(owner, system, passage)]
 if missing:
-    owner, wanted = missing[0]
+    owner, system = missing[0]
+    wanted = heads_behind(owner, system, passage)
     parts.finding(
         f"The links of {', '.join(head.label for head in wanted)} on this passage are not stored. Computing them runs "
         f"{owner.model.name} on it once, downloading the model if need be, and keeps every head's links."
@@ -26,9 +28,7 @@ if missing:
     if (samples := passage_controls.on_samples(run)) and not isinstance(shown, Combination):
         at_once = current.link(samples, head=str(shown))
         st.page_link("pages/passage.py", label="Or see this head on a sample story at once", query_params=at_once)
-systems = [] if missing else passage_controls.systems(run, passage, shown, rival)
-source = run.caption + (f" | B: {rival[0].caption}" if rival and rival[0] is not run else "")
-data = arrows.view_data(passage, systems, source)
+data = arrows.view_data(passage, [], run.caption) if missing else arrows.head_view_data(run, passage, shown, rival)
 parts.component("arrow_view", arrows.script(), data=data | {"address": True, "focus": focus}, key="arrows")
 current.describe(run)
 
@@ -37,5 +37,4 @@ if not missing:
         parts.save_button(
             "↓ This passage as a clickable page (HTML)", lambda: arrows.standalone_html(data), f"{passage.id}.html"
         )
-        if not isinstance(shown, Combination):
-            passage_controls.link_downloads(run, passages, shown)
+        passage_controls.link_downloads(run, passages, shown)

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 
 import plotly.graph_objects as go
 import pytest
@@ -35,6 +36,46 @@ def test_exported_clusters_score_as_the_head_did(cli, tiny, stories, tmp_path):
     saved = list(csv.DictReader(io.StringIO((tmp_path / "links.csv").read_text())))
     assert sum(link["correct"] for link in links) / len(links) == pytest.approx(head["link_f1"])
     assert len(saved) == len(links) and "sha256-" in saved[0]["source"]
+
+
+@pytest.mark.parametrize("method", ["oracle", "max", "learned"])
+def test_a_combinations_exported_clusters_and_links_score_as_it_did(cli, tiny, stories, tmp_path, method):
+    combining = ["--model", tiny(), "--corpus", stories, "--method", method, "--top", 3]
+    combined, links = cli("combine", *combining), cli("links", *combining)
+    cli("export", *combining, "--output", tmp_path / "all.conll", as_json=False)
+    scores = cli("score", tmp_path / "all.key.conll", tmp_path / "all.conll")
+    assert scores["conll_f1"] == pytest.approx(combined["conll_f1"])
+    assert sum(link["correct"] for link in links) / len(links) == pytest.approx(combined["link_f1"])
+
+
+def drawn(page):
+    return json.loads(re.search(r'id="data">(.*?)</script>', page)[1])
+
+
+def test_a_page_of_two_models_heads_holds_each_ones_own_links(cli, tiny, stories, tmp_path):
+    llama, gpt2 = (linklens.scan_heads(tiny(family), stories) for family in ("llama", "gpt2"))
+    pair = drawn(llama.arrows("1.2", versus="0.3", versus_study=gpt2).html)
+    alone = [drawn(view.html)["systems"][0]["links"] for view in (llama.arrows("1.2"), gpt2.arrows("0.3"))]
+    assert [system["links"] for system in pair["systems"]] == alone and alone[0] != alone[1]
+    assert [system["label"] for system in pair["systems"]] == ["L1 H2", "L0 H3 of gpt2"]
+    assert llama.source in pair["source"] and gpt2.source in pair["source"]
+
+    other = cli("heads", "--model", tiny("gpt2"), "--corpus", stories)["run"]
+    exporting = ["export", "--model", tiny(), "--corpus", stories, "--output", tmp_path / "pair.html"]
+    cli(*exporting, "--head", "1.2", "--versus", "0.3", "--versus-run", other, as_json=False)
+    assert drawn((tmp_path / "pair.html").read_text(encoding="utf-8")) == pair
+    with pytest.raises(linklens.LinklensError, match="did not score the passage"):
+        llama.arrows(passage=3, versus_study=linklens.scan_heads(tiny("gpt2"), stories, limit=1))
+
+
+def test_a_combinations_page_names_the_heads_behind_each_link(tiny, stories):
+    study = linklens.scan_heads(tiny(), stories)
+    combined = drawn(study.combination_arrows("max", heads="0.1,2.3").html)["systems"][0]
+    for head in ("L0 H1", "L2 H3"):
+        own = drawn(study.arrows(head).html)["systems"][0]["links"]
+        agrees = [mine == theirs for mine, theirs in zip(own, combined["links"], strict=True)][1:]
+        assert [head in note.split("A runner-up")[0] for note in combined["notes"]][1:] == agrees
+        assert any(agrees) and not all(agrees)
 
 
 @pytest.mark.parametrize(
@@ -71,6 +112,12 @@ def test_commands_print_for_people_and_for_scripts(cli, tiny, stories, arguments
         (["links", "--head", "best"], "LAYER.HEAD"),
         (["links", "--head", "3.0"], "layers 0 to 2"),
         (["combine", "--method", "mean"], "oracle, max, learned"),
+        (["combine", "--baseline", "best"], "rules, nearest, random, best-head"),
+        (["combine", "--measure", "spearman"], "no measure 'spearman'"),
+        (["heads", "--baseline", "oracle"], "no baseline 'oracle'"),
+        (["links", "--heads", "0.1,0.2"], "needs --method"),
+        (["links", "--head", "0.1", "--method", "max"], "either --head"),
+        (["export", "--output", "two.conll", "--versus", "0.1"], "must end in .html"),
         (["ablate", "--draws", 1], "at least 2"),
     ],
 )

@@ -133,3 +133,44 @@ def test_only_runs_on_the_same_passages_are_compared(tiny, stories):
     assert list(figure.data[0].x) == [0, 0.5, 1]
     with pytest.raises(linklens.LinklensError, match="not scored on the same passages"):
         linklens.compare(llama, short)
+
+
+def test_comparing_from_a_stored_run_keeps_to_its_passages(cli, tiny, stories):
+    first = cli("heads", "--model", tiny(), "--corpus", stories, "--limit", 2)
+    second = cli("heads", "--model", tiny("gpt2"), "--corpus", stories, "--limit", 2)
+    rows = cli("compare", "--run", first["run"], "--with", tiny("gpt2"), "--measure", "link_f1")
+    assert [row["link_f1"] for row in rows] == [max(h["link_f1"] for h in run["heads"]) for run in (first, second)]
+
+
+def test_models_are_not_compared_by_a_correlation(tiny, stories):
+    studies = [linklens.scan_heads(tiny(family), stories) for family in ("llama", "gpt2")]
+    with pytest.raises(linklens.LinklensError, match="not compared by 'spearman'"):
+        linklens.compare(*studies, measure="spearman")
+
+
+def test_shared_errors_are_those_in_the_two_heads_own_links(cli, tiny, stories):
+    study = linklens.scan_heads(tiny(), stories)
+    wrong = {f"L{layer} H{head}": ~study.links((layer, head)).correct for layer, head in ((0, 1), (1, 2), (2, 0))}
+    pairs = study.shared_errors(heads="0.1,1.2,2.0").to_dict("records")
+    assert len(pairs) == 3 and pairs[0]["overlap"] > pairs[-1]["overlap"]
+    for pair in pairs:
+        first, second = wrong[pair["head"]], wrong[pair["other_head"]]
+        both, either = (first & second).sum(), (first | second).sum()
+        assert (pair["both_wrong"], pair["either_wrong"], pair["overlap"]) == (both, either, both / either)
+    printed = cli("combine", "--model", tiny(), "--corpus", stories, "--method", "max", "--heads", "0.1,1.2,2.0")
+    assert printed["shared_errors"] == pairs
+
+
+def test_scripts_get_every_difference_with_its_interval(cli, tiny, stories):
+    scanning = ["--model", tiny(), "--corpus", stories, "--measure", "link_f1"]
+    run = cli("heads", *scanning, "--baseline", "nearest")
+    best, nearest = max(head["link_f1"] for head in run["heads"]), run["baselines"]["nearest"]["link_f1"]
+    leader = run["ranking"]["heads"][0]
+    assert leader["difference"] == pytest.approx(best - nearest) and leader["low"] < best - nearest < leader["high"]
+    for baseline, score in (("nearest", nearest), ("best-head", best)):
+        oracle = cli("combine", *scanning, "--method", "oracle", "--baseline", baseline)
+        against = oracle["against"]
+        assert against["difference"] == pytest.approx(oracle["link_f1"] - score)
+        assert against["low"] < against["difference"] < against["high"]
+    alone = cli("combine", *scanning, "--method", "max", "--heads", run["ranking"]["best"], "--baseline", "best-head")
+    assert [alone["against"][name] for name in ("difference", "low", "high")] == [0, 0, 0]

@@ -15,7 +15,6 @@ from linklens.coreference.scorer import score_corpora
 from linklens.corpora import download
 from linklens.corpora.load import LABELS, load_corpus
 from linklens.corpora.papers import read_paper
-from linklens.corpora.passage import Passage
 from linklens.corpora.prepare import select
 from linklens.reports import citations as citation_reports
 from linklens.reports import combinations, comparison, heads
@@ -27,8 +26,9 @@ from linklens.store.runs import Run
 from linklens.studies import citations as citation_study
 from linklens.studies import locate as locating
 from linklens.studies.ablate import ablate
-from linklens.studies.combine import combine, curve_sizes, possible_methods
-from linklens.studies.scan import ScanRequest, ensure_links, scan
+from linklens.studies.combine import Combination, combine, curve_sizes, possible_methods
+from linklens.studies.scan import ScanRequest, scan
+from linklens.studies.systems import Rival, System, ensure_rival, ensure_stored
 from linklens.ui import citation_figures, head_figures, study_figures
 from linklens.ui.arrows import ArrowView, head_view_data
 
@@ -78,18 +78,49 @@ class HeadStudy:
 
     def links(self, head: HeadLike | None = None) -> pd.DataFrame:
         """One row for each anaphor. Links that are not stored are computed."""
-        chosen = self._head(head)
-        return link_table(self._run, self._linked(self._run.passages(download=True), chosen), chosen).to_frame()
+        chosen, passages = self._head(head), self._run.passages(download=True)
+        ensure_stored(self._run, chosen, passages, self._device)
+        return link_table(self._run, passages, chosen).to_frame()
 
-    def arrows(self, head: HeadLike | None = None, passage: str | int = 0) -> ArrowView:
-        """The arrow view, which renders in Jupyter and has `save(path)`."""
-        chosen, one = self._head(head), self._run.passages(download=True)[self._run.passage_index(passage)]
-        return ArrowView(head_view_data(self._run, self._linked([one], chosen)[0], chosen))
+    def arrows(
+        self,
+        head: HeadLike | None = None,
+        passage: str | int = 0,
+        *,
+        versus: HeadLike | None = None,
+        versus_study: HeadStudy | None = None,
+    ) -> ArrowView:
+        """The arrow view, which renders in Jupyter and has `save(path)`.
 
-    def combine(self, method: str = "learned", *, top: int = 5, heads: str | Iterable[HeadLike] = ()) -> pd.DataFrame:
-        """By `oracle` (an upper bound that sees the answer), `max` or `learned`."""
-        found = combine(self._run, method, top=top, heads=parse_heads(heads, self._run.shape), device=self._device)
-        return combinations.combination_table(self._run, [found]).to_frame()
+        `versus` draws a second head, of this model or of `versus_study`'s, and marks where the two disagree.
+        """
+        other = versus_study or self
+        rival = None if versus is None and versus_study is None else (other._run, other._head(versus))
+        return self._arrows(self._head(head), passage, rival)
+
+    def combine(
+        self,
+        method: str = "learned",
+        *,
+        top: int = 5,
+        heads: str | Iterable[HeadLike] = (),
+        measure: str = "conll_f1",
+        baseline: str = "rules",
+    ) -> pd.DataFrame:
+        """By `oracle` (an upper bound that sees the answer), `max` or `learned`. The baseline may be `best-head`."""
+        combinations.check_comparison(measure, baseline)
+        found = self._combined(method, top, heads)
+        return combinations.combination_table(self._run, [found], measure, baseline).to_frame()
+
+    def combination_arrows(
+        self, method: str = "learned", passage: str | int = 0, *, top: int = 5, heads: str | Iterable[HeadLike] = ()
+    ) -> ArrowView:
+        """The arrow view of a combination. Each link names the heads behind it."""
+        return self._arrows(self._combined(method, top, heads), passage)
+
+    def shared_errors(self, *, top: int = 5, heads: str | Iterable[HeadLike] = ()) -> pd.DataFrame:
+        """For each pair of heads, the anaphors that both and that either get wrong."""
+        return combinations.shared_error_table(self._run, self._combined("oracle", top, heads)).to_frame()
 
     def combination_curve(self, *, up_to: int = 16, measure: str = "conll_f1") -> go.Figure:
         sizes = curve_sizes(up_to)
@@ -129,9 +160,15 @@ class HeadStudy:
     def _head(self, head: HeadLike | None) -> Head:
         return self._run.ranked_heads[0] if head is None else parse_head(head, self._run.shape)
 
-    def _linked(self, passages: list[Passage], head: Head) -> list[Passage]:
-        ensure_links(self._run, passages, [head], self._device)
-        return passages
+    def _combined(self, method: str, top: int, heads: str | Iterable[HeadLike]) -> Combination:
+        return combine(self._run, method, top=top, heads=parse_heads(heads, self._run.shape), device=self._device)
+
+    def _arrows(self, system: System, passage: str | int, rival: Rival | None = None) -> ArrowView:
+        one = self._run.passages(download=True)[self._run.passage_index(passage)]
+        if rival:
+            ensure_rival(rival, one, self._device)
+        ensure_stored(self._run, system, [one], self._device)
+        return ArrowView(head_view_data(self._run, one, system, rival))
 
 
 class CitationStudy:

@@ -21,6 +21,7 @@ Force = Annotated[bool, Option("--force", help="Compute afresh, whatever is stor
 Corpus = Annotated[str, Option(help=CORPUS_HELP)]
 Limit = Annotated[int | None, Option(help="Only the first N passages that the filter keeps.")]
 NoFilter = Annotated[bool, Option("--no-filter", help="Keep passages that one entity dominates.")]
+Heads = Annotated[str | None, Option("--heads", help="As in 18.3,17.6. Default: the top ones by CoNLL F1.")]
 Device = Annotated[str | None, Option(help="cpu, cuda, cuda:1, mps, or spread for several GPUs. Default: the best.")]
 
 

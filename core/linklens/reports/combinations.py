@@ -1,35 +1,98 @@
 """Combinations and ablations as tables and sentences."""
 
+import itertools
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
+from linklens.arrays import Floats
+from linklens.coreference.baselines import BASELINES
 from linklens.coreference.combination import METHODS
+from linklens.coreference.metrics import F1_MEASURES, ratio
 from linklens.coreference.statistics import differences
+from linklens.errors import LinklensError
 from linklens.reports.heads import head_view
-from linklens.reports.table import Table
+from linklens.reports.table import Table, title_of
 from linklens.store.runs import Run
 from linklens.studies.ablate import OUTCOMES, Ablation
 from linklens.studies.combine import Combination, held_out_on
 
+BEST_HEAD = "best-head"
+COMPARED_WITH = (*BASELINES, BEST_HEAD)
 
-def combination_table(run: Run, combinations: Sequence[Combination]) -> Table:
-    """The difference is in CoNLL F1, from the rules baseline."""
+
+def check_comparison(measure: str, baseline: str) -> None:
+    for kind, given, known in (("measure", measure, F1_MEASURES), ("baseline", baseline, COMPARED_WITH)):
+        if given not in known:
+            raise LinklensError(f"A combination has no {kind} {given!r}. Choose from: {', '.join(known)}.")
+
+
+def difference_title(run: Run, measure: str, baseline: str) -> str:
+    best = f"the best head alone ({head_view(run, measure).best.label})"
+    return f"{title_of(measure)} from {best if baseline == BEST_HEAD else baseline}"
+
+
+def combination_table(
+    run: Run, combinations: Sequence[Combination], measure: str = "conll_f1", baseline: str = "rules"
+) -> Table:
+    """The best head is the one on all books, which has had sight of the answers: a bar that errs on the high side."""
+    check_comparison(measure, baseline)
     counts = np.stack([combination.counts for combination in combinations], axis=2).astype(np.float64)
-    found = differences(counts, run.scores.counts_in("all")[:, :, run.index("rules")], "conll_f1")
+    other = run.index(head_view(run, measure).best if baseline == BEST_HEAD else baseline)
+    found = differences(counts, run.scores.counts_in("all")[:, :, other], measure)
     rows = [
         {
             "method": METHODS[combination.method],
             "heads": f"top {combination.top}"
             if combination.top
             else ", ".join(head.label for head in combination.heads),
-            "link_f1": combination.score("link_f1"),
-            "conll_f1": combination.score("conll_f1"),
+            **{name: combination.score(name) for name in ("link_f1", "conll_f1", measure)},
             **{field: float(getattr(found, field)[n]) for field in ("difference", "low", "high")},
         }
         for n, combination in enumerate(combinations)
     ]
-    return Table(rows, f"Difference in CoNLL F1 from rules; chosen on {held_out_on(run)}; {run.caption}")
+    about = f"Difference in {difference_title(run, measure, baseline)}; chosen on {held_out_on(run)}"
+    return Table(rows, f"{about}; {run.caption}")
+
+
+def combination_report(run: Run, combination: Combination, measure: str, baseline: str) -> dict[str, Any]:
+    row = combination_table(run, [combination], measure, baseline).rows[0]
+    against = {"measure": measure, "baseline": baseline} | {name: row[name] for name in ("difference", "low", "high")}
+    return combination.report(run) | {"against": against, "shared_errors": shared_error_table(run, combination).rows}
+
+
+def error_overlaps(combination: Combination) -> Floats:
+    """(heads, heads): of the anaphors that either gets wrong, the share that both do."""
+    both = combination.shared_errors
+    return ratio(both, both.diagonal() + both.diagonal()[:, None] - both)
+
+
+def shared_error_table(run: Run, combination: Combination) -> Table:
+    """Each pair of heads, the most alike first."""
+    both, overlaps = combination.shared_errors, error_overlaps(combination)
+    rows: list[dict[str, Any]] = [
+        {
+            "head": combination.heads[first].label,
+            "other_head": combination.heads[second].label,
+            "both_wrong": int(both[first, second]),
+            "either_wrong": int(both[first, first] + both[second, second] - both[first, second]),
+            "overlap": float(overlaps[first, second]),
+        }
+        for first, second in itertools.combinations(range(len(both)), 2)
+    ]
+    return Table(sorted(rows, key=lambda row: -row["overlap"]), run.caption)
+
+
+def shared_error_finding(run: Run, combination: Combination) -> str:
+    rows = shared_error_table(run, combination).rows
+    if not rows or not rows[0]["both_wrong"]:
+        return "No two of these heads are wrong on the same anaphor." if rows else "One head has no errors to share."
+    most, least = rows[0], rows[-1]
+    said = f"{most['head']} and {most['other_head']} share {most['overlap']:.0%} of their errors"
+    if len(rows) == 1:
+        return f"{said}."
+    return f"{said}, the most of any pair; {least['head']} and {least['other_head']} share {least['overlap']:.0%}."
 
 
 def combination_finding(run: Run, combinations: Sequence[Combination]) -> str:

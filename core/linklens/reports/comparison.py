@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from linklens.coreference.metrics import F1_MEASURES
 from linklens.coreference.statistics import differences
 from linklens.errors import LinklensError
 from linklens.reports.heads import head_view
@@ -23,6 +24,11 @@ _PRINTED = {"Rules baseline": (0.71, 0.55), "Best head": (None, 0.77), "Oracle o
 
 def same_passages(first: Run, second: Run) -> bool:
     return first.column("key") == second.column("key")
+
+
+def check_measure(measure: str) -> None:
+    if measure not in F1_MEASURES:
+        raise LinklensError(f"Models are not compared by {measure!r}. Choose from: {', '.join(F1_MEASURES)}.")
 
 
 def require_comparable(runs: Sequence[Run]) -> None:
@@ -52,6 +58,7 @@ def relative_depth(run: Run, layer: int) -> float:
 
 def comparison_table(runs: Sequence[Run], measure: str = "conll_f1") -> Table:
     """Each model's best head. The difference is from the first model's, paired by passage."""
+    check_measure(measure)
     require_comparable(runs)
     views = [head_view(run, measure) for run in runs]
     best = np.stack([view.counts[:, :, view.ranking[0]] for view in views], axis=2)

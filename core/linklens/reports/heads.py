@@ -118,6 +118,10 @@ class HeadView:
         ]
         return Table(rows, self.source)
 
+    def report(self) -> dict[str, Any]:
+        described = {"measure": self.measure, "baseline": self.baseline, "slice": self.slice, "anaphors": self.anaphors}
+        return described | {"best": str(self.best), "held_out": self.held_out, "heads": self.table.rows}
+
     def baseline_table(self) -> Table:
         totals = self.counts.sum(axis=1)
         names = [*dict.fromkeys(["conll_f1", "link_f1", self.measure])] if self.slice == "all" else ["link_f1"]
@@ -127,8 +131,7 @@ class HeadView:
         return Table([*rows, median], self.source)
 
 
-def head_view(run: Run, measure: str = "conll_f1", baseline: str | None = "rules", slice_name: str = "all") -> HeadView:
-    """A slice is scored by link F1 whatever is asked for, and a correlation has no baseline."""
+def check_view(measure: str = "conll_f1", baseline: str | None = "rules", slice_name: str = "all") -> None:
     for kind, given, known in (
         ("measure", measure, MEASURES),
         ("baseline", baseline or "rules", BASELINES),
@@ -136,6 +139,11 @@ def head_view(run: Run, measure: str = "conll_f1", baseline: str | None = "rules
     ):
         if given not in known:
             raise LinklensError(f"There is no {kind} {given!r}. Choose from: {', '.join(known)}.")
+
+
+def head_view(run: Run, measure: str = "conll_f1", baseline: str | None = "rules", slice_name: str = "all") -> HeadView:
+    """A slice is scored by link F1 whatever is asked for, and a correlation has no baseline."""
+    check_view(measure, baseline, slice_name)
     measure = measure if slice_name == "all" else "link_f1"
     return _remembered_view(run, measure, None if measure in CORRELATIONS else baseline, slice_name)
 

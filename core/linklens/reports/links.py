@@ -7,21 +7,20 @@ from typing import Any
 import numpy as np
 
 from linklens.coreference.anaphors import is_anaphor, is_right
-from linklens.coreference.links import NO_LINK, Head
+from linklens.coreference.links import NO_LINK
 from linklens.coreference.metrics import closure
 from linklens.corpora import conll
 from linklens.corpora.passage import Passage
 from linklens.reports.table import Table
 from linklens.store.runs import Run
-from linklens.studies.scan import load_links
+from linklens.studies.systems import System, label_of, links_of
 
 
-def link_records(run: Run, passages: Sequence[Passage], head: Head) -> Iterator[dict[str, Any]]:
+def link_records(run: Run, passages: Sequence[Passage], head: System) -> Iterator[dict[str, Any]]:
     """One for each anaphor. Spans count from the start of the document as read, also where it was cut."""
     places = {listed["id"]: (listed["document"], listed["start"]) for listed in run.meta["passages"]}
     for passage in passages:
-        stored = load_links(run, passage, [head])
-        links, weights = stored.candidates[0, :, 0], stored.weights[0, :, 0]
+        links, weights = links_of(run, head, passage)
         document, offset = places[passage.id]
         spans, right = (passage.spans + offset).tolist(), is_right(passage, links)
         for mention in np.flatnonzero(is_anaphor(passage)):
@@ -36,7 +35,7 @@ def link_records(run: Run, passages: Sequence[Passage], head: Head) -> Iterator[
             }
 
 
-def link_table(run: Run, passages: Sequence[Passage], head: Head) -> Table:
+def link_table(run: Run, passages: Sequence[Passage], head: System) -> Table:
     rows = [
         {
             "passage": link["passage"],
@@ -54,19 +53,19 @@ def link_table(run: Run, passages: Sequence[Passage], head: Head) -> Table:
         }
         for link in link_records(run, passages, head)
     ]
-    return Table(rows, f"{head.label}{_coverage(run, passages)}; {run.caption}")
+    return Table(rows, f"{label_of(head)}{_coverage(run, passages)}; {run.caption}")
 
 
-def clusters_as_conll(run: Run, passages: Sequence[Passage], head: Head | None) -> str:
+def clusters_as_conll(run: Run, passages: Sequence[Passage], head: System | None) -> str:
     """A head's response or, with no head, the key. The reference scorer skips the comment before the first document."""
     if head is not None:
         passages = [_as_linked(run, passage, head) for passage in passages]
-    about = f"{head.label if head else 'Key'}{_coverage(run, passages)}; {run.caption}"
+    about = f"{label_of(head) if head else 'Key'}{_coverage(run, passages)}; {run.caption}"
     return f"# {' '.join(about.split())}\n{conll.write(passages)}"
 
 
-def _as_linked(run: Run, passage: Passage, head: Head) -> Passage:
-    links = np.where(is_anaphor(passage), load_links(run, passage, [head]).candidates[:, :, 0], NO_LINK)
+def _as_linked(run: Run, passage: Passage, head: System) -> Passage:
+    links = np.where(is_anaphor(passage), links_of(run, head, passage)[0][None], NO_LINK)
     relabelled = zip(passage.mentions, closure(links)[0].tolist(), strict=True)
     return replace(
         passage, mentions=tuple(mention._replace(entity=entity) for mention, entity in relabelled), entity_names={}

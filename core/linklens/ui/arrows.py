@@ -13,15 +13,16 @@ import numpy as np
 from linklens.arrays import Floats, Ints
 from linklens.coreference.anaphors import is_anaphor
 from linklens.coreference.baselines import rules
-from linklens.coreference.combination import combined_links
 from linklens.coreference.lexicon import mention_kind
 from linklens.coreference.links import NO_LINK, Head, PassageLinks
 from linklens.coreference.scores import hidden_antecedents
 from linklens.coreference.slices import SLICES, slice_members
 from linklens.corpora.passage import Passage
-from linklens.store.runs import Run
+from linklens.store.files import write_atomically
+from linklens.store.runs import Run, short_name
 from linklens.studies.combine import Combination
 from linklens.studies.scan import load_links
+from linklens.studies.systems import Rival, System, heads_behind, links_of
 
 SHOWN_CANDIDATES = 5
 _SCRIPTS = ("dom", "geometry", "layout", "prose", "editing", "inspector", "toolbar", "view_address", "arrow_export")
@@ -74,10 +75,9 @@ def head_system(head: Head, links: PassageLinks, passage: Passage, label: str = 
 
 
 def combination_system(run: Run, combination: Combination, passage: Passage) -> dict[str, Any]:
-    fold = combination.fold_of[run.passage_index(passage.id)]
-    heads = combination.fold_heads[fold]
+    heads = heads_behind(run, combination, passage)
     links = load_links(run, passage, heads)
-    antecedents, weights = combined_links(combination.method, passage, links, combination.coefficients[fold])
+    antecedents, weights = links_of(run, combination, passage)
     notes = []
     for mention, antecedent in enumerate(antecedents):
         voters, places = np.nonzero(links.candidates[:, mention] == antecedent)
@@ -112,8 +112,18 @@ def view_data(
     }
 
 
-def head_view_data(run: Run, passage: Passage, head: Head) -> dict[str, Any]:
-    return view_data(passage, [head_system(head, load_links(run, passage, [head]), passage)], run.caption)
+def head_name(run: Run, owner: Run, head: Head) -> str:
+    """How a head of `owner` is called among the links of `run`."""
+    return head.label if owner.key == run.key else f"{head.label} of {short_name(owner.model.name)}"
+
+
+def head_view_data(run: Run, passage: Passage, head: System, rival: Rival | None = None) -> dict[str, Any]:
+    def of_head(owner: Run, one: Head) -> dict[str, Any]:
+        return head_system(one, load_links(owner, passage, [one]), passage, head_name(run, owner, one))
+
+    first = combination_system(run, head, passage) if isinstance(head, Combination) else of_head(run, head)
+    source = run.caption + (f" | B: {rival[0].caption}" if rival and rival[0].key != run.key else "")
+    return view_data(passage, [first, of_head(*rival)] if rival else [first], source)
 
 
 def standalone_html(data: dict[str, Any]) -> str:
@@ -139,7 +149,7 @@ class ArrowView:
         self.html = standalone_html(data)
 
     def save(self, path: str | Path) -> None:
-        Path(path).write_text(self.html, encoding="utf-8")
+        write_atomically(Path(path), self.html.encode())
 
     def _repr_html_(self) -> str:
         size = "width:100%;height:760px;border:0"

@@ -77,18 +77,25 @@ def combine(run: Run) -> None:
             arguments = ["combine", f"--run={run.key}", "--curve", f"--top={min(_CURVE_UP_TO, len(run.heads))}"]
             parts.job_button("Draw score against number of heads", arguments, slot="curve", type="secondary")
     if shown:
-        _combination_details(run, shown)
+        _combination_details(run, shown, measure)
 
 
-def _combination_details(run: Run, shown: list[Combination]) -> None:
+def _combination_details(run: Run, shown: list[Combination], measure: str) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         st.subheader("Three ways to combine", anchor=False)
-        parts.table(reports.combination_table(run, shown), "combinations")
+        baseline = address.choice(
+            "Difference from",
+            "baseline",
+            reports.COMPARED_WITH,
+            widget=st.segmented_control,
+            format_func=lambda name: name.replace("-", " "),
+        )
+        parts.table(reports.combination_table(run, shown, measure, baseline), "combinations")
         parts.note(
-            "The difference is in CoNLL F1, from the rules baseline. The oracle takes a right link whenever any head "
-            "has one, so it is a ceiling and not a system. Max and learned see no answer: their top heads and "
-            f"weights are chosen on {held_out_on(run)}."
+            f"The difference is in {reports.difference_title(run, measure, baseline)}. The oracle takes a right link "
+            "whenever any head has one, so it is a ceiling and not a system. Max and learned see no answer: their "
+            f"top heads and weights are chosen on {held_out_on(run)}."
         )
         with st.container(horizontal=True):
             for one in shown:
@@ -100,6 +107,7 @@ def _combination_details(run: Run, shown: list[Combination]) -> None:
                 )
     with right:
         st.subheader("Which heads make the same errors?", anchor=False)
+        parts.finding(reports.shared_error_finding(run, shown[0]))
         parts.chart(study_figures.error_overlap(run, shown[0]), "shared-errors")
 
 

@@ -3,18 +3,16 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import streamlit as st
 
-from linklens.coreference.links import Head
 from linklens.corpora.passage import Passage
 from linklens.reports.heads import head_view
 from linklens.reports.links import clusters_as_conll, link_table
-from linklens.store.runs import Run, list_runs, short_name
+from linklens.store.runs import Run, list_runs
 from linklens.studies.combine import Combination, stored_combinations
-from linklens.studies.scan import load_links
+from linklens.studies.systems import Rival, System, is_stored
 from linklens.ui import address, arrows, current, parts
 
 _RIVALS_A_RUN = 10
@@ -44,7 +42,7 @@ def _head_labels(run: Run) -> dict[str, str]:
     return {str(head): f"{head.label} · CoNLL F1 {view.value(head):.3f}" for head in run.ranked_heads}
 
 
-def system(run: Run) -> Head | Combination:
+def system(run: Run) -> System:
     """A combination is named in the address by its key, in place of a head."""
     combinations = {
         one.key: one for one in stored_combinations(run) if one.top in (None, 5) or one.key == address.get("head")
@@ -75,41 +73,28 @@ def passage(run: Run, passages: Sequence[Passage]) -> tuple[Passage, int | None]
     return chosen, int(np.abs(chosen.spans[:, 0] - match.start()).argmin()) if match else None
 
 
-def rival(run: Run, passage: Passage) -> tuple[Run, Head] | None:
+def rival(run: Run, passage: Passage) -> Rival | None:
     """Any other head of this run, or a leading head of another model that scored the same passage."""
     others = [one for one in list_runs() if one.key != run.key and passage.key in one.column("key")]
-    options: dict[str, tuple[Run, Head]] = {str(head): (run, head) for head in run.ranked_heads[:_RIVALS_A_RUN]}
+    options: dict[str, Rival] = {str(head): (run, head) for head in run.ranked_heads[:_RIVALS_A_RUN]}
     options |= {f"{one.key}:{head}": (one, head) for one in others for head in one.ranked_heads[:_RIVALS_A_RUN]}
     options |= {str(head): (run, head) for head in run.ranked_heads}
 
     def label(key: str) -> str:
-        return _name(run, *options[key]) if key in options else "Nothing"
+        return arrows.head_name(run, *options[key]) if key in options else "Nothing"
 
     return options.get(address.choice("Compare with", "versus", ["none", *options], format_func=label))
 
 
-def _name(run: Run, owner: Run, head: Head) -> str:
-    return head.label if owner is run else f"{head.label} of {short_name(owner.model.name)}"
-
-
-def systems(
-    run: Run, passage: Passage, shown: Head | Combination, rival: tuple[Run, Head] | None
-) -> list[dict[str, Any]]:
-    def of_head(owner: Run, head: Head) -> dict[str, Any]:
-        return arrows.head_system(head, load_links(owner, passage, [head]), passage, _name(run, owner, head))
-
-    first = arrows.combination_system(run, shown, passage) if isinstance(shown, Combination) else of_head(run, shown)
-    return [first, of_head(*rival)] if rival else [first]
-
-
-def link_downloads(run: Run, passages: Sequence[Passage], head: Head) -> None:
+def link_downloads(run: Run, passages: Sequence[Passage], head: System) -> None:
     """For every passage whose links are stored; the file says so if that is not all of them."""
 
     def stored() -> list[Passage]:
-        return [one for one in passages if run.link_store.load(one.input_key, [head])]
+        return [one for one in passages if is_stored(run, head, one)]
 
+    name = f"{head.method}-{len(head.heads)}" if isinstance(head, Combination) else str(head)
     parts.save_button(
-        "↓ Every link (CSV)", lambda: link_table(run, stored(), head).to_csv().encode("utf-8-sig"), f"links-{head}.csv"
+        "↓ Every link (CSV)", lambda: link_table(run, stored(), head).to_csv().encode("utf-8-sig"), f"links-{name}.csv"
     )
-    parts.save_button("↓ Clusters (CoNLL)", lambda: clusters_as_conll(run, stored(), head), f"response-{head}.conll")
+    parts.save_button("↓ Clusters (CoNLL)", lambda: clusters_as_conll(run, stored(), head), f"response-{name}.conll")
     parts.save_button("↓ Key (CoNLL)", lambda: clusters_as_conll(run, stored(), None), "key.conll")

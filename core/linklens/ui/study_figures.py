@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from linklens.coreference.combination import METHODS
-from linklens.coreference.metrics import ratio
+from linklens.reports.combinations import error_overlaps
 from linklens.reports.comparison import LEADERS, relative_depth, run_names
 from linklens.reports.heads import head_view
 from linklens.reports.table import title_of
@@ -37,15 +37,13 @@ def combination_curve(run: Run, combinations: Sequence[Combination], measure: st
 
 
 def error_overlap(run: Run, combination: Combination) -> go.Figure:
-    both = combination.shared_errors
-    overlap = ratio(both, both.diagonal() + both.diagonal()[:, None] - both)
     labels = [head.label for head in combination.heads]
     cells = {
         "type": "heatmap",
         "x": labels,
         "y": labels,
-        "z": overlap.round(3).tolist(),
-        "customdata": both.tolist(),
+        "z": error_overlaps(combination).round(3).tolist(),
+        "customdata": combination.shared_errors.tolist(),
         "zmin": 0,
         "zmax": 1,
         "colorscale": [[0, "#f4f7fb"], [1, "#17468f"]],
