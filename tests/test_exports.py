@@ -48,6 +48,21 @@ def test_a_combinations_exported_clusters_and_links_score_as_it_did(cli, tiny, s
     assert sum(link["correct"] for link in links) / len(links) == pytest.approx(combined["link_f1"])
 
 
+def test_learned_links_from_rounded_weights_say_so(cli, tiny, stories, tmp_path, cache):
+    scanning = ["--model", tiny(), "--corpus", stories]
+
+    def source(method):
+        cli("export", *scanning, "--method", method, "--output", tmp_path / "all.conll", as_json=False)
+        return (tmp_path / "all.conll").read_text().splitlines()[0]
+
+    assert "rounded" not in source("learned")
+    run = next(one for one in cli("runs", "list") if not one["shipped"])
+    cli("runs", "ship", run["id"], "--to", cache, as_json=False)
+    assert "from rounded weights" in source("learned") and "rounded" not in source("max")
+    cli("heads", *scanning, "--force")
+    assert "rounded" not in source("learned")
+
+
 def drawn(page):
     return json.loads(re.search(r'id="data">(.*?)</script>', page)[1])
 

@@ -13,7 +13,7 @@ from linklens.corpora import conll
 from linklens.corpora.passage import Passage
 from linklens.reports.table import Table
 from linklens.store.runs import Run
-from linklens.studies.systems import System, label_of, links_of
+from linklens.studies.systems import System, is_approximate, label_of, links_of
 
 
 def link_records(run: Run, passages: Sequence[Passage], head: System) -> Iterator[dict[str, Any]]:
@@ -53,15 +53,14 @@ def link_table(run: Run, passages: Sequence[Passage], head: System) -> Table:
         }
         for link in link_records(run, passages, head)
     ]
-    return Table(rows, f"{label_of(head)}{_coverage(run, passages)}; {run.caption}")
+    return Table(rows, _source(run, passages, head))
 
 
 def clusters_as_conll(run: Run, passages: Sequence[Passage], head: System | None) -> str:
     """A head's response or, with no head, the key. The reference scorer skips the comment before the first document."""
     if head is not None:
         passages = [_as_linked(run, passage, head) for passage in passages]
-    about = f"{label_of(head) if head else 'Key'}{_coverage(run, passages)}; {run.caption}"
-    return f"# {' '.join(about.split())}\n{conll.write(passages)}"
+    return f"# {' '.join(_source(run, passages, head).split())}\n{conll.write(passages)}"
 
 
 def _as_linked(run: Run, passage: Passage, head: System) -> Passage:
@@ -72,5 +71,10 @@ def _as_linked(run: Run, passage: Passage, head: System) -> Passage:
     )
 
 
-def _coverage(run: Run, passages: Sequence[Passage]) -> str:
-    return "" if len(passages) == len(run.meta["passages"]) else f", on only {len(passages)} of the passages"
+def _source(run: Run, passages: Sequence[Passage], head: System | None) -> str:
+    said = label_of(head) if head else "Key"
+    if len(passages) != len(run.meta["passages"]):
+        said += f", on only {len(passages)} of the passages"
+    if head and is_approximate(run, head, passages):
+        said += ", from rounded weights, so a few links may differ from those scored"
+    return f"{said}; {run.caption}"

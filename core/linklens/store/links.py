@@ -62,6 +62,11 @@ class LinkStore:
                 return links.take(rows)
         return None
 
+    def is_rounded(self, input_key: str, heads: Sequence[Head]) -> bool:
+        """Whether `load` gives these heads from a shipped copy."""
+        holding = (meta for meta, links in self.copies(input_key) if links.rows(heads) is not None)
+        return bool(next(holding, {}).get("rounded"))
+
     def load_exact(self, input_key: str, heads: int) -> tuple[dict[str, Any], PassageLinks] | None:
         """Every head, as the scan wrote it. Shipped weights are rounded, so scores are never made from them."""
         copies = self.copies(input_key, own_only=True)

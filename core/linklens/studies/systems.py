@@ -32,6 +32,13 @@ def is_stored(run: Run, system: System, passage: Passage) -> bool:
     return run.link_store.load(passage.input_key, heads_behind(run, system, passage)) is not None
 
 
+def is_approximate(run: Run, system: System, passages: Sequence[Passage]) -> bool:
+    """`learned` reads the runners-up's weights, which shipped links keep only roughly."""
+    if not (isinstance(system, Combination) and system.method == "learned"):
+        return False
+    return any(run.link_store.is_rounded(one.input_key, heads_behind(run, system, one)) for one in passages)
+
+
 def ensure_stored(run: Run, system: System, passages: Sequence[Passage], device: str | None = None) -> None:
     ensure_links(run, [passage for passage in passages if not is_stored(run, system, passage)], run.heads, device)
 
