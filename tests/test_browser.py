@@ -183,6 +183,7 @@ def test_every_view_opens_from_shipped_results(page):
         "/?details=habits&measure=spearman": "picks the nearest mention",
         "/?details=paper&baseline=none": "like-for-like",
         "/findings": "oracle that sees the answer",
+        "/findings?measure=link_f1": "together reach Link F1",
         "/findings?view=ablate": "Against random heads",
         "/findings?view=compare": "On the same passages",
         "/citations?view=pair&paper=1": "95% interval +",

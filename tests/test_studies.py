@@ -172,5 +172,7 @@ def test_scripts_get_every_difference_with_its_interval(cli, tiny, stories):
         against = oracle["against"]
         assert against["difference"] == pytest.approx(oracle["link_f1"] - score)
         assert against["low"] < against["difference"] < against["high"]
+    said = cli("combine", *scanning, "--method", "oracle", as_json=False)
+    assert f"Link F1 {oracle['link_f1']:.3f} for an oracle" in said and f"alone has {best:.3f}" in said
     alone = cli("combine", *scanning, "--method", "max", "--heads", run["ranking"]["best"], "--baseline", "best-head")
     assert [alone["against"][name] for name in ("difference", "low", "high")] == [0, 0, 0]

@@ -54,7 +54,7 @@ def combine(
     errors: list[str | Table] = [combinations.shared_error_finding(run, found[-1]), pairs] if pairs.rows else []
     show(
         described if curve or method == "all" else described[0],
-        combinations.combination_finding(run, [one for one in found if one.top == found[-1].top]),
+        combinations.combination_finding(run, [one for one in found if one.top == found[-1].top], measure),
         table,
         *errors,
         table.source,

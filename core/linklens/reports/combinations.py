@@ -95,18 +95,18 @@ def shared_error_finding(run: Run, combination: Combination) -> str:
     return f"{said}, the most of any pair; {least['head']} and {least['other_head']} share {least['overlap']:.0%}."
 
 
-def combination_finding(run: Run, combinations: Sequence[Combination]) -> str:
+def combination_finding(run: Run, combinations: Sequence[Combination], measure: str = "conll_f1") -> str:
     """Of combinations of the same heads."""
-    view = head_view(run)
+    view = head_view(run, measure)
     phrases = {
         "max": "by the strongest link",
         "learned": "with learned weights",
         "oracle": "for an oracle that sees the answer",
     }
-    by_method = {combination.method: combination.score("conll_f1") for combination in combinations}
+    by_method = {combination.method: combination.score(measure) for combination in combinations}
     scores = ", ".join(f"{by_method[method]:.3f} {phrase}" for method, phrase in phrases.items() if method in by_method)
     which = f"The top {top} heads" if (top := combinations[0].top) else f"These {len(combinations[0].heads)} heads"
-    return f"{which} together reach CoNLL F1 {scores}; the best head alone has {view.value(view.best):.3f}."
+    return f"{which} together reach {title_of(measure)} {scores}; the best head alone has {view.value(view.best):.3f}."
 
 
 def ablation_table(run: Run, ablation: Ablation) -> Table:

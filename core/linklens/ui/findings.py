@@ -20,7 +20,7 @@ _TOP = 5
 _CURVE_UP_TO = 16
 
 
-def _picked(run: Run) -> list[Head]:
+def _picked(run: Run, measure: str = "conll_f1") -> list[Head]:
     """Heads chosen in a list or by clicking the heatmap."""
     labels = {str(head): head.label for head in run.ranked_heads}
     picked = address.choices(
@@ -37,7 +37,7 @@ def _picked(run: Run) -> list[Head]:
 
     heads = parse_heads(picked)
     parts.chart(
-        head_figures.heatmap(head_view(run), heads or run.ranked_heads[:_TOP], height=400),
+        head_figures.heatmap(head_view(run, measure), heads or run.ranked_heads[:_TOP], height=400),
         "pick-heads",
         on_click=toggle,
     )
@@ -54,13 +54,16 @@ def _needs_model(run: Run, heads: list[Head]) -> None:
 def combine(run: Run) -> None:
     summary = st.container(gap="xsmall")
     left, right = st.columns(2, gap="medium")
+    with left:
+        measure = address.choice("Measure", "measure", F1_MEASURES, format_func=title_of)
     with right:
-        heads = _picked(run)
+        heads = _picked(run, measure)
     stored = stored_combinations(run)
     top = min(_TOP, len(run.heads))
     shown = [one for one in stored if (one.top is None and set(one.heads) == set(heads) if heads else one.top == top)]
     with summary:
-        parts.finding(reports.combination_finding(run, shown) if shown else "These heads have not been combined yet.")
+        missing = "These heads have not been combined yet."
+        parts.finding(reports.combination_finding(run, shown, measure) if shown else missing)
         current.describe(run)
         if not shown:
             _needs_model(run, heads or run.ranked_heads[:top])
@@ -69,7 +72,6 @@ def combine(run: Run) -> None:
                 ["combine", f"--run={run.key}", "--method=all", f"--heads={','.join(map(str, heads))}", f"--top={top}"],
             )
     with left:
-        measure = address.choice("Measure", "measure", F1_MEASURES, format_func=title_of)
         if len({one.top for one in stored if one.top}) > 1:
             parts.chart(study_figures.combination_curve(run, stored, measure), "combination-curve")
         else:
@@ -95,7 +97,7 @@ def _combination_details(run: Run, shown: list[Combination], measure: str) -> No
         parts.note(
             f"The difference is in {reports.difference_title(run, measure, baseline)}. The oracle takes a right link "
             "whenever any head has one, so it is a ceiling and not a system. Max and learned see no answer: their "
-            f"top heads and weights are chosen on {held_out_on(run)}."
+            f"top heads (by CoNLL F1) and weights are chosen on {held_out_on(run)}."
         )
         with st.container(horizontal=True):
             for one in shown:
@@ -109,6 +111,9 @@ def _combination_details(run: Run, shown: list[Combination], measure: str) -> No
         st.subheader("Which heads make the same errors?", anchor=False)
         parts.finding(reports.shared_error_finding(run, shown[0]))
         parts.chart(study_figures.error_overlap(run, shown[0]), "shared-errors")
+        if (pairs := reports.shared_error_table(run, shown[0])).rows:
+            with st.expander("Every pair, with counts"):
+                parts.table(pairs, "shared-error-pairs")
 
 
 def ablate(run: Run) -> None:
@@ -152,11 +157,13 @@ def compare(run: Run) -> None:
     summary = st.container(gap="xsmall")
     peers = {one.key: one for one in others if comparison.same_passages(run, one)}
     names = dict(zip(peers, comparison.run_names([*peers.values(), run]), strict=False))
-    with st.container(horizontal=True):
+    left, right = st.columns([4, 1])
+    with left:
         chosen = address.choices(
             "Other models on the same passages", "with", list(peers), default=list(peers)[:3], format_func=names.get
         )
-        measure = address.choice("Measure", "measure", F1_MEASURES, format_func=title_of, width=180)
+    with right:
+        measure = address.choice("Measure", "measure", F1_MEASURES, format_func=title_of)
     runs = [run, *(peers[key] for key in chosen)]
     with summary:
         alone = (

@@ -15,6 +15,7 @@ from linklens.ui.access import may_operate
 
 # Streamlit swaps :smile: and a lone -> for symbols even when they are escaped; an invisible joiner stops that.
 _SHORTCUT = re.compile(r"(:(?=[\w+/-]+:)|(?<!\S)[-<>~](?=[-=>]{1,2}(?!\S)))")
+_HEAD_LABEL = re.compile(r"\bL\d+ H\d+\b")
 _VISITOR_NOTE = (
     "This server is open to other machines, so only browsing is on. Its owner can start it with --allow-jobs."
 )
@@ -25,12 +26,16 @@ def literal(text: str) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", _SHORTCUT.sub("\\1\u2060", text))
 
 
+def _sentence(text: str) -> str:
+    return _HEAD_LABEL.sub(r'<span class="ll-head">\g<0></span>', html.escape(text))
+
+
 def finding(text: str) -> None:
-    st.html(f'<p class="ll-finding">{html.escape(text)}</p>')
+    st.html(f'<p class="ll-finding">{_sentence(text)}</p>')
 
 
 def note(text: str) -> None:
-    st.html(f'<p class="ll-note">{html.escape(text)}</p>')
+    st.html(f'<p class="ll-note">{_sentence(text)}</p>')
 
 
 def facts(*texts: str, caution: str = "") -> None:
