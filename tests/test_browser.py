@@ -186,6 +186,8 @@ def test_every_view_opens_from_shipped_results(page):
         "/findings?measure=link_f1": "together reach Link F1",
         "/findings?view=ablate": "Against random heads",
         "/findings?view=compare": "On the same passages",
+        "/findings?view=compare&measure=link_f1": "also in the top 10 on litbank",
+        "/findings?corpus=litbank": "with learned weights",
         "/citations?view=pair&paper=1": "95% interval +",
         "/citations?view=data": "122,998",
     }.items():

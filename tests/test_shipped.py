@@ -12,6 +12,7 @@ import pytest
 from linklens import settings
 from linklens.benchmark.pages import serving
 from linklens.citations.catalogue import RANKERS, ranker_class
+from linklens.coreference.metrics import f1, link_counts
 from linklens.coreference.scores import score_heads
 from linklens.corpora.scisumm import SETS, load_topics
 from linklens.store.files import unpack
@@ -19,6 +20,7 @@ from linklens.store.runs import list_runs
 from linklens.studies import citations
 from linklens.studies.combine import combine, stored_combinations
 from linklens.studies.scan import load_links, open_run_model
+from linklens.studies.systems import links_of
 
 ROOT = Path(__file__).parents[1]
 
@@ -55,6 +57,27 @@ def test_every_heads_links_on_the_samples_give_the_shipped_scores():
         again = score_heads((passage, load_links(run, passage, run.heads)) for passage in run.passages())
         np.testing.assert_allclose(again.counts, run.scores.counts, rtol=1e-6)
         np.testing.assert_array_equal(again.slice_counts, run.scores.slice_counts)
+
+
+@pytest.mark.parametrize(
+    ("model", "corpus"),
+    [
+        (settings.DEFAULT_MODEL, "bookcoref-predicted"),
+        (settings.DEFAULT_MODEL, "litbank"),
+        ("HuggingFaceTB/SmolLM2-360M-Instruct", "bookcoref-predicted"),
+    ],
+)
+def test_the_larger_models_shipped_links_give_their_scores(model, corpus, corpora):
+    run = shipped(model, corpus)
+    best, passages = run.ranked_heads[:5], run.passages()
+    again = [link_counts(passage, load_links(run, passage, best).candidates[:, :, 0]) for passage in passages]
+    stored = run.head_counts[:, :, [run.index(head) for head in best]]
+    np.testing.assert_allclose(np.stack(again, axis=1), stored, rtol=1e-5)
+    combinations = [one for one in stored_combinations(run) if one.top == 5]
+    assert [one.method for one in combinations] == ["oracle", "max", "learned"]
+    for one in combinations:
+        counts = sum(link_counts(passage, links_of(run, one, passage)[0][None])[:, 0] for passage in passages)
+        assert f1(counts, "conll_f1") == pytest.approx(one.score("conll_f1"), abs=0.003), one.method
 
 
 def test_a_shipped_combination_recomputed(corpora):
