@@ -184,7 +184,7 @@ def test_every_view_opens_from_shipped_results(page):
         "/?details=paper&baseline=none": "like-for-like",
         "/findings": "oracle that sees the answer",
         "/findings?measure=link_f1": "together reach Link F1",
-        "/findings?view=ablate": "Against random heads",
+        "/findings?view=ablate": "Against random heads of the same layers, on 20 passages,",
         "/findings?view=compare": "On the same passages",
         "/findings?view=compare&measure=link_f1": "also in the top 10 on litbank",
         "/findings?corpus=litbank": "with learned weights",

@@ -99,7 +99,9 @@ class Ablation:
                 change, low, high = effect["excess"].values()
                 verdict = "raises" if low > 0 else "lowers" if high < 0 else "does not clearly change"
                 verdicts.append(f"{verdict} {phrases[effect['outcome']]} ({change:+.3f})")
-        return f"Against random heads of the same layers, switching these off {'; '.join(verdicts)}."
+        tokens = self.meta["max_tokens"]
+        text = f"{len(self.sizes)} passages" + (f" cut to {tokens} tokens" if tokens else "")
+        return f"Against random heads of the same layers, on {text}, switching these off {'; '.join(verdicts)}."
 
     def report(self) -> dict[str, Any]:
         described = {name: value for name, value in self.meta.items() if name != "format"}

@@ -20,7 +20,7 @@ def translucent(colour: str, opacity: float) -> str:
 
 
 def axis(title: str, **options: Any) -> dict[str, Any]:
-    return {"title": {"text": plain(title), "standoff": 8}, "fixedrange": True, "automargin": True, **options}
+    return {"title": {"text": plain(title), "standoff": 14}, "fixedrange": True, "automargin": True, **options}
 
 
 def figure(traces: list[dict[str, Any]], source: str, *, height: int, **layout: Any) -> go.Figure:
