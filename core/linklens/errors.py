@@ -1,6 +1,7 @@
 """The errors and warnings that users are meant to read."""
 
 import logging
+from collections.abc import Collection
 
 log = logging.getLogger("linklens")
 
@@ -15,6 +16,11 @@ class MissingCorpusError(LinklensError):
 
 class DamagedFileError(LinklensError):
     """A stored result cannot be read."""
+
+
+def require_choice(given: str, known: Collection[str], complaint: str) -> None:
+    if given not in known:
+        raise LinklensError(f"{complaint} {given!r}. Choose from: {', '.join(known)}.")
 
 
 def first_line(error: BaseException) -> str:

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
-from linklens.errors import LinklensError
+from linklens.errors import require_choice
 
 if TYPE_CHECKING:
     from linklens.citations.ranker import Ranker
@@ -34,7 +34,6 @@ RANKERS = {
 
 
 def ranker_class(name: str) -> "type[Ranker]":
-    if name not in RANKERS:
-        raise LinklensError(f"There is no ranker {name!r}. Choose from: {', '.join(RANKERS)}.")
+    require_choice(name, RANKERS, "There is no ranker")
     module, _, attribute = RANKERS[name].location.rpartition(".")
     return getattr(import_module(f"linklens.citations.{module}"), attribute)

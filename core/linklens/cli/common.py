@@ -11,8 +11,10 @@ from typing import Annotated, Any
 from typer import Option
 
 from linklens import settings
+from linklens.coreference.links import Head, parse_heads
 from linklens.reports.table import Table, title_of
-from linklens.studies.scan import ScanRequest
+from linklens.store.runs import Run
+from linklens.studies.scan import ScanRequest, scan
 
 CORPUS_HELP = "samples, bookcoref, bookcoref-predicted, litbank, a file or a folder."
 Json = Annotated[bool, Option("--json", help="Print one JSON value instead of a table.")]
@@ -66,6 +68,12 @@ def with_scan_options(command: Callable[..., None]) -> Callable[..., None]:
     wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return wrapper
+
+
+def scan_for_heads(request: ScanRequest, named: str | None) -> tuple[Run, list[Head]]:
+    parse_heads(named or "")  # a typing error should not wait for an hour's scan
+    run = scan(request)
+    return run, parse_heads(named or "", run.shape)
 
 
 def show(

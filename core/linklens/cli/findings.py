@@ -6,12 +6,10 @@ from typing import Annotated
 
 from typer import Option, Typer
 
-from linklens.cli.common import Heads, Json, Output, show, with_scan_options
-from linklens.coreference.links import parse_heads
+from linklens.cli.common import Heads, Json, Output, scan_for_heads, show, with_scan_options
 from linklens.coreference.metrics import F1_MEASURES
 from linklens.errors import LinklensError
 from linklens.reports import combinations, comparison
-from linklens.reports.table import Table
 from linklens.studies import ablate as ablating
 from linklens.studies import combine as combining
 from linklens.studies.scan import ScanRequest, scan
@@ -38,9 +36,7 @@ def combine(
     if method != "all":
         combining.check_method(method)
     combinations.check_comparison(measure, baseline)
-    parse_heads(named or "")
-    run = scan(request)
-    chosen = parse_heads(named or "", run.shape)
+    run, chosen = scan_for_heads(request, named)
     sizes = combining.curve_sizes(top) if curve and not chosen else [top]
     methods = combining.possible_methods(run, named=bool(chosen)) if curve or method == "all" else [method]
     found = [
@@ -48,10 +44,13 @@ def combine(
         for size in sizes
         for one in methods
     ]
-    described = [combinations.combination_report(run, one, measure, baseline) for one in found]
     table = combinations.combination_table(run, found, measure, baseline)
-    pairs = combinations.shared_error_table(run, found[-1]).only(first=_PAIRS_SHOWN)
-    errors: list[str | Table] = [combinations.shared_error_finding(run, found[-1]), pairs] if pairs.rows else []
+    described = [
+        combinations.combination_report(run, one, row, measure, baseline)
+        for one, row in zip(found, table.rows, strict=True)
+    ]
+    pairs = combinations.shared_error_table(run, found[-1])
+    errors = (combinations.shared_error_finding(pairs), pairs.only(first=_PAIRS_SHOWN)) if pairs.rows else ()
     show(
         described if curve or method == "all" else described[0],
         combinations.combination_finding(run, [one for one in found if one.top == found[-1].top], measure),
@@ -77,12 +76,10 @@ def ablate(
     output: Output = None,
 ) -> None:
     """Switch heads off (by default the top five), beside random heads of the same layers."""
-    parse_heads(named or "")
-    run = scan(request)
-    chosen = run.ranked_heads[:5] if named is None else parse_heads(named, run.shape)
+    run, chosen = scan_for_heads(request, named)
     found = ablating.ablate(
         run,
-        chosen,
+        run.ranked_heads[:5] if named is None else chosen,
         mode=mode,
         draws=draws,
         sample=sample,

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Option, Typer
 
-from linklens.cli.common import Heads, Json, Output, show, with_scan_options
+from linklens.cli.common import Heads, Json, Output, scan_for_heads, show, with_scan_options
 from linklens.coreference.baselines import BASELINES
-from linklens.coreference.links import Head, parse_head, parse_heads
+from linklens.coreference.links import Head, parse_head
 from linklens.coreference.slices import SLICES
 from linklens.errors import LinklensError
 from linklens.reports import heads as reports
@@ -43,9 +43,7 @@ def _scan_for_system(
     if head is not None:
         raise LinklensError("Give either --head, or --method with --top or --heads.")
     check_method(method)
-    parse_heads(named or "")
-    run = scan(request)
-    chosen = parse_heads(named or "", run.shape)
+    run, chosen = scan_for_heads(request, named)
     return run, combine(run, method, top=top, heads=chosen, force=request.force, device=request.device)
 
 

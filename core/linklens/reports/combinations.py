@@ -11,7 +11,7 @@ from linklens.coreference.baselines import BASELINES
 from linklens.coreference.combination import METHODS
 from linklens.coreference.metrics import F1_MEASURES, ratio
 from linklens.coreference.statistics import differences
-from linklens.errors import LinklensError
+from linklens.errors import require_choice
 from linklens.reports.heads import head_view
 from linklens.reports.table import Table, title_of
 from linklens.store.runs import Run
@@ -23,9 +23,8 @@ COMPARED_WITH = (*BASELINES, BEST_HEAD)
 
 
 def check_comparison(measure: str, baseline: str) -> None:
-    for kind, given, known in (("measure", measure, F1_MEASURES), ("baseline", baseline, COMPARED_WITH)):
-        if given not in known:
-            raise LinklensError(f"A combination has no {kind} {given!r}. Choose from: {', '.join(known)}.")
+    require_choice(measure, F1_MEASURES, "A combination has no measure")
+    require_choice(baseline, COMPARED_WITH, "A combination has no baseline")
 
 
 def difference_title(run: Run, measure: str, baseline: str) -> str:
@@ -56,8 +55,10 @@ def combination_table(
     return Table(rows, f"{about}; {run.caption}")
 
 
-def combination_report(run: Run, combination: Combination, measure: str, baseline: str) -> dict[str, Any]:
-    row = combination_table(run, [combination], measure, baseline).rows[0]
+def combination_report(
+    run: Run, combination: Combination, row: dict[str, Any], measure: str, baseline: str
+) -> dict[str, Any]:
+    """`row` is the combination's own in `combination_table`."""
     against = {"measure": measure, "baseline": baseline} | {name: row[name] for name in ("difference", "low", "high")}
     return combination.report(run) | {"against": against, "shared_errors": shared_error_table(run, combination).rows}
 
@@ -84,8 +85,9 @@ def shared_error_table(run: Run, combination: Combination) -> Table:
     return Table(sorted(rows, key=lambda row: -row["overlap"]), run.caption)
 
 
-def shared_error_finding(run: Run, combination: Combination) -> str:
-    rows = shared_error_table(run, combination).rows
+def shared_error_finding(pairs: Table) -> str:
+    """Of a whole `shared_error_table`."""
+    rows = pairs.rows
     if not rows or not rows[0]["both_wrong"]:
         return "No two of these heads are wrong on the same anaphor." if rows else "One head has no errors to share."
     most, least = rows[0], rows[-1]

@@ -7,7 +7,7 @@ import numpy as np
 
 from linklens.coreference.metrics import F1_MEASURES
 from linklens.coreference.statistics import differences
-from linklens.errors import LinklensError
+from linklens.errors import LinklensError, require_choice
 from linklens.reports.heads import head_view
 from linklens.reports.table import Table, title_of
 from linklens.store.runs import Run, short_name
@@ -27,8 +27,7 @@ def same_passages(first: Run, second: Run) -> bool:
 
 
 def check_measure(measure: str) -> None:
-    if measure not in F1_MEASURES:
-        raise LinklensError(f"Models are not compared by {measure!r}. Choose from: {', '.join(F1_MEASURES)}.")
+    require_choice(measure, F1_MEASURES, "Models are not compared by")
 
 
 def require_comparable(runs: Sequence[Run]) -> None:

@@ -15,7 +15,7 @@ from linklens.coreference.scores import CORRELATIONS, HABITS, WEIGHT_EDGES
 from linklens.coreference.slices import SLICES
 from linklens.coreference.statistics import Differences, differences, held_out_best
 from linklens.corpora.passage import Passage
-from linklens.errors import LinklensError
+from linklens.errors import require_choice
 from linklens.reports.table import Table, number, title_of
 from linklens.store.runs import Run
 
@@ -132,13 +132,9 @@ class HeadView:
 
 
 def check_view(measure: str = "conll_f1", baseline: str | None = "rules", slice_name: str = "all") -> None:
-    for kind, given, known in (
-        ("measure", measure, MEASURES),
-        ("baseline", baseline or "rules", BASELINES),
-        ("slice", slice_name, SLICES),
-    ):
-        if given not in known:
-            raise LinklensError(f"There is no {kind} {given!r}. Choose from: {', '.join(known)}.")
+    require_choice(measure, MEASURES, "There is no measure")
+    require_choice(baseline or "rules", BASELINES, "There is no baseline")
+    require_choice(slice_name, SLICES, "There is no slice")
 
 
 def head_view(run: Run, measure: str = "conll_f1", baseline: str | None = "rules", slice_name: str = "all") -> HeadView:

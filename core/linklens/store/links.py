@@ -57,15 +57,17 @@ class LinkStore:
 
     def load(self, input_key: str, heads: Sequence[Head]) -> PassageLinks | None:
         """Just these heads, in this order. Shipped and imported files may hold only some."""
-        for _, links in self.copies(input_key):
-            if (rows := links.rows(heads)) is not None:
-                return links.take(rows)
-        return None
+        return self._first_holding(input_key, heads)[1]
 
     def is_rounded(self, input_key: str, heads: Sequence[Head]) -> bool:
         """Whether `load` gives these heads from a shipped copy."""
-        holding = (meta for meta, links in self.copies(input_key) if links.rows(heads) is not None)
-        return bool(next(holding, {}).get("rounded"))
+        return bool(self._first_holding(input_key, heads)[0].get("rounded"))
+
+    def _first_holding(self, input_key: str, heads: Sequence[Head]) -> tuple[dict[str, Any], PassageLinks | None]:
+        for meta, links in self.copies(input_key):
+            if (rows := links.rows(heads)) is not None:
+                return meta, links.take(rows)
+        return {}, None
 
     def load_exact(self, input_key: str, heads: int) -> tuple[dict[str, Any], PassageLinks] | None:
         """Every head, as the scan wrote it. Shipped weights are rounded, so scores are never made from them."""

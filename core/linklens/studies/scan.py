@@ -228,6 +228,11 @@ def scan_passages(
 def ensure_links(run: Run, passages: Sequence[Passage], heads: Sequence[Head], device: str | None = None) -> None:
     """Compute the links that a shipped or imported run came without."""
     missing = [passage for passage in passages if run.link_store.load(passage.input_key, heads) is None]
+    compute_links(run, missing, device)
+
+
+def compute_links(run: Run, missing: Sequence[Passage], device: str | None = None) -> None:
+    """Every head's. With no passage, no model is loaded."""
     if not missing:
         return
     prepare_folder(run.link_store.folder())

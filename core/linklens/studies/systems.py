@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from linklens.arrays import Floats, Ints
 from linklens.coreference.combination import combined_links
-from linklens.coreference.links import Head
+from linklens.coreference.links import Head, PassageLinks
 from linklens.corpora.passage import Passage
 from linklens.errors import LinklensError
 from linklens.store.runs import Run
 from linklens.studies.combine import Combination
-from linklens.studies.scan import ensure_links, load_links
+from linklens.studies.scan import compute_links, load_links
 
 System = Head | Combination
 Rival = tuple[Run, Head]  # a second head to draw on the same passage, and the run that it belongs to
@@ -40,12 +40,16 @@ def is_approximate(run: Run, system: System, passages: Sequence[Passage]) -> boo
 
 
 def ensure_stored(run: Run, system: System, passages: Sequence[Passage], device: str | None = None) -> None:
-    ensure_links(run, [passage for passage in passages if not is_stored(run, system, passage)], run.heads, device)
+    compute_links(run, [passage for passage in passages if not is_stored(run, system, passage)], device)
 
 
 def links_of(run: Run, system: System, passage: Passage) -> tuple[Ints, Floats]:
     """Each mention's antecedent, and the link's weight."""
-    stored = load_links(run, passage, heads_behind(run, system, passage))
+    return links_from(run, system, passage, load_links(run, passage, heads_behind(run, system, passage)))
+
+
+def links_from(run: Run, system: System, passage: Passage, stored: PassageLinks) -> tuple[Ints, Floats]:
+    """As `links_of`, from the links of `heads_behind` already loaded."""
     if isinstance(system, Combination):
         return combined_links(system.method, passage, stored, system.coefficients[_fold(run, system, passage)])
     return stored.candidates[0, :, 0], stored.weights[0, :, 0]

@@ -22,7 +22,7 @@ from linklens.store.files import write_atomically
 from linklens.store.runs import Run, short_name
 from linklens.studies.combine import Combination
 from linklens.studies.scan import load_links
-from linklens.studies.systems import Rival, System, heads_behind, links_of
+from linklens.studies.systems import Rival, System, heads_behind, links_from
 
 SHOWN_CANDIDATES = 5
 _SCRIPTS = ("dom", "geometry", "layout", "prose", "editing", "inspector", "toolbar", "view_address", "arrow_export")
@@ -77,7 +77,7 @@ def head_system(head: Head, links: PassageLinks, passage: Passage, label: str = 
 def combination_system(run: Run, combination: Combination, passage: Passage) -> dict[str, Any]:
     heads = heads_behind(run, combination, passage)
     links = load_links(run, passage, heads)
-    antecedents, weights = links_of(run, combination, passage)
+    antecedents, weights = links_from(run, combination, passage, links)
     notes = []
     for mention, antecedent in enumerate(antecedents):
         voters, places = np.nonzero(links.candidates[:, mention] == antecedent)

@@ -109,9 +109,10 @@ def _combination_details(run: Run, shown: list[Combination], measure: str) -> No
                 )
     with right:
         st.subheader("Which heads make the same errors?", anchor=False)
-        parts.finding(reports.shared_error_finding(run, shown[0]))
+        pairs = reports.shared_error_table(run, shown[0])
+        parts.finding(reports.shared_error_finding(pairs))
         parts.chart(study_figures.error_overlap(run, shown[0]), "shared-errors")
-        if (pairs := reports.shared_error_table(run, shown[0])).rows:
+        if pairs.rows:
             with st.expander("Every pair, with counts"):
                 parts.table(pairs, "shared-error-pairs")
 
