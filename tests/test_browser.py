@@ -197,6 +197,14 @@ def test_every_view_opens_from_shipped_results(page):
         assert not page.get_by_test_id("stException").count(), path
 
 
+def test_two_models_best_heads_meet_on_a_sample_story_where_the_corpus_is_missing(page):
+    page.goto("/findings?view=compare")
+    page.get_by_role("link", name="See the first two").click()
+    expect(page.get_by_text("so this is a sample story")).to_be_visible()
+    expect(page.locator(".inspector")).to_contain_text("L20 H12 of SmolLM2-360M-Instruct", timeout=20_000)
+    expect(page.locator(".inspector")).to_contain_text("L14 H16")
+
+
 def test_heads_are_picked_and_dropped_on_the_heatmap(page):
     page.goto(f"/findings?{SMALL}&corpus=samples")
     expect(page.locator(".st-key-shared-errors .nsewdrag")).to_be_attached()

@@ -75,10 +75,17 @@ def passage(run: Run, passages: Sequence[Passage]) -> tuple[Passage, int | None]
 
 def rival(run: Run, passage: Passage) -> Rival | None:
     """Any other head of this run, or a leading head of another model that scored the same passage."""
-    others = [one for one in list_runs() if one.key != run.key and passage.key in one.column("key")]
+    runs = {one.key: one for one in list_runs()}
+    others = [one for one in runs.values() if one.key != run.key and passage.key in one.column("key")]
     options: dict[str, Rival] = {str(head): (run, head) for head in run.ranked_heads[:_RIVALS_A_RUN]}
     options |= {f"{one.key}:{head}": (one, head) for one in others for head in one.ranked_heads[:_RIVALS_A_RUN]}
     options |= {str(head): (run, head) for head in run.ranked_heads}
+    # Where a sample story stands in, the head asked for comes from its model's run on the samples.
+    asked_run, _, asked_head = (address.get("versus") or "").rpartition(":")
+    lacks_passage = asked_run in runs and passage.key not in runs[asked_run].column("key")
+    if lacks_passage and (stand_in := on_samples(runs[asked_run])) and passage.key in stand_in.column("key"):
+        options.pop(f"{stand_in.key}:{asked_head}", None)
+        options |= {f"{asked_run}:{head}": (stand_in, head) for head in stand_in.heads if str(head) == asked_head}
 
     def label(key: str) -> str:
         return arrows.head_name(run, *options[key]) if key in options else "Nothing"
