@@ -96,7 +96,8 @@ def _combination_details(run: Run, shown: list[Combination], measure: str) -> No
         parts.table(reports.combination_table(run, shown, measure, baseline), "combinations")
         parts.note(
             f"The difference is in {reports.difference_title(run, measure, baseline)}. The oracle takes a right link "
-            "whenever any head has one, so it is a ceiling and not a system. Max and learned see no answer: their "
+            "whenever any head has one, so it is a ceiling on their first choices and not a system; learned also "
+            "weighs runners-up, and with few heads can pass it. Max and learned see no answer: their "
             f"top heads (by CoNLL F1) and weights are chosen on {held_out_on(run)}."
         )
         with st.container(horizontal=True):
