@@ -2,16 +2,16 @@
 
 import streamlit as st
 
+from linklens.dashboard import parts
 from linklens.errors import LinklensError
-from linklens.ui import arrows, parts
 
 
 def main() -> None:
     st.set_page_config(
-        page_title="Linklens", page_icon=arrows.asset("icon.svg"), layout="wide", initial_sidebar_state=250
+        page_title="Linklens", page_icon=parts.asset("icon.svg"), layout="wide", initial_sidebar_state=250
     )
-    st.html(f"<style>{arrows.asset('pages.css')}</style>")
-    st.logo(arrows.asset("logo.svg"))
+    st.html(f"<style>{parts.asset('pages.css')}</style>")
+    st.logo(parts.asset("logo.svg"))
     page = st.navigation(
         {
             "Coreference heads": [

@@ -6,9 +6,10 @@ from linklens.citations import printed
 from linklens.citations.catalogue import CHANCE, RANKERS
 from linklens.citations.results import POOLED
 from linklens.citations.xts import WIDTHS
+from linklens.dashboard import address, citation_views, parts
+from linklens.figures import citation_figures
 from linklens.reports import citations as reports
 from linklens.studies.citations import browse, with_pooled
-from linklens.ui import address, citation_figures, citation_views, parts
 
 USUAL = ("fusion", "bm25", "tfidf", "rsvm", "nn0", "nn1", "nn2", CHANCE)
 

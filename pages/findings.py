@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from linklens.ui import address, current, findings
+from linklens.dashboard import address, current, findings
 
 VIEWS = {"combine": findings.combine, "ablate": findings.ablate, "compare": findings.compare}
 

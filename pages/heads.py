@@ -4,9 +4,10 @@ import streamlit as st
 
 from linklens.coreference.baselines import BASELINES
 from linklens.coreference.slices import SLICES
+from linklens.dashboard import address, current, head_profile, parts
+from linklens.figures import head_figures
 from linklens.reports import heads as reports
 from linklens.reports.table import title_of
-from linklens.ui import address, current, head_figures, head_profile, parts
 
 st.title("Which heads find antecedents?", anchor=False)
 run = current.run()
@@ -52,3 +53,4 @@ with right:
     )
 
 head_profile.details(view, head)
+head_profile.prepare_slices(run, view.baseline)

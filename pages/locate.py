@@ -2,11 +2,13 @@
 
 import streamlit as st
 
+from linklens import jobs
 from linklens.citations.catalogue import RANKERS
 from linklens.corpora.papers import MAX_SENTENCES
+from linklens.dashboard import address, parts
+from linklens.figures import citation_figures
 from linklens.reports.citations import located_table
 from linklens.studies.locate import FELL_BACK
-from linklens.ui import address, citation_figures, jobs, parts
 
 OFFERED = ("fusion", "fusion-lexical", "embedding", "bm25")
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from linklens.ui import parts, run_controls
+from linklens.dashboard import parts, run_controls
 
 st.title("Your own model and corpus", anchor=False)
 if parts.require_operator():

@@ -2,15 +2,16 @@
 
 import streamlit as st
 
-from linklens import settings
+from linklens import jobs, settings
 from linklens.corpora import jsonl
 from linklens.corpora.editing import carry_mentions
 from linklens.corpora.prepare import count_anaphors
 from linklens.corpora.proposals import MAX_TEXT_CHARACTERS
+from linklens.dashboard import address, draft, parts
+from linklens.figures import arrows
 from linklens.reports.heads import head_view
 from linklens.reports.table import Table
 from linklens.store.runs import list_runs, short_name
-from linklens.ui import address, arrows, draft, jobs, parts
 
 EXAMPLE = (
     "Hannah handed the violin to Marcus because he had the steadier hands. He tuned it while she searched the attic "
@@ -73,9 +74,7 @@ def keep_edit() -> None:
 
 source = f"{run.model.name} @ {run.model.revision[:14]}, {run.options['dtype']}; the user's own text and mentions"
 data = arrows.view_data(passage, systems, source, scored=scored)
-parts.component(
-    "arrow_view", arrows.script(), data=data | {"editable": True}, key="editor", on_mentions_change=keep_edit
-)
+parts.arrow_view(data | {"editable": True}, key="editor", on_mentions_change=keep_edit)
 if not scored:
     parts.note(
         "With no groups the arrows are neutral and nothing is scored. Group the mentions of each entity to score them."

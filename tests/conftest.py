@@ -7,7 +7,7 @@ from hypothesis import settings as hypothesis_settings
 
 import tiny_models
 from linklens import settings
-from linklens.benchmark.pages import chromium, find_browser
+from linklens.benchmark.browser import chromium, find_browser
 from linklens.corpora.download import is_downloaded
 
 hypothesis_settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from linklens import settings
-from linklens.benchmark.pages import dashboard, serving
+from linklens.benchmark.browser import dashboard, serving
 from linklens.store.runs import list_runs
 from linklens.studies.scan import load_links
 

@@ -9,8 +9,8 @@ import plotly.graph_objects as go
 import pytest
 
 import linklens
+from linklens.dashboard.access import may_operate
 from linklens.reports.table import Table
-from linklens.ui.access import may_operate
 
 HOSTILE = "=1+1 </script><img src=x onerror=alert(1)> $x$ **b** 🙂"
 

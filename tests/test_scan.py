@@ -14,7 +14,7 @@ from linklens.attention.hook import LayerAttention
 from linklens.coreference.scores import hidden_antecedents
 from linklens.corpora.load import load_corpus
 from linklens.corpora.passage import make_passage
-from linklens.store.models import ModelRef, resolve
+from linklens.models import ModelRef, resolve
 from linklens.store.runs import list_runs
 from linklens.studies.scan import open_model
 

@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 
 from linklens import settings
-from linklens.benchmark.pages import serving
+from linklens.benchmark.browser import serving
 from linklens.citations.catalogue import RANKERS, ranker_class
 from linklens.coreference.metrics import f1, link_counts
 from linklens.coreference.scores import score_heads
 from linklens.corpora.scisumm import SETS, load_topics
-from linklens.store.files import unpack
+from linklens.files import unpack
 from linklens.store.runs import list_runs
 from linklens.studies import citations
 from linklens.studies.combine import combine, stored_combinations
@@ -116,7 +116,8 @@ runpy.run_path({str(ROOT / "examples" / "study.py")!r})
 import linklens
 assert len(linklens.scan_heads({settings.SMALL_MODEL!r}, "litbank").heads()) == 270
 assert len(linklens.evaluate_citations().curves(paper=True).data) > 40
-import linklens.ui.findings, linklens.ui.run_controls, linklens.ui.citation_views, linklens.ui.draft, linklens.cli
+import linklens.dashboard.findings, linklens.dashboard.run_controls
+import linklens.dashboard.citation_views, linklens.dashboard.draft, linklens.cli
 assert not {{"torch", "transformers", "keras", "spacy"}} & set(sys.modules)
 """
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "hub")}

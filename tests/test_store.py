@@ -14,8 +14,8 @@ import pytest
 
 import linklens
 import tiny_models
+from linklens import files
 from linklens.attention.model import Model
-from linklens.store import files
 from linklens.store.runs import list_runs
 
 

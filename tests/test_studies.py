@@ -15,7 +15,7 @@ from linklens.coreference.anaphors import is_anaphor, is_right
 from linklens.coreference.combination import combined_links, shared_errors
 from linklens.coreference.links import Head
 from linklens.corpora.load import load_corpus
-from linklens.store.models import resolve
+from linklens.models import resolve
 from linklens.studies.ablate import random_controls, token_regions
 from linklens.studies.combine import combine
 from linklens.studies.scan import ScanRequest, open_model, scan

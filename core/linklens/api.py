@@ -16,12 +16,15 @@ from linklens.corpora import download
 from linklens.corpora.load import LABELS, load_corpus
 from linklens.corpora.papers import read_paper
 from linklens.corpora.prepare import select
+from linklens.figures import citation_figures, head_figures, study_figures
+from linklens.figures.arrows import ArrowView, head_view_data
+from linklens.files import replacing
 from linklens.reports import citations as citation_reports
 from linklens.reports import combinations, comparison, heads
-from linklens.reports.links import link_table
+from linklens.reports.examples import find_examples
+from linklens.reports.links import link_table, warn_if_coarse
 from linklens.reports.table import Table
 from linklens.store import archive
-from linklens.store.files import replacing
 from linklens.store.runs import Run
 from linklens.studies import citations as citation_study
 from linklens.studies import locate as locating
@@ -29,8 +32,6 @@ from linklens.studies.ablate import ablate
 from linklens.studies.combine import Combination, combine, curve_sizes, possible_methods
 from linklens.studies.scan import ScanRequest, scan
 from linklens.studies.systems import Rival, System, ensure_rival, ensure_stored
-from linklens.ui import citation_figures, head_figures, study_figures
-from linklens.ui.arrows import ArrowView, head_view_data
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -80,7 +81,12 @@ class HeadStudy:
         """One row for each anaphor. Links that are not stored are computed."""
         chosen, passages = self._head(head), self._run.passages(download=True)
         ensure_stored(self._run, chosen, passages, self._device)
+        warn_if_coarse(self._run, passages, chosen)
         return link_table(self._run, passages, chosen).to_frame()
+
+    def examples(self, head: HeadLike | None = None, *, top: int = 10) -> pd.DataFrame:
+        """The `top` links of each kind: `confident-errors`, `longest-right` and `beats-rules`."""
+        return find_examples(self._run, self._run.passages(download=True), self._head(head), top).table().to_frame()
 
     def arrows(
         self,

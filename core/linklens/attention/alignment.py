@@ -13,6 +13,8 @@ from linklens.errors import LinklensError
 @dataclass(frozen=True)
 class Encoded:
     ids: list[int]
+    needed_ids: list[int]  # nothing after the last mention can change a decoder's links
+    spans: Ints  # (mentions, 2): characters
     tokens: Ints  # (mentions, 2): first token and one past the last
 
 
@@ -21,6 +23,7 @@ class Aligner:
     tokenizer: Any
     prefix: list[int]
     suffix: list[int]
+    causal: bool
 
     @classmethod
     def of(cls, tokenizer: Any, *, causal: bool) -> "Aligner":
@@ -28,12 +31,12 @@ class Aligner:
             wrapped = tokenizer("a", return_special_tokens_mask=True)
             special = wrapped["special_tokens_mask"]
             first, end = special.index(0), len(special) - special[::-1].index(0)
-            return cls(tokenizer, wrapped["input_ids"][:first], wrapped["input_ids"][end:])
+            return cls(tokenizer, wrapped["input_ids"][:first], wrapped["input_ids"][end:], causal)
         # With no start token the first word becomes the attention sink, and looks like everyone's antecedent.
         start = tokenizer.bos_token_id if tokenizer.bos_token_id is not None else tokenizer.eos_token_id
         if start is None:
             raise LinklensError(f"{tokenizer.name_or_path}: the tokenizer has no BOS or EOS token to start with.")
-        return cls(tokenizer, [start], [])
+        return cls(tokenizer, [start], [], causal)
 
     def _tokenize(self, text: str) -> tuple[list[int], Ints]:
         # A text that spells out a special token is still only text.
@@ -53,4 +56,5 @@ class Aligner:
         starts, ends = np.maximum.accumulate(offsets, axis=0).T
         first = np.minimum(np.searchsorted(ends, passage.spans[:, 0], "right"), len(ids) - 1)
         end = np.maximum(np.searchsorted(starts, passage.spans[:, 1], "left"), first + 1)
-        return Encoded([*self.prefix, *ids, *self.suffix], np.stack([first, end], axis=1) + len(self.prefix))
+        ids, tokens = [*self.prefix, *ids, *self.suffix], np.stack([first, end], axis=1) + len(self.prefix)
+        return Encoded(ids, ids[: tokens.max(initial=1)] if self.causal else ids, passage.spans, tokens)

@@ -12,7 +12,7 @@ from linklens.attention.model import Model
 from linklens.coreference.links import PassageLinks
 from linklens.corpora.passage import Passage
 from linklens.errors import LinklensError, first_line, log
-from linklens.store.models import ModelRef, model_files, resolve
+from linklens.models import ModelRef, model_files, resolve
 from linklens.version import __version__
 
 _CHUNK_BYTES = 64_000_000

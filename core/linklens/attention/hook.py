@@ -18,27 +18,42 @@ _SOFTCAP_ROWS = 128
 
 @dataclass(frozen=True)
 class LayerAttention:
-    """One layer's attention, held as its ingredients so that any rows of the map can be made alone."""
+    """One layer's attention, held as its ingredients so that any rows of the map can be made alone.
+
+    The inputs of a batch lie end to end on the token axis, `length` tokens each, and cannot see each other.
+    """
 
     query: Tensor  # (heads, tokens, width)
     key: Tensor  # (key heads, tokens, width)
-    mask: Tensor | None  # (tokens, tokens), True where visible
+    length: int
+    mask: Tensor | None  # (length, length), True where visible; the same for every input
     causal: bool
     scaling: float
     softcap: float | None
 
-    def weights(self, rows: Tensor, keys: int) -> Tensor:
+    def seen_by(self, first_row: int, last_row: int) -> slice:
+        """The stretch of keys that covers all that these rows can see."""
+        end = last_row + 1 if self.causal else (last_row // self.length + 1) * self.length
+        return slice(first_row // self.length * self.length, end)
+
+    def bias(self, rows: Tensor, keys: slice) -> Tensor:
+        """(rows, keys): minus infinity where a row cannot see a key, else 0."""
+        columns = torch.arange(keys.start, keys.stop, device=rows.device)
+        visible = rows[:, None] // self.length == columns // self.length
+        if self.mask is not None:
+            visible &= self.mask[rows % self.length][:, columns % self.length]
+        elif self.causal:
+            visible &= columns <= rows[:, None]
+        return torch.where(visible, 0.0, -torch.inf)
+
+    def weights(self, rows: Tensor, keys: slice) -> Tensor:
         """(heads, rows, keys) in float32. `keys` must cover all that these rows can see."""
         heads, _, width = self.query.shape
-        grouped = (self.query[:, rows].float() * self.scaling).reshape(len(self.key), -1, width)
-        logits = (grouped @ self.key[:, :keys].float().transpose(1, 2)).view(heads, len(rows), keys)
+        grouped = self.query.index_select(1, rows).float().mul_(self.scaling).reshape(len(self.key), -1, width)
+        logits = (grouped @ self.key[:, keys].float().transpose(1, 2)).view(heads, len(rows), -1)
         if self.softcap:
             logits.div_(self.softcap).tanh_().mul_(self.softcap)
-        if self.mask is not None:
-            logits += torch.where(self.mask[rows, :keys], 0.0, -torch.inf)
-        elif self.causal:
-            logits += torch.where(torch.arange(keys, device=rows.device) <= rows[:, None], 0.0, -torch.inf)
-        return logits.softmax(dim=-1)
+        return torch.softmax(logits.add_(self.bias(rows, keys)), dim=-1, out=logits)
 
     @property
     def window(self) -> int:
@@ -88,8 +103,9 @@ def _attend(
 ) -> tuple[Tensor, None]:
     causal, scaling = options.get("is_causal"), options.get("scaling")
     attention = LayerAttention(
-        query=query[0],
-        key=key[0],
+        query=_end_to_end(query),
+        key=_end_to_end(key),
+        length=query.shape[2],
         mask=None if attention_mask is None else attention_mask[0, 0],
         causal=getattr(module, "is_causal", True) if causal is None else causal,
         scaling=query.shape[-1] ** -0.5 if scaling is None else scaling,
@@ -101,21 +117,28 @@ def _attend(
     for observer in watch.observers:
         observer.before(layer, attention)
     if attention.softcap:
-        output = _softcapped_output(attention, value[0])[None]
+        output = _softcapped_output(attention, _end_to_end(value)).unflatten(0, (len(value), -1))
     else:
         output, _ = sdpa_attention_forward(module, query, key, value, attention_mask, **options)
     for observer in watch.observers:
-        observer.after(layer, output[0])
+        observer.after(layer, output.flatten(0, 1))
     return output, None
+
+
+def _end_to_end(states: Tensor) -> Tensor:
+    """(inputs, heads, length, width) as (heads, tokens, width)."""
+    return states.transpose(0, 1).flatten(1, 2)
 
 
 def _softcapped_output(attention: LayerAttention, value: Tensor) -> Tensor:
     """The fused kernel cannot cap logits, so go through the map a few rows at a time."""
     heads, tokens, _ = attention.query.shape
     blocks = []
-    for rows in torch.arange(tokens, device=value.device).split(_SOFTCAP_ROWS):
-        weights = attention.weights(rows, tokens).to(value.dtype).view(len(value), -1, tokens)
-        blocks.append((weights @ value).view(heads, len(rows), -1).transpose(0, 1))
+    for first in range(0, tokens, _SOFTCAP_ROWS):
+        rows = torch.arange(first, min(first + _SOFTCAP_ROWS, tokens), device=value.device)
+        keys = attention.seen_by(first, first + len(rows) - 1)
+        weights = attention.weights(rows, keys).to(value.dtype).view(len(value), -1, keys.stop - keys.start)
+        blocks.append((weights @ value[:, keys]).view(heads, len(rows), -1).transpose(0, 1))
     return torch.cat(blocks)
 
 

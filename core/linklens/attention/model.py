@@ -1,6 +1,6 @@
 """Loading a Hugging Face model, and scanning passages with it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -11,14 +11,16 @@ import transformers
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
 from linklens.attention.alignment import Aligner
+from linklens.attention.batching import batches
 from linklens.attention.hardware import SPREAD, memory_advice
 from linklens.attention.hook import IMPLEMENTATION, LayerAttention, Observer, watching
+from linklens.attention.kernels import quick_kernels
 from linklens.attention.reduction import LinkRecorder
 from linklens.coreference.links import PassageLinks
 from linklens.corpora.passage import Passage
 from linklens.corpora.prepare import cut_to_fit
 from linklens.errors import LinklensError, first_line
-from linklens.store.models import ModelRef
+from linklens.models import ModelRef
 
 TESTED_FAMILIES = ("llama", "qwen2", "qwen3", "gpt2", "gpt_neox", "gemma2", "gemma3_text", "mistral", "bert", "roberta")
 _POSITIONS_AFTER_PADDING = ("roberta", "xlm-roberta", "camembert")
@@ -112,30 +114,51 @@ class Model:
         room = self.context - len(self.aligner.prefix) - len(self.aligner.suffix)
         return cut_to_fit(passage, self.aligner.token_starts, room)
 
-    def as_input(self, ids: list[int]) -> torch.Tensor:
-        if max(ids) >= self.config.vocab_size:
+    def as_input(self, *inputs: list[int]) -> torch.Tensor:
+        """Shorter inputs are padded at the end, where none of a decoder's real tokens can see it."""
+        if max(map(max, inputs)) >= self.config.vocab_size:
             raise LinklensError(
                 f"{self.ref.name}: the tokenizer has more tokens than the model. Do they belong together?"
             )
-        return torch.tensor([ids], device=self.network.device)
+        longest = max(map(len, inputs))
+        return torch.tensor([ids + ids[-1:] * (longest - len(ids)) for ids in inputs], device=self.network.device)
 
     def scan(self, passage: Passage) -> PassageLinks:
-        encoded = self.aligner.encode(passage)
-        if len(encoded.ids) > self.context:
-            raise LinklensError(
-                f"{passage.id} has {len(encoded.ids):,} tokens; {self.ref.name} reads {self.context:,}."
-            )
-        # Nothing after the last mention can change a decoder's links.
-        ids = self.as_input(encoded.ids[: encoded.tokens.max()] if self.causal else encoded.ids)
-        recorder = LinkRecorder(passage.spans, encoded, stop_after=self.shape[0])
-        with memory_advice(f"scanning {passage.id} ({len(encoded.ids):,} tokens)"), watching(recorder) as watch:
+        return self._scan_batch([passage])[0]
+
+    def scan_all(self, passages: Sequence[Passage]) -> Iterator[tuple[Passage, PassageLinks]]:
+        """In any order. Only float32 is batched: in less precision a passage's links could depend on its neighbours."""
+        if self.dtype == "float32":
+            lengths = [len(self.aligner.encode(passage).needed_ids) for passage in passages]
+            groups = [[passages[n] for n in batch] for batch in batches(lengths, may_pad=self.causal)]
+        else:
+            groups = [[passage] for passage in passages]
+        for group in groups:
+            yield from zip(group, self._scan_batch(group), strict=True)
+
+    def _scan_batch(self, passages: Sequence[Passage]) -> list[PassageLinks]:
+        inputs = [self.aligner.encode(passage) for passage in passages]
+        for passage, one in zip(passages, inputs, strict=True):
+            if len(one.ids) > self.context:
+                raise LinklensError(
+                    f"{passage.id} has {len(one.ids):,} tokens; {self.ref.name} reads {self.context:,}."
+                )
+        ids = self.as_input(*(one.needed_ids for one in inputs))
+        recorder = LinkRecorder(inputs, stop_after=self.shape[0])
+        others = f" and {len(passages) - 1} more" if len(passages) > 1 else ""
+        with (
+            memory_advice(f"scanning {passages[0].id}{others} ({ids.numel():,} tokens)"),
+            watching(recorder) as watch,
+            quick_kernels(self.network),
+        ):
             self.network.base_model(ids, use_cache=False)
         if watch.layers_seen != self.shape[0]:
             raise self._unsupported(f"only {watch.layers_seen} of its {self.shape[0]} layers could be observed")
-        links = recorder.links()
-        if not np.isfinite(links.mention_share).all():
-            raise LinklensError(f"{passage.id}: the model overflowed in {self.dtype}. Try --dtype float32.")
-        return links
+        found = recorder.links()
+        for passage, links in zip(passages, found, strict=True):
+            if not np.isfinite(links.mention_share).all():
+                raise LinklensError(f"{passage.id}: the model overflowed in {self.dtype}. Try --dtype float32.")
+        return found
 
 
 class _FullMaps(Observer):
@@ -144,4 +167,4 @@ class _FullMaps(Observer):
 
     def before(self, layer: int, attention: LayerAttention) -> None:
         tokens = attention.query.shape[1]
-        self.layers.append(attention.weights(torch.arange(tokens, device=attention.query.device), tokens))
+        self.layers.append(attention.weights(torch.arange(tokens, device=attention.query.device), slice(0, tokens)))

@@ -5,7 +5,7 @@ import platform
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from linklens.benchmark import commands, pages, scanning
+from linklens.benchmark import arrow_view, commands, pages, scanning
 from linklens.benchmark.setup import Measure, Setup
 from linklens.progress import track
 from linklens.reports.table import Table
@@ -16,10 +16,12 @@ __all__ = ["Setup", "run_benchmark"]
 
 PARTS: dict[str, Callable[[Setup], Iterator[Measure]]] = {
     "scan": scanning.speed,
+    "batching": scanning.batching,
     "memory": scanning.memory,
     "scaling": commands.scaling,
     "precision": scanning.precision,
     "pages": pages.waits,
+    "arrows": arrow_view.clicks,
     "locate": commands.locate,
 }
 

@@ -1,26 +1,25 @@
 """How long a reader waits in a real browser, against an empty Streamlit app."""
 
 import os
-import shutil
-import socket
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 from typing import Any
+from urllib.parse import urlencode
 
+from linklens import settings
+from linklens.benchmark.browser import chromium, dashboard, serving
 from linklens.benchmark.setup import Measure, Setup
-from linklens.errors import LinklensError
+from linklens.studies.scan import ScanRequest, scan
 
 _EMPTY_APP = """import streamlit as st
 st.text(st.selectbox("Choice", [f"option {n}" for n in range(9)]) + " chosen")
 """
-_REPEATS = 5
-_BERTVIZ_KILOBYTES = 73_000  # as reported for one 1,600-token passage; not measured here
+_REPEATS = 8
+_GOAL_KILOBYTES = 400
 
 # Times in the page itself, from the click on an option until the element shows something else.
 _WAIT_FOR_CHANGE = """([option, selector]) => new Promise((resolve) => {
@@ -33,49 +32,6 @@ _WAIT_FOR_CHANGE = """([option, selector]) => new Promise((resolve) => {
 })"""
 
 
-def find_browser() -> str | None:
-    names = (os.environ.get("LINKLENS_BROWSER", ""), "chromium", "chromium-browser", "google-chrome")
-    return next(filter(None, map(shutil.which, names)), None)
-
-
-@contextmanager
-def serving(
-    command: Callable[[int], Sequence[str]], environment: Mapping[str, str] | None = None, folder: Path | None = None
-) -> Iterator[str]:
-    """Runs a server on a free loopback port, and gives its address once it listens."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    with subprocess.Popen(command(port), env=environment, cwd=folder, stdout=subprocess.DEVNULL) as server:
-        try:
-            for _ in range(6000):
-                with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                    break
-                if server.poll() is not None:
-                    raise LinklensError("The server did not start.")
-                time.sleep(0.02)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            server.kill()
-
-
-def dashboard(port: int) -> list[str]:
-    return [sys.executable, "-m", "linklens", "serve", f"--port={port}", "--no-browser"]
-
-
-@contextmanager
-def chromium() -> Iterator[Any]:
-    try:
-        from playwright.sync_api import sync_playwright
-    except ImportError as error:
-        raise LinklensError("Timing the pages needs Playwright: pip install playwright.") from error
-    if not find_browser():
-        raise LinklensError("Timing the pages needs Chromium on the PATH, or named in LINKLENS_BROWSER.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=find_browser(), args=["--disable-background-networking", "--disable-gpu"]
-        )
-
-
 def _change(page: Any, label: str, watched: str) -> float:
     seconds = []
     for number in range(1, _REPEATS + 1):
@@ -85,6 +41,12 @@ def _change(page: Any, label: str, watched: str) -> float:
         seconds.append(page.evaluate(_WAIT_FOR_CHANGE, [option, watched]) / 1000)
         page.wait_for_timeout(500)
     return median(seconds)
+
+
+def _busiest_passage(setup: Setup) -> str:
+    run = scan(ScanRequest(model=settings.DEFAULT_MODEL, corpus=setup.corpus))
+    anaphors = dict(zip(run.column("id"), run.column("anaphors"), strict=True))
+    return max(run.passages_holding(run.heads), key=anaphors.__getitem__)
 
 
 def waits(setup: Setup) -> Iterator[Measure]:
@@ -122,15 +84,15 @@ def waits(setup: Setup) -> Iterator[Measure]:
             yield Measure("Changing slice", against, "s", _change(page, "Anaphors", ".cbtitle"), empty_rerun)
             page.wait_for_timeout(500)
             received.clear()
-            page.goto(f"{url}/passage?corpus={setup.corpus}")
-            page.wait_for_selector("[data-link]", state="attached")
+            page.goto(f"{url}/passage?{urlencode({'corpus': setup.corpus, 'passage': _busiest_passage(setup)})}")
+            page.wait_for_selector("[data-example]")
             page.wait_for_timeout(500)
             yield Measure(
-                "Data sent for a head on a passage",
-                "BertViz, as reported",
+                "Data sent for the busiest passage, with every head",
+                "the goal",
                 "kB",
                 sum(received) / 1000,
-                _BERTVIZ_KILOBYTES,
+                _GOAL_KILOBYTES,
             )
             yield Measure("Changing passage", against, "s", _change(page, "Passage", ".prose"), empty_rerun)
-            yield Measure("Changing head", against, "s", _change(page, "Head", ".inspector"), empty_rerun)
+            yield Measure("Changing head in the list", against, "s", _change(page, "Head", ".inspector"), empty_rerun)

@@ -1,25 +1,30 @@
-"""The scan against a plain forward pass, against eager attention, and in lower precision."""
+"""The scan against a plain forward pass, against eager attention, in batches, and in lower precision."""
 
 import json
 import re
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from linklens.benchmark.setup import Measure, Setup, run_python
+from linklens.arrays import Ints
+from linklens.benchmark.setup import Measure, Setup, joined, run_python
 from linklens.coreference.anaphors import is_anaphor
+from linklens.coreference.links import PassageLinks
 from linklens.coreference.scores import score_heads
 from linklens.corpora.load import load_corpus
-from linklens.corpora.passage import Mention, Passage
+from linklens.corpora.passage import Passage
 from linklens.corpora.prepare import select
-from linklens.store.files import pack, write_atomically
-from linklens.store.models import resolve
+from linklens.errors import LinklensError
+from linklens.files import pack, write_atomically
+from linklens.models import resolve
+from linklens.store.links import read_links
 from linklens.studies.scan import fit_passages, open_model
 
 if TYPE_CHECKING:
@@ -28,6 +33,7 @@ if TYPE_CHECKING:
 LENGTHS = (1600, 8000)
 _PLAIN = "a plain fused forward pass"
 _LEADING_HEADS = 5
+_SENTENCES = 500
 
 
 def _open(setup: Setup, dtype: str = "") -> tuple["Model", list[Passage]]:
@@ -49,11 +55,19 @@ def _forward(model: "Model", passage: Passage, implementation: str) -> None:
     model.network.set_attn_implementation(IMPLEMENTATION)
 
 
-def _scan_and_score(model: "Model", passage: Passage) -> None:
-    links = model.scan(passage)
+def _store_and_score(scanned: Iterable[tuple[Passage, PassageLinks]]) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        write_atomically(Path(folder, "links.npz"), pack({}, vars(links)))
-    score_heads([(passage, links)])
+
+        def stored(passage: Passage, links: PassageLinks) -> tuple[Passage, PassageLinks]:
+            path = Path(folder, f"{passage.input_key}.npz")
+            write_atomically(path, pack({}, vars(links)))
+            return passage, read_links(path).links
+
+        score_heads(stored(*pair) for pair in scanned)
+
+
+def _scan_and_score(model: "Model", passage: Passage) -> None:
+    _store_and_score(model.scan_all([passage]))
 
 
 def _seconds(work: Callable[[], Any]) -> float:
@@ -67,22 +81,56 @@ def speed(setup: Setup) -> Iterator[Measure]:
     model, passages = _open(setup)
     routes = (_scan_and_score, partial(_forward, implementation="sdpa"), partial(_forward, implementation="eager"))
     warm_up = passages[0].cut(0, passages[0].mentions[min(9, len(passages[0].mentions) - 1)].end, "warm-up")
+    for route in routes:
+        route(model, warm_up)
     times = [
-        [_seconds(partial(route, model, one)) for route in routes] for one in [warm_up, *passages[: setup.passages]]
+        [[_seconds(partial(route, model, one)) for route in routes] for one in passages[: setup.passages]]
+        for _ in range(setup.repeats)
     ]
-    ours, plain, eager = np.mean(times[1:], axis=0).tolist()
+    ours, plain, eager = np.median(times, axis=0).mean(axis=0).tolist()
     yield Measure("Scan, store and score every head", _PLAIN, "s a passage", ours, plain)
     yield Measure("Scan, store and score every head", "eager output_attentions=True", "s a passage", ours, eager)
 
 
+def _sentences(passages: list[Passage]) -> list[Passage]:
+    """The corpus's first sentences that have something to link, each as a passage."""
+    cut = (
+        passage.cut(start, end, f"{passage.id}@{start}")
+        for passage in passages
+        for start, end in pairwise([*passage.sentence_starts, len(passage.text)])
+    )
+    return list(islice((sentence for sentence in cut if len(sentence.mentions) > 1), _SENTENCES))
+
+
+def batching(setup: Setup) -> Iterator[Measure]:
+    model, passages = _open(setup)
+    sentences = _sentences(passages)
+    if not sentences:
+        raise LinklensError(f"No sentence of {setup.corpus} has two mentions, so there is nothing to batch.")
+    together: dict[str, Ints] = {}
+    alone: dict[str, Ints] = {}
+
+    def timed(scanned: Iterator[tuple[Passage, PassageLinks]], chosen: dict[str, Ints]) -> float:
+        def noted() -> Iterator[tuple[Passage, PassageLinks]]:
+            for passage, links in scanned:
+                chosen[passage.id] = links.candidates[:, 1:, 0]
+                yield passage, links
+
+        return _seconds(partial(_store_and_score, noted()))
+
+    times = [
+        (timed(model.scan_all(sentences), together), timed(((one, model.scan(one)) for one in sentences), alone))
+        for _ in range(setup.repeats)
+    ]
+    name = f"Scan, store and score {len(sentences)} one-sentence passages"
+    yield Measure(name, "one at a time", "s", *np.median(times, axis=0).tolist())
+    changed = np.concatenate([together[key] != alone[key] for key in alone], axis=1)
+    yield Measure("Links that batching changes", "all links of all heads", "links", int(changed.sum()), changed.size)
+
+
 def _of_length(model: "Model", passages: list[Passage], tokens: int) -> Passage:
-    """The corpus's passages joined end to end, and cut at so many tokens."""
-    text, mentions = "", list[Mention]()
-    while len(starts := model.aligner.token_starts(text)) < tokens:
-        one = passages[len(mentions) % len(passages)]
-        mentions += [Mention(start + len(text), end + len(text), entity) for start, end, entity in one.mentions]
-        text += one.text + "\n"
-    return Passage("joined", text, tuple(mentions), "joined").cut(0, int(starts[tokens - 3]), "joined")
+    whole = joined(passages, lambda one: len(model.aligner.token_starts(one.text)) >= tokens)
+    return whole.cut(0, int(model.aligner.token_starts(whole.text)[tokens - 3]), whole.id)
 
 
 def memory(setup: Setup) -> Iterator[Measure]:

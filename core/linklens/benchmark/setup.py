@@ -4,12 +4,15 @@ import os
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from itertools import cycle
 from typing import NamedTuple
 
 import psutil
 
+from linklens.corpora.passage import Mention, Passage
 from linklens.errors import LinklensError
 
 _SAMPLING_SECONDS = 0.005
@@ -21,6 +24,7 @@ class Setup(NamedTuple):
     passages: int
     dtype: str
     device: str
+    repeats: int
 
 
 class Measure(NamedTuple):
@@ -35,6 +39,16 @@ class Cost(NamedTuple):
     seconds: float
     megabytes: float
     output: str
+
+
+def joined(passages: Sequence[Passage], is_enough: Callable[[Passage], bool]) -> Passage:
+    """The passages end to end, over and over, until there is enough."""
+    whole, supply = Passage("joined", "", (), "joined"), cycle(passages)
+    while not is_enough(whole):
+        one, offset = next(supply), len(whole.text)
+        moved = (Mention(start + offset, end + offset, entity) for start, end, entity in one.mentions)
+        whole = replace(whole, text=f"{whole.text}{one.text}\n", mentions=(*whole.mentions, *moved))
+    return whole
 
 
 def run_python(arguments: Sequence[str]) -> Cost:

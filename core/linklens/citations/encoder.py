@@ -10,7 +10,7 @@ from linklens.arrays import Arrays, Floats
 from linklens.citations.wording import own_clauses, without_markers
 from linklens.corpora.papers import Paper
 from linklens.errors import LinklensError, first_line
-from linklens.store.models import ModelRef
+from linklens.models import ModelRef
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _MAX_TOKENS = 256

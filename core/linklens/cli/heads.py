@@ -10,14 +10,15 @@ from linklens.coreference.baselines import BASELINES
 from linklens.coreference.links import Head, parse_head
 from linklens.coreference.slices import SLICES
 from linklens.errors import LinklensError
+from linklens.figures import arrows
+from linklens.files import write_atomically
 from linklens.reports import heads as reports
-from linklens.reports.links import clusters_as_conll, link_records, link_table
-from linklens.store.files import write_atomically
+from linklens.reports.examples import find_examples
+from linklens.reports.links import clusters_as_conll, link_records, link_table, warn_if_coarse
 from linklens.store.runs import Run, get_run
 from linklens.studies.combine import check_method, combine
 from linklens.studies.scan import ScanRequest, scan
 from linklens.studies.systems import Rival, System, ensure_rival, ensure_stored
-from linklens.ui import arrows
 
 app = Typer()
 OneHead = Annotated[str | None, Option("--head", help="LAYER.HEAD, as in 18.3. Default: the best.")]
@@ -84,6 +85,7 @@ def links(
     run, chosen = _scan_for_system(request, head, method, top, named)
     passages = run.passages(download=True)
     ensure_stored(run, chosen, passages, request.device)
+    warn_if_coarse(run, passages, chosen)
     if as_json and not output:
         show(list(link_records(run, passages, chosen)), as_json=True)
         return
@@ -91,6 +93,22 @@ def links(
     readable = table.only("passage", "anaphor_start", "anaphor", "antecedent", "weight", "correct")
     records = list(link_records(run, passages, chosen)) if as_json else None
     show(records, readable, table.source, as_json=as_json, output=output, saved=table)
+
+
+@app.command()
+@with_scan_options
+def examples(
+    request: ScanRequest,
+    head: OneHead = None,
+    top: Annotated[int, Option(min=1, help="How many of each kind.")] = 10,
+    as_json: Json = False,
+    output: Output = None,
+) -> None:
+    """List a head's most confident errors, its longest right links, and its right links where the rules fail."""
+    run, chosen = _scan_for_head(request, head)
+    table = find_examples(run, run.passages(download=True), chosen, top).table()
+    readable = table.only("kind", "passage", "weight", "words_back", "antecedent", "context")
+    show(table.rows, readable, table.source, as_json=as_json, output=output, saved=table)
 
 
 @app.command()

@@ -7,26 +7,27 @@ from typer import Argument, Option, Typer
 
 from linklens import settings
 from linklens.cli.common import Device, Json, show
-from linklens.coreference.links import Head, parse_heads
+from linklens.coreference.links import parse_heads
 from linklens.corpora.load import load_corpus
+from linklens.corpora.prepare import evenly_spaced
+from linklens.files import replacing
 from linklens.reports.comparison import run_table
 from linklens.store import archive
-from linklens.store.files import replacing
-from linklens.store.runs import Run, delete_run, get_run, list_runs
-from linklens.studies.combine import stored_combinations
+from linklens.store.archive import OtherHeads
+from linklens.store.runs import delete_run, get_run, list_runs
+from linklens.studies.leaders import heads_to_export, heads_to_ship
 from linklens.studies.scan import ensure_links
 
 app = Typer(help="List, delete, export and import stored runs.", no_args_is_help=True)
 RunId = Annotated[str, Argument(metavar="RUN", help="A run's id, or the start of it.")]
-Top = Annotated[int | None, Option(min=0, help="Only the links of the best N heads. Default: all that are stored.")]
-
-
-def _best_heads(run: Run, top: int | None) -> list[Head] | None:
-    """With the heads that the stored combinations of five use, so that those can be drawn too."""
-    if top is None:
-        return None
-    used = [head for one in stored_combinations(run) if one.top == 5 for fold in one.fold_heads for head in fold]
-    return sorted({*run.ranked_heads[:top], *(used if top >= 5 else [])})
+Top = Annotated[
+    int | None,
+    Option(min=0, help="Keep runners-up only for the best N heads and for combinations. Default: all that are stored."),
+]
+Others = Annotated[
+    OtherHeads,
+    Option("--other-heads", help="The other heads keep their links with coarse or rounded weights, or nothing."),
+]
 
 
 @app.command("list")
@@ -43,11 +44,11 @@ def delete(run: RunId) -> None:
 
 
 @app.command()
-def export(run: RunId, file: Path, top: Top = None) -> None:
+def export(run: RunId, file: Path, top: Top = None, others: Others = OtherHeads.COARSE) -> None:
     """Write a run to one file, to open on another machine."""
     found = get_run(run)
     with replacing(file) as target:
-        archive.export_run(found, target, _best_heads(found, top))
+        archive.export_run(found, target, heads_to_export(found, top), others)
 
 
 @app.command("import")
@@ -62,6 +63,7 @@ def fill(
     run: RunId,
     heads: Annotated[str | None, Option(help="Skip passages that have these heads' links. Default: all heads.")] = None,
     passage: Annotated[str | None, Option(help="Only this passage.")] = None,
+    sample: Annotated[int | None, Option(min=1, help="Only so many passages, evenly spaced.")] = None,
     text: Annotated[Path | None, Option(help="A corpus file to link with this run's model instead.")] = None,
     device: Device = None,
 ) -> None:
@@ -70,11 +72,13 @@ def fill(
     passages = list(load_corpus(text).passages) if text else found.passages(download=True)
     if passage and not text:
         passages = [passages[found.passage_index(passage)]]
-    ensure_links(found, passages, parse_heads(heads, found.shape) if heads else found.heads, device)
+    ensure_links(
+        found, evenly_spaced(passages, sample), parse_heads(heads, found.shape) if heads else found.heads, device
+    )
 
 
 @app.command()
-def ship(run: RunId, top: Top = None, to: Path | None = None) -> None:
+def ship(run: RunId, top: Top = None, others: Others = OtherHeads.COARSE, to: Path | None = None) -> None:
     """For maintainers: write a compact copy of a run into the project's cache/."""
     found = get_run(run)
-    archive.ship_run(found, to or settings.shipped_dir(), _best_heads(found, top))
+    archive.ship_run(found, to or settings.shipped_dir(), heads_to_ship(found, top), others)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from linklens import lexicon
 from linklens.arrays import Ints
-from linklens.coreference import lexicon
 from linklens.coreference.anaphors import candidate_counts, nearest_sharing
 from linklens.coreference.links import NO_LINK
 from linklens.corpora.passage import Passage

@@ -76,6 +76,11 @@ class PassageLinks:
         stored = {(layer, head): row for row, (layer, head) in enumerate(self.heads.tolist())}
         return [stored[head] for head in heads] if all(head in stored for head in heads) else None
 
+    def keep(self, heads: Sequence[Head]) -> "PassageLinks":
+        """Those of these heads that are here."""
+        wanted = set(heads)
+        return self.take([row for row, head in enumerate(self.heads.tolist()) if tuple(head) in wanted])
+
     def take(self, rows: Sequence[int]) -> "PassageLinks":
         index = list(rows)
         return replace(

@@ -99,4 +99,8 @@ def link_counts(passage: Passage, links: Ints) -> Floats:
     links = np.where(anaphors, links, NO_LINK)
     key = np.unique(passage.entities, return_inverse=True)[1]
     made = [is_right(passage, links).sum(axis=1), (links != NO_LINK).sum(axis=1), np.full(len(links), anaphors.sum())]
-    return np.concatenate([made, np.array([cluster_counts(key, response) for response in closure(links)]).T])
+    # On a short passage most systems give one of a few answers, so each answer is scored once.
+    responses = closure(links)
+    distinct = {response.tobytes(): response for response in responses}
+    scored = {name: cluster_counts(key, response) for name, response in distinct.items()}
+    return np.concatenate([made, np.array([scored[response.tobytes()] for response in responses]).T])

@@ -7,9 +7,9 @@ import numpy as np
 from linklens.arrays import Bools, Ints
 from linklens.coreference.anaphors import is_right, true_antecedents
 from linklens.coreference.baselines import nearest, rules
-from linklens.coreference.lexicon import mention_kind
 from linklens.coreference.links import NO_LINK
 from linklens.corpora.passage import Passage
+from linklens.lexicon import mention_kind
 
 # Stored scores are indexed in this order.
 SLICES = {
@@ -41,10 +41,15 @@ _QUOTATION = re.compile(
 )
 
 
+def word_positions(passage: Passage) -> Ints:
+    """How many words come before each mention."""
+    word_starts = [match.start() for match in re.finditer(r"\w+(?:['’]\w+)*", passage.text)]
+    return np.searchsorted(word_starts, passage.spans[:, 0])
+
+
 def word_distances(passage: Passage, antecedents: Ints) -> Ints:
     """Words from the start of each antecedent to the start of its mention; 0 where there is none."""
-    word_starts = [match.start() for match in re.finditer(r"\w+(?:['’]\w+)*", passage.text)]
-    position = np.searchsorted(word_starts, passage.spans[:, 0])
+    position = word_positions(passage)
     return np.where(antecedents == NO_LINK, 0, position - position[antecedents])
 
 

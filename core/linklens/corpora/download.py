@@ -12,8 +12,8 @@ from urllib.parse import quote
 from linklens import settings
 from linklens.corpora.decoding import read_bytes
 from linklens.errors import LinklensError, MissingCorpusError, first_line, log
+from linklens.files import unwritable
 from linklens.progress import track
-from linklens.store.files import unwritable
 
 _SCISUMM_SETS = ("tac2014", "dsa2016", "srd2016")
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from linklens.corpora.decoding import decode, read_bytes, read_text
 from linklens.errors import LinklensError, first_line, log
-from linklens.store.keys import digest
+from linklens.keys import digest
 
 MAX_SENTENCES = 20_000
 

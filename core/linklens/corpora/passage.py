@@ -13,7 +13,7 @@ import numpy as np
 from linklens.arrays import Ints
 from linklens.corpora.limits import MAX_DOCUMENT_MENTIONS, MAX_NESTING
 from linklens.errors import LinklensError
-from linklens.store.keys import digest
+from linklens.keys import digest
 
 _SENTENCE_END = re.compile(
     r"""(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\b[A-Z])[.!?]["'”’)\]]*\s+(?![a-z\s])|[。！？][」』]*\s*|\n\s*\n"""

@@ -69,6 +69,13 @@ def why_dropped(passage: Passage) -> str | None:
     return f"its entity entropy is {entropy:.2f} nats" if entropy < MIN_ENTROPY else None
 
 
+def evenly_spaced(passages: list[Passage], count: int | None) -> list[Passage]:
+    """The middle passage of each of `count` equal stretches; all of them if there are no more than that."""
+    if not count or count >= len(passages):
+        return passages
+    return [passages[int((index + 0.5) * len(passages) / count)] for index in range(count)]
+
+
 def describe_cut(whole: Sequence[Passage], pieces: Sequence[Passage]) -> str:
     lost = sum(len(passage.mentions) for passage in whole) - sum(len(piece.mentions) for piece in pieces)
     hidden = count_anaphors(whole) - count_anaphors(pieces)

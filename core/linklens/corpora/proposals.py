@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from linklens.coreference.lexicon import PRONOUNS
 from linklens.errors import LinklensError
+from linklens.lexicon import PRONOUNS
 
 MAX_TEXT_CHARACTERS = 30_000
 _PIPELINE = "en_core_web_sm"

@@ -9,7 +9,7 @@ from linklens.corpora.decoding import read_text
 from linklens.corpora.download import require
 from linklens.corpora.papers import Paper, plain, xml_sentences
 from linklens.errors import LinklensError
-from linklens.store.keys import digest
+from linklens.keys import digest
 
 SETS = {"tac2014": "Training-Set-2016", "dsa2016": "Development-Set-Apr8", "srd2016": "Test-Set-2016"}
 EXTRA = "extra"

@@ -11,9 +11,10 @@ from linklens.coreference.links import NO_LINK
 from linklens.coreference.metrics import closure
 from linklens.corpora import conll
 from linklens.corpora.passage import Passage
+from linklens.errors import log
 from linklens.reports.table import Table
 from linklens.store.runs import Run
-from linklens.studies.systems import System, is_approximate, label_of, links_of
+from linklens.studies.systems import System, is_approximate, is_coarse, label_of, links_of
 
 
 def link_records(run: Run, passages: Sequence[Passage], head: System) -> Iterator[dict[str, Any]]:
@@ -21,6 +22,7 @@ def link_records(run: Run, passages: Sequence[Passage], head: System) -> Iterato
     places = {listed["id"]: (listed["document"], listed["start"]) for listed in run.meta["passages"]}
     for passage in passages:
         links, weights = links_of(run, head, passage)
+        coarse = is_coarse(run, head, passage)
         document, offset = places[passage.id]
         spans, right = (passage.spans + offset).tolist(), is_right(passage, links)
         for mention in np.flatnonzero(is_anaphor(passage)):
@@ -29,6 +31,7 @@ def link_records(run: Run, passages: Sequence[Passage], head: System) -> Iterato
                 "anaphor": spans[mention],
                 "antecedent": spans[links[mention]],
                 "weight": float(weights[mention]),
+                "coarse": coarse,
                 "correct": bool(right[mention]),
                 "anaphor_text": passage.strings[mention],
                 "antecedent_text": passage.strings[links[mention]],
@@ -53,7 +56,19 @@ def link_table(run: Run, passages: Sequence[Passage], head: System) -> Table:
         }
         for link in link_records(run, passages, head)
     ]
-    return Table(rows, _source(run, passages, head))
+    return Table(rows, ". ".join(filter(None, [_source(run, passages, head), coarse_note(run, passages, head)])))
+
+
+def coarse_note(run: Run, passages: Sequence[Passage], head: System) -> str:
+    """Empty where no weight is coarse."""
+    coarse = sum(is_coarse(run, head, passage) for passage in passages)
+    where = "" if coarse == len(passages) else f" on {coarse} of these {len(passages)} passages"
+    return f"The links are exact, but their weights{where} are coarse: within 19% of the true ones." if coarse else ""
+
+
+def warn_if_coarse(run: Run, passages: Sequence[Passage], head: System) -> None:
+    if note := coarse_note(run, passages, head):
+        log.warning(f"{note} `linklens runs fill {run.key}` runs the model for exact weights and runners-up.")
 
 
 def clusters_as_conll(run: Run, passages: Sequence[Passage], head: System | None) -> str:

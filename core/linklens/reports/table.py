@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from linklens.errors import LinklensError
-from linklens.store.files import write_atomically
+from linklens.files import write_atomically
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,68 +3,76 @@
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from enum import StrEnum
 from pathlib import Path
 from typing import BinaryIO
 
-import numpy as np
-
 from linklens import settings
-from linklens.arrays import Floats
-from linklens.coreference.links import Head, PassageLinks
+from linklens.coreference.links import Head
 from linklens.corpora.load import PUBLIC
 from linklens.errors import DamagedFileError, LinklensError, first_line
-from linklens.store.files import UNREADABLE, pack, unpack, write_atomically
-from linklens.store.links import read_links
+from linklens.files import UNREADABLE, pack, unpack, write_atomically
+from linklens.keys import FORMAT_VERSION
+from linklens.store.compact import FIRST_CHOICE_AXES, pack_first_choices, rounded
+from linklens.store.links import FIRST_CHOICES_SUFFIX, LINKS_SUFFIX, Detail, StoredLinks, read_links
 from linklens.store.runs import KEY, PASSAGES_FILE, SCORES_FILE, Run, check_meta, check_scores, get_run, read_passages
 
-_MEMBER = re.compile(rf"runs/{KEY}/(scores|passages|(combination|ablation)-{KEY})\.npz|links/{KEY}/{KEY}\.npz")
+_MEMBER = re.compile(
+    rf"runs/{KEY}/(scores|passages|(combination|ablation)-{KEY})\.npz|links/{KEY}/{KEY}(\.first)?\.npz"
+)
 _MAX_MEMBER_BYTES = 2_000_000_000
-# Mantissa bits kept in shipped weights: a link's is good to 1 part in 16,000, a runner-up's to 1 in 64.
-_LINK_BITS, _RUNNER_UP_BITS = 13, 5
 
 
-def _members(run: Run, heads: Sequence[Head] | None, *, rounded: bool) -> Iterator[tuple[str, bytes]]:
+class OtherHeads(StrEnum):
+    """What a copy keeps of the heads whose runners-up it leaves out: first choices with such weights, or nothing."""
+
+    COARSE = "coarse"
+    ROUNDED = "rounded"
+    NONE = "none"
+
+
+def _members(run: Run, heads: Sequence[Head] | None, others: OtherHeads, *, small: bool) -> Iterator[tuple[str, bytes]]:
     for input_key in dict.fromkeys(run.column("input_key")):
-        copies = run.link_store.copies(input_key)
-        meta, links = max(copies, key=lambda copy: len(copy[1].heads), default=({}, None))
-        if links is None:
-            continue
-        if heads is not None:
-            links = links.take(sorted(row for head in heads for row in links.rows([head]) or []))
-        if rounded:
-            data = pack(meta | {"rounded": True}, vars(_rounded(links)), zipfile.ZIP_LZMA)
-        else:
-            data = pack(meta, vars(links))
-        yield f"links/{run.link_store.key}/{input_key}.npz", data
+        copies = list(run.link_store.copies(input_key, Detail.COARSE))
+        name = f"links/{run.link_store.key}/{input_key}"
+        kept = _with_runners_up(copies, run.heads if heads is None else heads)
+        if kept and small:
+            yield name + LINKS_SUFFIX, pack(kept.meta | {"rounded": True}, vars(rounded(kept.links)), zipfile.ZIP_LZMA)
+        elif kept:
+            yield name + LINKS_SUFFIX, pack(kept.meta, vars(kept.links))
+        whole = [copy for copy in copies if len(copy.links.heads) == len(run.heads)]
+        if whole and others != OtherHeads.NONE and not (kept and len(kept.links.heads) == len(run.heads)):
+            yield name + FIRST_CHOICES_SUFFIX, _first_choices(max(whole, key=lambda copy: copy.detail), others)
     for path in run.attachment_paths("*"):
-        data = pack(*unpack(path), zipfile.ZIP_LZMA) if rounded else path.read_bytes()
+        data = pack(*unpack(path), zipfile.ZIP_LZMA) if small else path.read_bytes()
         yield f"runs/{run.key}/{path.name}", data
 
 
-def _rounded(links: PassageLinks) -> PassageLinks:
-    """Zeros in the low bits compress away."""
-
-    def keep(values: Floats, bits: int) -> Floats:
-        mantissa, exponent = np.frexp(values)
-        return np.ldexp(np.round(mantissa * 2 ** (bits + 1)), exponent - bits - 1).astype(values.dtype)
-
-    weights = keep(links.weights, _RUNNER_UP_BITS)
-    weights[..., 0] = keep(links.weights[..., 0], _LINK_BITS)
-    return replace(
-        links, weights=np.minimum(weights, weights[..., :1]), mention_share=np.zeros_like(links.mention_share)
-    )
+def _with_runners_up(copies: Sequence[StoredLinks], heads: Sequence[Head]) -> StoredLinks | None:
+    """As many of these heads as any one copy has."""
+    parts = [copy._replace(links=copy.links.keep(heads)) for copy in copies if copy.detail >= Detail.ROUNDED]
+    return max((part for part in parts if len(part.links.heads)), key=lambda part: len(part.links.heads), default=None)
 
 
-def export_run(run: Run, file: BinaryIO, heads: Sequence[Head] | None = None) -> None:
-    """With `heads`, only their links are included; every head's scores always are."""
+def _first_choices(source: StoredLinks, others: OtherHeads) -> bytes:
+    # What is first choices already is passed on as it is.
+    coarse = others == OtherHeads.COARSE if source.detail >= Detail.ROUNDED else source.detail == Detail.COARSE
+    arrays = pack_first_choices(source.links, coarse=coarse)
+    described = {"format": FORMAT_VERSION, "axes": {name: FIRST_CHOICE_AXES[name] for name in arrays}}
+    return pack(source.meta | described, arrays, zipfile.ZIP_LZMA)
+
+
+def export_run(
+    run: Run, file: BinaryIO, heads: Sequence[Head] | None = None, others: OtherHeads = OtherHeads.COARSE
+) -> None:
+    """With `heads`, only they keep their runners-up; every head's scores are always included."""
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, data in _members(run, heads, rounded=False):
+        for name, data in _members(run, heads, others, small=False):
             archive.writestr(name, data)
 
 
-def ship_run(run: Run, root: Path, heads: Sequence[Head] | None) -> None:
-    for name, data in _members(run, heads, rounded=True):
+def ship_run(run: Run, root: Path, heads: Sequence[Head] | None, others: OtherHeads) -> None:
+    for name, data in _members(run, heads, others, small=True):
         write_atomically(root / name, data)
 
 
@@ -75,7 +83,7 @@ def import_run(file: Path | BinaryIO, name: str) -> Run:
             run, members = _check(archive, name)
             for member in sorted(members, key=lambda member: member.endswith(SCORES_FILE)):
                 data, target = archive.read(member), settings.cache_dir() / member
-                if not (member.startswith("links/") and _has_as_many_heads(target, data)):
+                if not (member.startswith("links/") and _is_no_better(data, target)):
                     write_atomically(target, data)
     except UNREADABLE as error:
         raise LinklensError(f"{name} cannot be read as an exported run: {first_line(error)}") from error
@@ -96,7 +104,11 @@ def _check(archive: zipfile.ZipFile, name: str) -> tuple[Run, list[str]]:
     check_scores(run, arrays)
     if run.corpus not in PUBLIC:
         read_passages(run, unpack(archive.read(f"runs/{run.key}/{PASSAGES_FILE}"), name)[0])
-    own_links = {f"links/{run.link_store.key}/{key}.npz" for key in run.column("input_key")}
+    own_links = {
+        f"links/{run.link_store.key}/{key}{suffix}"
+        for key in run.column("input_key")
+        for suffix in (LINKS_SUFFIX, FIRST_CHOICES_SUFFIX)
+    }
     for filename in names:
         if filename not in own_links and not filename.startswith(f"runs/{run.key}/"):
             raise LinklensError(f"{name} holds {filename!r}, which is no part of its run.")
@@ -104,8 +116,10 @@ def _check(archive: zipfile.ZipFile, name: str) -> tuple[Run, list[str]]:
     return run, names
 
 
-def _has_as_many_heads(existing: Path, incoming: bytes) -> bool:
+def _is_no_better(incoming: bytes, existing: Path) -> bool:
+    """Of two copies of a passage's links, the one with more heads stays, and then the one with more detail."""
     try:
-        return len(read_links(existing)[1].heads) >= len(read_links(incoming)[1].heads)
+        new, old = read_links(incoming), read_links(existing)
     except DamagedFileError:
         return False
+    return (len(new.links.heads), new.detail) <= (len(old.links.heads), old.detail)

@@ -1,39 +1,92 @@
-"""One file a passage and model, so that a stopped scan resumes and runs share their work."""
+"""One file a passage and model, so that a stopped scan resumes and runs share their work.
 
+A shipped or imported passage may have runners-up for only some heads, and then a second file of first choices.
+"""
+
+import os
+import threading
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+from cachetools import LRUCache, cached
 
 from linklens import settings
 from linklens.coreference.links import Head, PassageLinks
 from linklens.errors import DamagedFileError, log
-from linklens.store.files import pack, unpack, write_atomically
-from linklens.store.keys import digest
-from linklens.store.models import ModelRef
+from linklens.files import Stamp, pack, stamp, unpack, write_atomically
+from linklens.keys import digest
+from linklens.models import ModelRef
+from linklens.store.compact import unpack_first_choices
 from linklens.version import __version__
 
 # Raise this when the scan would give other links for the same input.
 SCAN_METHOD = 1
+LINKS_SUFFIX, FIRST_CHOICES_SUFFIX = ".npz", ".first.npz"
+_REMEMBERED_BYTES = 256_000_000
+
+
+class Detail(IntEnum):
+    """What a stored copy keeps. Each serves whatever a lower one does."""
+
+    COARSE = 1  # first choices, with coarse weights
+    FIRST_CHOICES = 2  # first choices, with rounded weights
+    ROUNDED = 3  # and runners-up
+    EXACT = 4  # as the scan wrote them
+
+
+class StoredLinks(NamedTuple):
+    meta: dict[str, Any]
+    links: PassageLinks
+    detail: Detail
 
 
 def scan_key(model: ModelRef, dtype: str) -> str:
     return digest("links", SCAN_METHOD, model.revision, dtype)
 
 
-def read_links(source: Path | bytes, name: str = "") -> tuple[dict[str, Any], PassageLinks]:
+def read_links(source: Path | bytes, name: str = "") -> StoredLinks:
     meta, arrays = unpack(source, name)
     try:
-        links = PassageLinks(**arrays)
+        if "back" in arrays:
+            links, detail = unpack_first_choices(arrays), Detail.COARSE if "levels" in arrays else Detail.FIRST_CHOICES
+        else:
+            links, detail = PassageLinks(**arrays), Detail.ROUNDED if meta.get("rounded") else Detail.EXACT
         heads, mentions, _ = links.candidates.shape
         shapes = (links.weights.shape, links.mention_share.shape, links.heads.shape, links.tokens.shape)
         if shapes != (links.candidates.shape, (heads, mentions), (heads, 2), (mentions, 2)):
             raise ValueError("their shapes disagree")
         if links.candidates.dtype.kind != "i" or links.candidates.max(initial=-1) >= mentions:
             raise ValueError("a link points outside its passage")
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, LookupError) as error:
         raise DamagedFileError(f"{name or str(source)} is damaged (its arrays are not links: {error}).") from error
-    return meta, links
+    return StoredLinks(meta, links, detail)
+
+
+# Browsing reads one head of every passage, and then the next head.
+@cached(LRUCache(_REMEMBERED_BYTES, lambda one: 6 * one.links.candidates.size + 1), lock=threading.Lock())
+def _read_first_choices(path: Path, _stamp: Stamp) -> StoredLinks:
+    meta, links, detail = read_links(path)
+    first = replace(links, candidates=links.candidates[:, :, :1].copy(), weights=links.weights[:, :, :1].copy())
+    return StoredLinks(meta, first, min(detail, Detail.FIRST_CHOICES))
+
+
+@lru_cache(maxsize=16384)
+def _heads_in(path: str, _stamp: Stamp) -> frozenset[Head]:
+    try:
+        return _head_set(tuple(unpack(Path(path), only=["heads"])[1]["heads"].ravel().tolist()))
+    except (DamagedFileError, ValueError):
+        return frozenset()  # reading the links will name the file
+
+
+@lru_cache(maxsize=64)
+def _head_set(numbers: tuple[int, ...]) -> frozenset[Head]:
+    """Shared, since nearly all of a run's files hold the same heads."""
+    return frozenset(Head(*pair) for pair in zip(numbers[::2], numbers[1::2], strict=True))
 
 
 @dataclass(frozen=True)
@@ -43,36 +96,48 @@ class LinkStore:
     def folder(self, root: Path | None = None) -> Path:
         return (root or settings.cache_dir()) / "links" / self.key
 
-    def path(self, input_key: str, root: Path | None = None) -> Path:
-        return self.folder(root) / f"{input_key}.npz"
+    def path(self, input_key: str, root: Path | None = None, suffix: str = LINKS_SUFFIX) -> Path:
+        return self.folder(root) / f"{input_key}{suffix}"
 
-    def copies(self, input_key: str, *, own_only: bool = False) -> Iterator[tuple[dict[str, Any], PassageLinks]]:
-        for root in [settings.cache_dir()] if own_only else settings.result_roots():
-            path = self.path(input_key, root)
-            if path.is_file():
-                try:
-                    yield read_links(path)
-                except DamagedFileError as error:
-                    log.warning(f"{error} It will be computed again.")
+    def _paths(self, input_key: str, at_least: Detail) -> list[Path]:
+        roots = [settings.cache_dir()] if at_least == Detail.EXACT else settings.result_roots()
+        suffixes = [LINKS_SUFFIX] if at_least >= Detail.ROUNDED else [LINKS_SUFFIX, FIRST_CHOICES_SUFFIX]
+        return [path for suffix in suffixes for root in roots if (path := self.path(input_key, root, suffix)).is_file()]
 
-    def load(self, input_key: str, heads: Sequence[Head]) -> PassageLinks | None:
-        """Just these heads, in this order. Shipped and imported files may hold only some."""
-        return self._first_holding(input_key, heads)[1]
+    def copies(self, input_key: str, at_least: Detail, *, runners_up: bool = True) -> Iterator[StoredLinks]:
+        """Those with runners-up first, and the user's own before the shipped."""
+        for path in self._paths(input_key, at_least):
+            try:
+                copy = read_links(path) if runners_up else _read_first_choices(path, stamp(path))
+            except DamagedFileError as error:
+                log.warning(f"{error} It will be computed again.")
+                continue
+            if copy.detail >= at_least:
+                yield copy
 
-    def is_rounded(self, input_key: str, heads: Sequence[Head]) -> bool:
-        """Whether `load` gives these heads from a shipped copy."""
-        return bool(self._first_holding(input_key, heads)[0].get("rounded"))
+    def find(
+        self, input_key: str, heads: Sequence[Head], at_least: Detail, *, runners_up: bool = True
+    ) -> StoredLinks | None:
+        """Just these heads, in this order. Without `runners_up` the files are remembered, which is far quicker."""
+        for copy in self.copies(input_key, at_least, runners_up=runners_up):
+            if (rows := copy.links.rows(heads)) is not None:
+                return copy._replace(links=copy.links.take(rows))
+        return None
 
-    def _first_holding(self, input_key: str, heads: Sequence[Head]) -> tuple[dict[str, Any], PassageLinks | None]:
-        for meta, links in self.copies(input_key):
-            if (rows := links.rows(heads)) is not None:
-                return meta, links.take(rows)
-        return {}, None
-
-    def load_exact(self, input_key: str, heads: int) -> tuple[dict[str, Any], PassageLinks] | None:
+    def load_exact(self, input_key: str, heads: int) -> StoredLinks | None:
         """Every head, as the scan wrote it. Shipped weights are rounded, so scores are never made from them."""
-        copies = self.copies(input_key, own_only=True)
-        return next((copy for copy in copies if len(copy[1].heads) == heads and not copy[0].get("rounded")), None)
+        return next((copy for copy in self.copies(input_key, Detail.EXACT) if len(copy.links.heads) == heads), None)
+
+    def holding(self, heads: Sequence[Head], input_keys: Sequence[str]) -> list[bool]:
+        """Which inputs have these heads' first choices. No links are read."""
+        wanted, asked, found = frozenset(heads), set(input_keys), set()
+        for root in settings.result_roots():
+            with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self.folder(root)) as entries:
+                for entry in entries:
+                    input_key = entry.name.partition(".")[0]
+                    if input_key in asked and wanted <= _heads_in(entry.path, stamp(entry)):
+                        found.add(input_key)
+        return [input_key in found for input_key in input_keys]
 
     def is_damaged(self, input_key: str) -> bool:
         try:
@@ -82,3 +147,7 @@ class LinkStore:
 
     def save(self, input_key: str, links: PassageLinks, provenance: Mapping[str, Any]) -> None:
         write_atomically(self.path(input_key), pack({"linklens": __version__, **provenance}, vars(links)))
+
+    def delete(self, input_key: str) -> None:
+        for suffix in (LINKS_SUFFIX, FIRST_CHOICES_SUFFIX):
+            self.path(input_key, suffix=suffix).unlink(missing_ok=True)

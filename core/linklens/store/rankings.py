@@ -6,7 +6,7 @@ from pathlib import Path
 from linklens import settings
 from linklens.citations.results import Result
 from linklens.errors import DamagedFileError, log
-from linklens.store.files import COMPRESSED, pack, unpack, write_atomically
+from linklens.files import COMPRESSED, pack, unpack, write_atomically
 
 
 def stored_results() -> Iterator[Result]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property, lru_cache
 from importlib.metadata import version
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +21,9 @@ from linklens.coreference.statistics import rank_systems
 from linklens.corpora.load import LABELS, PUBLIC, load_corpus
 from linklens.corpora.passage import Mention, Passage
 from linklens.errors import DamagedFileError, LinklensError, log
-from linklens.store.files import COMPRESSED, pack, unpack, unwritable, write_atomically
+from linklens.files import COMPRESSED, Stamp, pack, stamp, unpack, unwritable, write_atomically
+from linklens.models import ModelRef
 from linklens.store.links import LinkStore
-from linklens.store.models import ModelRef
 from linklens.version import __version__
 
 SCORES_FILE = "scores.npz"
@@ -97,6 +98,10 @@ class Run:
         """One fact about every passage."""
         return [passage[field] for passage in self.meta["passages"]]
 
+    def passages_holding(self, heads: Sequence[Head]) -> list[str]:
+        """The ids of the passages on which these heads can be drawn with no model."""
+        return list(compress(self.column("id"), self.link_store.holding(heads, self.column("input_key"))))
+
     def passage_index(self, passage: str | int | None) -> int:
         """By id or by number; the first if none is given."""
         ids = self.column("id")
@@ -158,7 +163,7 @@ class Run:
     def attachments(self, pattern: str) -> Iterator[tuple[dict[str, Any], Arrays]]:
         for path in self.attachment_paths(pattern):
             try:
-                yield _unpack_once(path, _stamp(path))
+                yield _unpack_once(path, stamp(path))
             except DamagedFileError as error:
                 log.warning(f"{error} It will be computed again.")
 
@@ -235,20 +240,14 @@ def save_run(key: str, meta: dict[str, Any], scores: Scores, passages: Sequence[
     return Run(folder, meta)
 
 
-def _stamp(path: Path) -> tuple[int, int]:
-    """Pages read the same files on every click, so they are remembered for as long as this is unchanged."""
-    status = path.stat()
-    return status.st_mtime_ns, status.st_size
-
-
 @lru_cache(maxsize=256)
-def _unpack_once(path: Path, stamp: tuple[int, int]) -> tuple[dict[str, Any], Arrays]:
+def _unpack_once(path: Path, _stamp: Stamp) -> tuple[dict[str, Any], Arrays]:
     return unpack(path)
 
 
 @lru_cache(maxsize=256)
-def _open_run(path: Path, stamp: tuple[int, int]) -> Run:
-    return Run(path.parent, check_meta(unpack(path, meta_only=True)[0], path))
+def _open_run(path: Path, _stamp: Stamp) -> Run:
+    return Run(path.parent, check_meta(unpack(path, only=[])[0], path))
 
 
 def list_runs() -> list[Run]:
@@ -257,7 +256,7 @@ def list_runs() -> list[Run]:
     for root in settings.result_roots():
         for path in sorted(root.glob(f"runs/*/{SCORES_FILE}")):
             try:
-                runs.setdefault(path.parent.name, _open_run(path, _stamp(path)))
+                runs.setdefault(path.parent.name, _open_run(path, stamp(path)))
             except (LinklensError, OSError) as error:
                 log.warning(f"{error} That run is left out until it is scanned again.")
     return list(runs.values())
@@ -283,6 +282,6 @@ def delete_run(run: Run) -> None:
         for folder in [run.folder, *settings.cache_dir().glob(f"parts/{run.key}-*")]:
             shutil.rmtree(folder)
         for key in set(run.column("input_key")) - used:
-            run.link_store.path(key).unlink(missing_ok=True)
+            run.link_store.delete(key)
     except OSError as error:
         raise unwritable(run.folder, error) from error

@@ -16,11 +16,11 @@ from linklens.coreference.anaphors import is_anaphor, is_right
 from linklens.coreference.links import Head, PassageLinks, parse_heads
 from linklens.coreference.metrics import ratio
 from linklens.corpora.passage import Passage
-from linklens.corpora.prepare import cut_to_fit
+from linklens.corpora.prepare import cut_to_fit, evenly_spaced
 from linklens.errors import LinklensError, log
+from linklens.files import load_or_compute, prepare_folder
+from linklens.keys import digest
 from linklens.progress import track
-from linklens.store.files import load_or_compute, prepare_folder
-from linklens.store.keys import digest
 from linklens.store.runs import Run, provenance
 from linklens.studies.scan import open_run_model
 
@@ -182,8 +182,7 @@ def ablate(
 def _choose_passages(
     passages: list[Passage], model: "Model", sample: int | None, max_tokens: int | None
 ) -> list[Passage]:
-    if sample and sample < len(passages):
-        passages = [passages[int((index + 0.5) * len(passages) / sample)] for index in range(sample)]
+    passages = evenly_spaced(passages, sample)
     if max_tokens:
         passages = [cut_to_fit(passage, model.aligner.token_starts, max_tokens)[0] for passage in passages]
     passages = [passage for passage in passages if is_anaphor(passage).any()]

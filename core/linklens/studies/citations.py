@@ -19,10 +19,10 @@ from linklens.corpora.download import is_downloaded
 from linklens.corpora.papers import Paper
 from linklens.corpora.scisumm import SETS, Topic, load_topics
 from linklens.errors import LinklensError, log
+from linklens.files import load_or_compute, prepare_folder, write_atomically
+from linklens.keys import digest
+from linklens.models import ModelRef, canonical_name, resolve
 from linklens.progress import track
-from linklens.store.files import load_or_compute, prepare_folder, write_atomically
-from linklens.store.keys import digest
-from linklens.store.models import ModelRef, canonical_name, resolve
 from linklens.store.rankings import save_result, stored_results
 from linklens.store.runs import provenance
 

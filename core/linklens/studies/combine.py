@@ -14,8 +14,9 @@ from linklens.coreference.links import Head, parse_heads
 from linklens.coreference.metrics import COUNTS, F1_MEASURES, f1, link_counts
 from linklens.coreference.statistics import book_folds, rank_systems
 from linklens.errors import LinklensError, log
+from linklens.keys import digest
 from linklens.progress import track
-from linklens.store.keys import digest
+from linklens.store.links import Detail
 from linklens.store.runs import Run, provenance
 from linklens.studies.scan import ensure_links, load_links
 
@@ -75,6 +76,11 @@ def stored_combinations(run: Run, key: str = "*") -> list[Combination]:
     return sorted(current, key=lambda one: (one.top is None, len(one.heads), list(METHODS).index(one.method)))
 
 
+def detail_needed(method: str) -> Detail:
+    """Coarse weights would tie where the true ones do not, so no combination is made from them."""
+    return Detail.ROUNDED if method == "learned" else Detail.FIRST_CHOICES
+
+
 def check_method(method: str) -> None:
     if method not in METHODS:
         raise LinklensError(f"The method must be one of {', '.join(METHODS)}, not {method!r}.")
@@ -104,7 +110,8 @@ def combine(
     overall = list(heads) or run.ranked_heads[:top]
     folds, fold_heads = _choose(run, method, size, overall)
     passages = run.passages(download=True)
-    ensure_links(run, passages, sorted({*overall, *(head for chosen in fold_heads for head in chosen)}), device)
+    needed = detail_needed(method)
+    ensure_links(run, passages, sorted({*overall, *(head for chosen in fold_heads for head in chosen)}), device, needed)
     counts = np.zeros((len(COUNTS), len(passages)), dtype=np.float32)
     coefficients = np.zeros((len(folds), len(overall) * learned.FEATURES_PER_HEAD if method == "learned" else 0))
     for fold in track(range(len(folds)), f"Combining {len(overall)} heads by {method}", len(folds)):
@@ -120,7 +127,7 @@ def combine(
                 ]
             )
         for index in np.flatnonzero(folds[fold]):
-            links = load_links(run, passages[index], fold_heads[fold])
+            links = load_links(run, passages[index], fold_heads[fold], needed)
             chosen, _ = combined_links(method, passages[index], links, coefficients[fold])
             counts[:, index] = link_counts(passages[index], chosen[None])[:, 0]
     meta = {
@@ -135,7 +142,7 @@ def combine(
         "fold_of": np.argmax(folds, axis=0),
         "coefficients": coefficients,
         "counts": counts,
-        "shared_errors": np.sum([shared_errors(p, load_links(run, p, overall)) for p in passages], axis=0),
+        "shared_errors": np.sum([shared_errors(p, load_links(run, p, overall, needed)) for p in passages], axis=0),
     }
     try:
         run.attach(f"combination-{key}", meta, arrays)

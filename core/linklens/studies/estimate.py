@@ -8,9 +8,9 @@ import psutil
 from linklens.coreference.links import KEPT_CANDIDATES
 from linklens.corpora.load import load_corpus
 from linklens.corpora.prepare import select
+from linklens.models import resolve
 from linklens.progress import duration
 from linklens.store.links import LinkStore, scan_key
-from linklens.store.models import resolve
 from linklens.studies.scan import ScanRequest, fit_passages, open_model
 
 # A whole forward pass reaches about this share of a bare matrix product's speed.

@@ -15,9 +15,9 @@ from linklens.citations.xts import order_of
 from linklens.corpora.papers import Paper
 from linklens.corpora.scisumm import SETS, Topic, load_topics
 from linklens.errors import LinklensError, log
+from linklens.files import write_atomically
+from linklens.models import ModelRef, resolve
 from linklens.progress import track
-from linklens.store.files import write_atomically
-from linklens.store.models import ModelRef, resolve
 from linklens.store.runs import provenance
 from linklens.studies.citations import chosen_names, judge, remembered_meaning, training_topics
 

@@ -14,11 +14,11 @@ from linklens.corpora.load import PUBLIC, canonical_corpus, load_corpus
 from linklens.corpora.passage import Corpus, Passage
 from linklens.corpora.prepare import count_anaphors, describe_cut, select
 from linklens.errors import DamagedFileError, LinklensError, log
+from linklens.files import prepare_folder
+from linklens.keys import digest
+from linklens.models import ModelRef, canonical_name, resolve
 from linklens.progress import track
-from linklens.store.files import prepare_folder
-from linklens.store.keys import digest
-from linklens.store.links import LinkStore, scan_key
-from linklens.store.models import ModelRef, canonical_name, resolve
+from linklens.store.links import Detail, LinkStore, StoredLinks, scan_key
 from linklens.store.runs import Run, get_run, list_runs, provenance, save_run
 
 if TYPE_CHECKING:
@@ -156,9 +156,9 @@ def _compute(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Run:
             found = store.load_exact(passage.input_key, heads)
             if found is None:
                 raise LinklensError(f"{store.path(passage.input_key)} was removed during the run. Run it again.")
-            devices.add(found[0].get("device", "unknown"))
-            described.append(_describe(passage, found[1]))
-            yield passage, found[1]
+            devices.add(found.meta.get("device", "unknown"))
+            described.append(_describe(passage, found.links))
+            yield passage, found.links
 
     scores = score_heads(scanned())
     if scores.hidden.any():
@@ -220,14 +220,20 @@ def scan_passages(
         results = scan_on_cluster(scheduler, model.ref, model.dtype, device, passages)
     else:
         model.load()  # so that loading does not count towards the time left
-        results = ((passage, model.scan(passage), model.device) for passage in passages)
+        results = ((passage, links, model.device) for passage, links in model.scan_all(passages))
     for passage, links, used_device in track(results, "Scanning", len(passages)):
         store.save(passage.input_key, links, {"device": used_device})
 
 
-def ensure_links(run: Run, passages: Sequence[Passage], heads: Sequence[Head], device: str | None = None) -> None:
+def ensure_links(
+    run: Run,
+    passages: Sequence[Passage],
+    heads: Sequence[Head],
+    device: str | None = None,
+    at_least: Detail = Detail.ROUNDED,
+) -> None:
     """Compute the links that a shipped or imported run came without."""
-    missing = [passage for passage in passages if run.link_store.load(passage.input_key, heads) is None]
+    missing = [passage for passage in passages if run.link_store.find(passage.input_key, heads, at_least) is None]
     compute_links(run, missing, device)
 
 
@@ -248,8 +254,14 @@ def open_run_model(run: Run, *, device: str | None = None, with_logits: bool = F
     return open_model(run.model, dtype=run.options["dtype"], device=device, with_logits=with_logits)
 
 
-def load_links(run: Run, passage: Passage, heads: Sequence[Head]) -> PassageLinks:
-    links = run.link_store.load(passage.input_key, heads)
-    if links is None:
+def find_links(
+    run: Run, passage: Passage, heads: Sequence[Head], at_least: Detail, *, runners_up: bool = True
+) -> StoredLinks:
+    found = run.link_store.find(passage.input_key, heads, at_least, runners_up=runners_up)
+    if found is None:
         raise LinklensError(f"The links of {', '.join(map(str, heads))} on {passage.id} are not stored.")
-    return links
+    return found
+
+
+def load_links(run: Run, passage: Passage, heads: Sequence[Head], at_least: Detail = Detail.ROUNDED) -> PassageLinks:
+    return find_links(run, passage, heads, at_least).links

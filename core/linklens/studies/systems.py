@@ -7,9 +7,10 @@ from linklens.coreference.combination import combined_links
 from linklens.coreference.links import Head, PassageLinks
 from linklens.corpora.passage import Passage
 from linklens.errors import LinklensError
+from linklens.store.links import Detail, StoredLinks
 from linklens.store.runs import Run
-from linklens.studies.combine import Combination
-from linklens.studies.scan import compute_links, load_links
+from linklens.studies.combine import Combination, detail_needed
+from linklens.studies.scan import compute_links, find_links
 
 System = Head | Combination
 Rival = tuple[Run, Head]  # a second head to draw on the same passage, and the run that it belongs to
@@ -28,15 +29,30 @@ def heads_behind(run: Run, system: System, passage: Passage) -> list[Head]:
     return system.fold_heads[_fold(run, system, passage)] if isinstance(system, Combination) else [system]
 
 
+def _needed(system: System) -> Detail:
+    return detail_needed(system.method) if isinstance(system, Combination) else Detail.COARSE
+
+
+def stored_links(run: Run, system: System, passage: Passage, *, runners_up: bool = False) -> StoredLinks:
+    """Those of `heads_behind`. Runners-up are read if the system weighs them, or if asked for and stored."""
+    needed, heads = _needed(system), heads_behind(run, system, passage)
+    return find_links(run, passage, heads, needed, runners_up=runners_up or needed >= Detail.ROUNDED)
+
+
 def is_stored(run: Run, system: System, passage: Passage) -> bool:
-    return run.link_store.load(passage.input_key, heads_behind(run, system, passage)) is not None
+    needed, heads = _needed(system), heads_behind(run, system, passage)
+    return run.link_store.find(passage.input_key, heads, needed, runners_up=needed >= Detail.ROUNDED) is not None
+
+
+def is_coarse(run: Run, system: System, passage: Passage) -> bool:
+    return stored_links(run, system, passage).detail == Detail.COARSE
 
 
 def is_approximate(run: Run, system: System, passages: Sequence[Passage]) -> bool:
     """`learned` reads the runners-up's weights, which shipped links keep only roughly."""
     if not (isinstance(system, Combination) and system.method == "learned"):
         return False
-    return any(run.link_store.is_rounded(one.input_key, heads_behind(run, system, one)) for one in passages)
+    return any(stored_links(run, system, passage).detail < Detail.EXACT for passage in passages)
 
 
 def ensure_stored(run: Run, system: System, passages: Sequence[Passage], device: str | None = None) -> None:
@@ -45,7 +61,7 @@ def ensure_stored(run: Run, system: System, passages: Sequence[Passage], device:
 
 def links_of(run: Run, system: System, passage: Passage) -> tuple[Ints, Floats]:
     """Each mention's antecedent, and the link's weight."""
-    return links_from(run, system, passage, load_links(run, passage, heads_behind(run, system, passage)))
+    return links_from(run, system, passage, stored_links(run, system, passage).links)
 
 
 def links_from(run: Run, system: System, passage: Passage, stored: PassageLinks) -> tuple[Ints, Floats]:

@@ -1,0 +1,1 @@
+"""What the pages are made of. Streamlit is imported only here and in pages/."""

@@ -1,0 +1,47 @@
+// A head's telling examples. Each is a link that opens in the arrow view above, with no new page load.
+import { button, element } from "../../figures/assets/dom.js";
+
+const AT_FIRST = 5;
+// Filters that could hide the example are left behind.
+const KEPT = ["model", "corpus", "run", "versus", "order"];
+
+function addressOf(head, { passage, mention }) {
+  const kept = [...new URLSearchParams(location.search)].filter(([name]) => KEPT.includes(name));
+  return `${location.pathname}?${new URLSearchParams([...kept, ...Object.entries({ head, passage, mention })])}`;
+}
+
+function row(head, example) {
+  const open = (event) => {
+    event.currentTarget.href = addressOf(head, example);
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    history.pushState(history.state, "", event.currentTarget.href);
+    dispatchEvent(new PopStateEvent("popstate"));
+    document.querySelector(".st-key-arrows").scrollIntoView({ block: "end" });
+  };
+  return element(
+    "a",
+    { href: addressOf(head, example), onclick: open, "data-example": example.mention },
+    element("span", { class: "context", dir: "auto" }, example.before, element("b", {}, example.anaphor), example.after),
+    element("span", { class: "chose" }, "→ ", element("b", {}, example.antecedent), example.meant && `, not ${example.meant}`, ` · ${example.measure}`),
+    element("small", {}, example.place),
+  );
+}
+
+export default function mount({ parentElement, data }) {
+  const old = parentElement.querySelector(".examples");
+  const lists = data.kinds.map(([title, examples]) =>
+    element(
+      "section",
+      {},
+      element("h4", {}, title),
+      examples.map((example) => row(data.head, example)),
+      !examples.length && element("small", {}, "There is none."),
+    ),
+  );
+  const root = element("div", { class: old?.className ?? "examples brief" }, lists);
+  if (data.kinds.some(([, examples]) => examples.length > AT_FIRST))
+    root.append(button("Show more", () => root.classList.remove("brief")));
+  old?.remove();
+  parentElement.append(root);
+}

@@ -1,0 +1,68 @@
+// A cited paper, sentence by sentence, with its targets, their band and the rankers' picks.
+import { button, element } from "../../figures/assets/dom.js";
+
+export default function mount({ parentElement, data }) {
+  const previous = parentElement.querySelector(".paper-view");
+  const place = previous?.dataset.id === data.id ? previous.querySelector(".paper").scrollTop : null;
+  const tinted = (node, colour) => (node.style.setProperty("--colour", colour), node);
+  const distance = (index) => Math.min(...data.targets.map((target) => Math.abs(target - index)));
+  const rows = data.sentences.map(([sid, text], index) => {
+    const tags = data.rankers.flatMap(({ name, colour, picks }) =>
+      picks
+        .filter(([picked]) => picked === index)
+        .map(([, rank]) => tinted(element("span", { class: "tag" }, `${name} #${rank}`), colour)),
+    );
+    const kind =
+      distance(index) === 0
+        ? "target"
+        : distance(index) <= data.width
+          ? "band"
+          : tags.length && !data.targets.length
+            ? "picked"
+            : "";
+    return element(
+      "p",
+      { class: kind, "data-sentence": sid },
+      element("small", {}, String(sid)),
+      element("span", {}, text, " ", tags),
+    );
+  });
+  const titled = rows.flatMap((row, index) => {
+    const section = data.sentences[index][2];
+    return section && section !== data.sentences[index - 1]?.[2] ? [element("h4", {}, section), row] : [row];
+  });
+  const paper = element("div", { class: "paper", tabindex: 0 }, titled);
+  const reveal = (index, behavior) => paper.scrollTo({ top: rows[index].offsetTop - paper.clientHeight / 3, behavior });
+  const jump = (index, label) =>
+    button(label, () => reveal(index, "smooth"), { class: distance(index) <= data.width ? "hit" : "" });
+  const ranker = ({ name, picks, colour, summary }) =>
+    element(
+      "div",
+      { class: "ranker" },
+      tinted(element("span", { class: "tag" }, name), colour),
+      element("small", {}, summary),
+      element(
+        "div",
+        {},
+        picks.map(([index, , label]) => jump(index, label)),
+      ),
+    );
+  const targets =
+    data.targets.length > 0 &&
+    element(
+      "div",
+      { class: "ranker" },
+      element("b", {}, "Targets"),
+      element("small", {}, data.width ? `with a band of ±${data.width}` : ""),
+      element(
+        "div",
+        {},
+        data.targets.map((index) => jump(index, `sentence ${data.sentences[index][0]}`)),
+      ),
+    );
+  const side = element("aside", {}, element("blockquote", {}, data.citance), targets, data.rankers.map(ranker));
+  previous?.remove();
+  parentElement.append(element("div", { class: "paper-view", "data-id": data.id }, element("div", {}, side, paper)));
+  if (place === null) requestAnimationFrame(() => reveal(data.targets[0] ?? data.rankers[0].picks[0][0], "instant"));
+  else paper.scrollTop = place;
+}

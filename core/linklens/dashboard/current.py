@@ -1,0 +1,130 @@
+"""The run and head that the address names, shared by the coreference pages."""
+
+from functools import lru_cache
+
+import streamlit as st
+
+from linklens import settings
+from linklens.coreference.links import Head, parse_head
+from linklens.corpora.download import is_downloaded
+from linklens.corpora.load import BUILT_IN, PUBLIC, canonical_corpus
+from linklens.corpora.passage import Passage
+from linklens.dashboard import address, parts
+from linklens.errors import LinklensError
+from linklens.models import canonical_name
+from linklens.store.runs import Run, list_runs, short_name
+
+DEFAULT_CORPUS = "bookcoref-predicted"
+
+
+def _preference(run: Run) -> tuple[bool, bool, int, int]:
+    return (
+        run.model.name != settings.DEFAULT_MODEL,
+        run.corpus != DEFAULT_CORPUS,
+        -len(run.heads),
+        -len(run.meta["passages"]),
+    )
+
+
+def has_text(run: Run) -> bool:
+    return run.corpus not in PUBLIC or is_downloaded(run.corpus)
+
+
+@lru_cache(maxsize=6)
+def passages(run: Run) -> list[Passage]:
+    return run.passages()
+
+
+def _matches(stored: str, given: str | None) -> bool:
+    return given is None or given.lower() in (stored.lower(), short_name(stored).lower())
+
+
+def run() -> Run:
+    """Draws the sidebar's choice of model and corpus. Only stored runs are looked at, whatever the address says."""
+    runs = sorted(list_runs(), key=_preference)
+    if not runs:
+        raise LinklensError("There is no run yet. Start one on the Runs page.")
+    asked = address.restore()
+    model, corpus = asked.get("model"), asked.get("corpus")
+    if parts.is_operator():  # these look at the disk, to take a relative path as the command line would
+        model = model and canonical_name(model)
+        corpus = (
+            canonical_corpus(corpus) if corpus and not any(_matches(one.corpus, corpus) for one in runs) else corpus
+        )
+    of_model = [one for one in runs if _matches(one.model.name, model)]
+    fitting = [one for one in of_model if _matches(one.corpus, corpus)]
+    named = [one for one in fitting if one.key == asked.get("run")]
+    chosen = (named or fitting or of_model or runs)[0]
+    if not fitting:
+        wanted = f"{asked.get('model', 'any model')} on {asked.get('corpus', 'any corpus')}"
+        parts.warn([f"There is no stored run of {wanted}, so this is {chosen.title}. The Runs page can start one."])
+    variants = [one for one in runs if (one.model.name, one.corpus) == (chosen.model.name, chosen.corpus)]
+    kept = {name: asked.get(name) if fitting else None for name in ("head", "passage")}
+    address.put(model=chosen.model.name, corpus=chosen.corpus, run=chosen.key if len(variants) > 1 else None, **kept)
+    with st.sidebar:
+        _draw_choice(runs, chosen, variants)
+    return chosen
+
+
+def _draw_choice(runs: list[Run], chosen: Run, variants: list[Run]) -> None:
+    def change_model() -> None:
+        model = st.session_state["chosen-model"]
+        corpora = [one.corpus for one in runs if one.model.name == model]
+        corpus = {} if chosen.corpus in corpora else {"corpus": corpora[0], "passage": None}
+        address.put(model=model, run=None, head=None, picked=None, versus=None, combination=None, **corpus)
+
+    models = list(dict.fromkeys(one.model.name for one in runs))
+    st.session_state["chosen-model"] = chosen.model.name
+    st.selectbox(
+        "Model", models, format_func=_distinct_names(models).__getitem__, key="chosen-model", on_change=change_model
+    )
+    corpora = sorted(
+        {one.corpus for one in runs if one.model.name == chosen.model.name},
+        key=lambda name: (name not in BUILT_IN, name),
+    )
+    address.choice(
+        "Corpus",
+        "corpus",
+        corpora,
+        format_func=_distinct_names(corpora).get,
+        resets=("run", "passage", "mention", "versus", "combination"),
+    )
+    if len(variants) > 1:
+        labels = {
+            one.key: f"{len(one.meta['passages'])} passages, {one.options['dtype']}, "
+            f"@{one.model.revision[:10]} ({one.key[:6]})"
+            for one in variants
+        }
+        address.choice("Run", "run", list(labels), format_func=labels.get, resets=("passage", "mention"))
+
+
+def _distinct_names(names: list[str]) -> dict[str, str]:
+    short = [short_name(name) for name in names]
+    return {name: brief if short.count(brief) == 1 else name for name, brief in zip(names, short, strict=True)}
+
+
+def head(run: Run, default: Head) -> Head:
+    given = address.get("head")
+    try:
+        return parse_head(given, run.shape) if given else default
+    except LinklensError as error:
+        parts.warn([f"{error} Showing {default.label}."])
+        return default
+
+
+def describe(run: Run) -> None:
+    gold = run.meta["corpus"]["labels"] in ("gold", "user")
+    counts = f"{len(run.meta['passages'])} passages kept, {len(run.meta['dropped'])} dropped"
+    parts.facts(
+        run.title,
+        counts,
+        f"{sum(run.column('anaphors')):,} anaphors",
+        *[run.labels] * gold,
+        caution="" if gold else run.labels,
+    )
+
+
+def link(run: Run, **more: str | None) -> dict[str, str]:
+    """The address of this run on another page."""
+    values = {"model": run.model.name, "corpus": run.corpus, "run": run.key, **more}
+    return {name: value for name, value in values.items() if value is not None}

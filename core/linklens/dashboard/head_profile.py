@@ -1,0 +1,143 @@
+"""The Heads page's account of the selected head and of the run."""
+
+import threading
+from functools import lru_cache
+
+import streamlit as st
+
+from linklens.coreference.links import Head
+from linklens.coreference.scores import CORRELATIONS
+from linklens.coreference.slices import SLICES
+from linklens.dashboard import address, current, parts
+from linklens.figures import head_figures
+from linklens.reports import heads as reports
+from linklens.reports.comparison import PAPER_NOTE, paper_table
+from linklens.reports.table import Table, title_of
+from linklens.store.runs import Run
+
+_DETAILS = {
+    "layers": "By layer",
+    "slices": "By slice",
+    "habits": "What kind of head?",
+    "paper": "Beside the paper",
+    "run": "About this run",
+}
+
+
+@lru_cache(maxsize=4)
+def prepare_slices(run: Run, baseline: str | None) -> None:
+    """Resamples every slice in the background, once, so that choosing one only has to draw it."""
+    views = [reports.head_view(run, "link_f1", baseline, name) for name in SLICES]
+    threading.Thread(target=lambda: [view.differences for view in views], daemon=True).start()
+
+
+def selected(view: reports.HeadView, head: Head) -> None:
+    run, index, found = view.run, view.run.index(head), view.differences
+    text = (
+        f"{head.label}: {title_of(view.measure)} {view.value(head):.3f}, rank {view.ranking.tolist().index(index) + 1}"
+    )
+    with st.container(border=True, gap="xsmall"):
+        parts.finding(text)
+        if found:
+            parts.note(
+                f"{found.difference[index]:+.3f} on {view.baseline}; "
+                f"95% interval {found.low[index]:+.3f} to {found.high[index]:+.3f}."
+            )
+        examples = view.slice != "all"
+        if st.button(
+            "See its links on this slice" if examples else "See its links", type="primary", icon=":material/redo:"
+        ):
+            st.switch_page(
+                "pages/passage.py",
+                query_params=current.link(
+                    run, head=str(head), passage=_passage_for(view, head), slice=view.slice if examples else None
+                ),
+            )
+
+
+def _passage_for(view: reports.HeadView, head: Head) -> str | None:
+    """One that has this head's links, and if possible every head's. For a slice, the one with the most examples."""
+    run = view.run
+    with_head, last_read = run.passages_holding([head]), address.get("passage")
+    if view.slice == "all":
+        return last_read if last_read in with_head else None
+    examples = dict(zip(run.column("id"), view.counts[reports.ANAPHORS, :, 0], strict=True))
+    choices = (run.passages_holding(run.heads), with_head, examples)
+    return next((max(ids, key=examples.__getitem__) for ids in choices if any(map(examples.get, ids))), None)
+
+
+def details(view: reports.HeadView, head: Head) -> None:
+    shown = address.choice(
+        "Details",
+        "details",
+        list(_DETAILS),
+        widget=st.segmented_control,
+        format_func=_DETAILS.get,
+        label_visibility="collapsed",
+    )
+    if shown == "layers":
+        parts.chart(head_figures.by_layer(view), "by-layer")
+    elif shown == "slices":
+        _slices(view, head)
+    elif shown == "habits":
+        _habits(view, head)
+    elif shown == "paper":
+        parts.finding(PAPER_NOTE)
+        parts.table(paper_table(view.run), "beside-the-paper")
+    else:
+        _about(view)
+
+
+def _slices(view: reports.HeadView, head: Head) -> None:
+    baseline = view.baseline or "rules"
+    table = reports.slice_table(view.run, head, baseline)
+    if not table.rows:
+        return
+    best, worst = (pick(table.rows, key=lambda row: row["link_f1"]) for pick in (max, min))
+    parts.finding(
+        f"{head.label} does best on “{best['slice']}” (link F1 {best['link_f1']:.3f}) "
+        f"and worst on “{worst['slice']}” ({worst['link_f1']:.3f})."
+    )
+    left, right = st.columns(2, gap="medium")
+    with left:
+        parts.chart(head_figures.by_slice(table, baseline), "by-slice")
+    with right:
+        parts.table(table, "slices")
+    parts.note(
+        "Choose a slice under “Anaphors” above for its heatmap and a way to its examples. "
+        "Whiskers are the 95% interval of the difference."
+    )
+
+
+def _habits(view: reports.HeadView, head: Head) -> None:
+    run = view.run
+    parts.finding(reports.habit_finding(run, head, view.slice))
+    left, right = st.columns(2, gap="medium")
+    with left:
+        parts.table(reports.habit_table(run, head, view.slice), "habits")
+    with right:
+        parts.chart(head_figures.calibration(reports.calibration_table(run, head, view.slice)), "accuracy-by-weight")
+        plain, weighted = (reports.head_view(run, name).value(head) for name in CORRELATIONS)
+        over = (
+            "every mention with a candidate, first mentions too" if view.slice == "all" else SLICES[view.slice].lower()
+        )
+        parts.note(
+            f"Bars cover {over}. Over all mentions, weight and being right correlate at {plain:.2f} "
+            f"(Spearman), or {weighted:.2f} weighted by distance."
+        )
+
+
+def _about(view: reports.HeadView) -> None:
+    run = view.run
+    parts.note(run.caption)
+    parts.note(", ".join(f"{name}: {value}" for name, value in run.meta["provenance"].items()))
+    for text in run.meta["notes"]:
+        parts.note(text)
+    parts.save_button(
+        "↓ Every measure of every head (CSV)", lambda: reports.all_heads_table(run).to_csv(), "all-heads.csv"
+    )
+    if run.meta["dropped"]:
+        parts.table(
+            Table([{"dropped": name, "because": why} for name, why in run.meta["dropped"].items()], run.caption),
+            "dropped",
+        )

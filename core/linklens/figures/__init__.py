@@ -1,0 +1,1 @@
+"""Plotly figures and the arrow view. Nothing here needs Streamlit."""

@@ -1,0 +1,291 @@
+// The arrow view: its state, its arrows, and what the mouse and keyboard do. Nothing here waits for the server.
+import { saveFigure } from "./arrow_export.js";
+import { element, shape } from "./dom.js";
+import { addMention, groupWith, removeMention } from "./editing.js";
+import { HeadAddress } from "./head_address.js";
+import { unpackHeads } from "./head_links.js";
+import { HeadMap } from "./head_map.js";
+import { arrowNode, arrowsOf, layOut } from "./layout.js";
+import { renderInspector } from "./inspector.js";
+import { describe, markMentions, renderProse, selectedStretch } from "./prose.js";
+import { makeFooter, makeToolbar, passesFilters } from "./toolbar.js";
+import { stateFromAddress, writeAddress } from "./view_address.js";
+
+class ArrowView {
+  constructor(parent) {
+    this.prose = element("div", { class: "prose", dir: "auto" });
+    this.arrows = shape("svg", { class: "arrows", "aria-hidden": "true" });
+    this.front = shape("svg", { class: "arrows front", "aria-hidden": "true" });
+    this.sheet = element("div", { class: "sheet" }, this.arrows, this.prose, this.front);
+    this.scroller = element("div", { class: "scroller", onscroll: () => this.offerJump() }, this.sheet);
+    this.panel = element("aside", { class: "inspector", "aria-live": "polite" });
+    [this.top, this.bottom] = [element("div"), element("div")];
+    this.side = element("div", { class: "side" }, this.panel);
+    const body = element("div", { class: "body" }, this.scroller, this.side);
+    this.root = element(
+      "div",
+      { class: "arrow-view", tabindex: -1, onkeydown: (event) => this.onKey(event) },
+      this.top,
+      body,
+      this.bottom,
+    );
+    parent.append(this.root);
+    this.prose.addEventListener("click", (event) => this.onClick(event));
+    this.prose.addEventListener("mouseover", (event) => this.drawFront(event.target.mentionIndex));
+    this.prose.addEventListener("mouseleave", () => this.drawFront());
+    this.observer = new ResizeObserver(() => this.measureAnew() && this.update({}));
+    this.headAddress = new HeadAddress(this);
+    this.measured = new Map();
+    this.pathname = location.pathname;
+  }
+
+  // Two heads that pick different mentions of one entity agree. After an edit, any change counts.
+  differs(mention) {
+    const [first, second] = this.data.systems.map((system) => system.links[mention]);
+    if (first === second) return false;
+    return this.data.editable || first < 0 || second < 0 || this.facts.entityOf(first) !== this.facts.entityOf(second);
+  }
+
+  // Streamlit calls this on every rerun. The reader's place is kept as long as the passage is the same.
+  show(data, send) {
+    const previous = this.data;
+    const samePassage = previous?.id === data.id && previous.text === data.text;
+    const sameProse =
+      samePassage &&
+      JSON.stringify([previous.mentions, previous.scored]) === JSON.stringify([data.mentions, data.scored]);
+    const selectedSpan = samePassage && previous.mentions[this.state.mention]?.slice(0, 2).join();
+    const picked = previous !== this.sent && samePassage && !this.travelled && previous.systems[0].head;
+    const sameControls = sameProse && previous.systems.length === data.systems.length;
+    Object.assign(this, { data, sent: data, send, facts: describe(data) });
+    this.loadMap(data.map);
+    if (picked && this.map && picked !== data.systems[0].head && this.headAddress.isAhead(picked)) this.useHead(picked);
+    else this.headAddress.awaiting(false);
+    const fromAddress = !previous || this.travelled;
+    this.travelled = false;
+    if (fromAddress) this.state = stateFromAddress(this);
+    else if (!samePassage) Object.assign(this.state, { mention: null, entity: "", grouping: false });
+    else if (!sameProse) {
+      const kept = data.mentions.findIndex((mention) => mention.slice(0, 2).join() === selectedSpan);
+      Object.assign(this.state, { mention: kept < 0 ? null : kept, entity: "" });
+    }
+    if (!sameProse) {
+      this.spans = renderProse(this.prose, data, this.facts);
+      this.measured.clear();
+    }
+    if (!sameControls) this.makeControls();
+    this.root.classList.toggle("editable", Boolean(data.editable));
+    this.update({});
+    this.observer.observe(this.sheet);
+    if (!samePassage) this.scroller.scrollTop = 0;
+    const start = fromAddress && this.state.mention !== null ? this.state.mention : data.focus;
+    if ((fromAddress || !samePassage || data.focus !== previous.focus) && this.spans[start]) this.reveal(start, "instant");
+  }
+
+  makeControls() {
+    this.toolbar = makeToolbar(this);
+    this.footer = makeFooter(this, async (format, stretch) => {
+      if (!(await saveFigure(this, format, stretch))) this.footer.count.textContent = "Select some of the text first.";
+    });
+    this.top.replaceChildren(...(this.data.systems.length ? [this.toolbar.bar] : []));
+    this.bottom.replaceChildren(...(this.data.systems.length ? [this.footer.bar] : []));
+  }
+
+  // The old map stays in its place until the new one is unpacked, so that the panel does not jump.
+  async loadMap(packed) {
+    if (packed?.key === this.mapKey) return;
+    Object.assign(this, { mapKey: packed?.key, map: null });
+    const heads = packed && (await unpackHeads(packed, this.data.anaphors));
+    if (packed?.key !== this.mapKey) return;
+    const old = this.side.querySelector(".head-map");
+    old?.remove();
+    if (!heads) return;
+    this.map = new HeadMap(this, heads);
+    this.map.root.open = old?.open ?? true;
+    this.side.prepend(this.map.root);
+    this.map.update();
+  }
+
+  // The head that the server sent keeps its exact weights and runners-up.
+  useHead(name) {
+    const { sent, map } = this;
+    const system = map.heads.system(map.heads.names.indexOf(name));
+    this.data = name === sent.systems[0].head ? sent : { ...sent, systems: sent.systems.with(0, system) };
+  }
+
+  pickHead(name) {
+    if (!this.map) return;
+    this.useHead(name);
+    if (this.data.address) this.headAddress.picked(name);
+    this.update({});
+    this.root.dispatchEvent(new CustomEvent("headchange", { bubbles: true, detail: this.data.systems }));
+  }
+
+  // After Back, Forward or a click on an example, the address knows better than the view what is selected.
+  travel() {
+    const address = new URLSearchParams(location.search);
+    this.headAddress.awaiting(false);
+    this.travelled = true;
+    if (address.get("passage") !== this.data.id || location.pathname !== this.pathname) return;
+    // The server sends nothing if its part of the view is unchanged, so the same passage is not left waiting for it.
+    this.show(this.sent, this.send);
+  }
+
+  // Selecting a mention leaves the other arrows as they are, which keeps it quick in a long passage.
+  update(changes) {
+    Object.assign(this.state, changes);
+    const redraw = !("mention" in changes);
+    if (redraw) {
+      const [system] = this.data.systems;
+      this.linked = [...this.data.mentions.keys()].filter((mention) => this.facts.antecedent(system, mention) >= 0);
+      this.shown = this.linked.filter((mention) => passesFilters(this, mention));
+      this.toolbar.sync();
+      this.draw();
+    } else this.drawFront();
+    markMentions(this);
+    this.root.classList.toggle("selecting", this.state.mention !== null);
+    this.map?.update();
+    renderInspector(this.panel, this);
+    this.footer.count.textContent = `${this.shown.length} of ${this.linked.length} links shown`;
+    this.offerJump();
+    writeAddress(this);
+  }
+
+  lineHeight() {
+    return parseFloat(getComputedStyle(this.prose).lineHeight);
+  }
+
+  // True if the text has been laid out differently since it was last measured.
+  measureAnew() {
+    const size = `${this.sheet.clientWidth} ${this.sheet.clientHeight}`;
+    if (size === this.size) return false;
+    this.size = size;
+    this.measured.clear();
+    return true;
+  }
+
+  // A mention's boxes on the sheet, one for each line that it is on.
+  boxes(mention) {
+    if (!this.measured.has(mention)) {
+      const origin = this.sheet.getBoundingClientRect();
+      const onSheet = (box) => ({
+        left: box.left - origin.left,
+        right: box.right - origin.left,
+        top: box.top - origin.top,
+        bottom: box.bottom - origin.top,
+      });
+      this.measured.set(mention, this.spans[mention].flatMap((span) => [...span.getClientRects()]).map(onSheet));
+    }
+    return this.measured.get(mention);
+  }
+
+  draw() {
+    if (!this.root.isConnected) return;
+    this.measureAnew();
+    const agreed = (arrow) => this.data.systems.length > 1 && !this.differs(arrow.mention);
+    const nodes = layOut(this).map((arrow) => arrowNode(arrow, agreed(arrow) ? "agreed" : "", true));
+    this.lifted = [];
+    this.arrows.replaceChildren(...nodes);
+    this.drawFront();
+  }
+
+  // The selected mention's arrows move to the front, where a hovered one's are drawn too.
+  drawFront(hovered) {
+    const { mention } = this.state;
+    const mentions = new Set([mention, hovered].filter((one) => one != null));
+    const arrows = [...mentions].flatMap((one) => arrowsOf(this, one, () => true, this.lineHeight()));
+    this.front.replaceChildren(...arrows.map((arrow) => arrowNode(arrow, "", arrow.mention === mention)));
+    if (this.lifted?.[0]?.dataset.link.startsWith(`${mention}-`)) return;
+    this.arrows.append(...(this.lifted ?? []));
+    this.lifted = [...this.arrows.querySelectorAll(`[data-link^="${mention}-"]`)];
+    for (const node of this.lifted) node.remove();
+  }
+
+  isOnScreen(mention) {
+    const [box, frame] = [this.spans[mention][0].getBoundingClientRect(), this.scroller.getBoundingClientRect()];
+    return box.top >= Math.max(frame.top, 0) && box.bottom <= Math.min(frame.bottom, innerHeight);
+  }
+
+  offerJump() {
+    const jump = this.panel.querySelector(".jump");
+    if (!jump) return;
+    const away = !this.isOnScreen(this.data.systems[0].links[this.state.mention]);
+    const back = !away && !this.isOnScreen(this.state.mention);
+    jump.hidden = !away && !back;
+    jump.textContent = back ? "↓ Back to the mention" : "↑ Jump to the antecedent";
+  }
+
+  jump() {
+    const antecedent = this.facts.antecedent(this.data.systems[0], this.state.mention);
+    if (antecedent >= 0)
+      this.reveal(
+        this.isOnScreen(antecedent) && !this.isOnScreen(this.state.mention) ? this.state.mention : antecedent,
+      );
+  }
+
+  reveal(mention, behavior = "smooth") {
+    if (!this.isOnScreen(mention)) {
+      this.scroller.scrollTo({ top: this.boxes(mention)[0].top - this.scroller.clientHeight * 0.45, behavior });
+    }
+    this.spans[mention][0].animate({ boxShadow: ["0 0 0 7px #f5b301aa", "0 0 0 0 #f5b30100"] }, 1100);
+  }
+
+  select(mention) {
+    this.update({ mention, grouping: false });
+    (this.spans[mention]?.[0] ?? this.root).focus({ preventScroll: true });
+  }
+
+  goTo(mention) {
+    if (!this.spans[mention]) return;
+    this.select(mention);
+    if (!this.isOnScreen(mention)) this.reveal(mention, "instant");
+  }
+
+  nextError() {
+    const errors = this.shown.filter(
+      (mention) => this.facts.verdict(mention, this.data.systems[0].links[mention]) === "wrong",
+    );
+    if (errors.length) this.goTo(errors.find((mention) => mention > (this.state.mention ?? -1)) ?? errors[0]);
+    else this.footer.count.textContent = "No error among the links shown.";
+  }
+
+  onClick(event) {
+    const stretch = selectedStretch(this.prose, this.facts);
+    const clicked = event.target.mentionIndex ?? null;
+    if (stretch && this.data.editable) addMention(this, stretch);
+    else if (stretch && clicked === null) return;
+    else if (this.state.grouping && clicked !== null) groupWith(this, clicked);
+    else this.select(clicked);
+  }
+
+  onKey(event) {
+    if (event.target.closest("input, select") || event.ctrlKey || event.metaKey || event.altKey) return;
+    const focused = event.target.mentionIndex;
+    const here = this.state.mention ?? focused ?? -1;
+    const choose = focused === undefined ? undefined : () => this.select(focused);
+    const action = {
+      arrowright: () => this.goTo(here + 1),
+      arrowleft: () => this.goTo(here - 1),
+      enter: choose,
+      " ": choose,
+      escape: () => this.select(null),
+      a: () => this.state.mention !== null && this.jump(),
+      n: () => this.nextError(),
+      delete: () => this.data.editable && this.state.mention !== null && removeMention(this, this.state.mention),
+    }[event.key.toLowerCase()];
+    if (!action) return;
+    event.preventDefault();
+    event.stopPropagation();
+    action();
+  }
+}
+
+export default function mount({ parentElement, data, setStateValue }) {
+  const view = (parentElement.arrowView ??= new ArrowView(parentElement));
+  view.show(data, setStateValue);
+  view.onTravel ??= (event) => view.data.address && !event.fromHeadMap && view.travel();
+  addEventListener("popstate", view.onTravel);
+  return () => {
+    view.observer.disconnect();
+    removeEventListener("popstate", view.onTravel);
+  };
+}

@@ -1,0 +1,38 @@
+// Adding, removing and grouping mentions in the user's own text.
+
+// Edits show at once; the server is told afterwards, and sends new links when it has them.
+function applyEdit(view, mentions) {
+  mentions.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
+  const names = Object.fromEntries(
+    mentions.toReversed().map(([start, end, entity]) => [entity, view.facts.letters.slice(start, end).join("")]),
+  );
+  view.show({ ...view.sent, mentions, names, systems: [], scored: false, slices: undefined }, view.send);
+  view.send("mentions", mentions);
+}
+
+function newEntity(view) {
+  return Math.max(-1, ...view.facts.entities) + 1;
+}
+
+export function addMention(view, { start, end }) {
+  const find = () => view.data.mentions.findIndex((mention) => mention[0] === start && mention[1] === end);
+  document.getSelection().removeAllRanges();
+  if (find() < 0) applyEdit(view, [...view.data.mentions, [start, end, newEntity(view)]]);
+  view.select(find());
+}
+
+export function removeMention(view, mention) {
+  applyEdit(view, view.data.mentions.toSpliced(mention, 1));
+}
+
+export function groupWith(view, other) {
+  const [joining, entity] = [view.facts.entityOf(other), view.facts.entityOf(view.state.mention)];
+  applyEdit(
+    view,
+    view.data.mentions.map(([start, end, own]) => [start, end, own === joining ? entity : own]),
+  );
+}
+
+export function ungroup(view, mention) {
+  applyEdit(view, view.data.mentions.with(mention, view.data.mentions[mention].with(2, newEntity(view))));
+}

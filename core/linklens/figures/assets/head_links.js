@@ -1,0 +1,31 @@
+// Every head's links on the passage, unpacked from what figures/head_map.py sends. A head is its number, layer by layer.
+
+export async function unpackHeads({ key, shape: [layers, perLayer], packed, levelWeights, hidden }, isAnaphor) {
+  const deflated = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
+  const inflating = new Blob([deflated]).stream().pipeThrough(new DecompressionStream("deflate"));
+  // Three planes of (heads, anaphors): the low and high byte of the steps back, and the weight's level.
+  const bytes = new Uint8Array(await new Response(inflating).arrayBuffer());
+  const plane = bytes.length / 3;
+  const count = layers * perLayer;
+  let anaphors = 0;
+  const columns = isAnaphor.map((flag) => (flag ? anaphors++ : -1));
+  const place = (head) => [Math.floor(head / perLayer), head % perLayer];
+  const label = (head) => `L${place(head)[0]} H${place(head)[1]}`;
+  const choice = (head, mention) => {
+    const at = head * anaphors + columns[mention];
+    return columns[mention] < 0 ? -1 : mention - bytes[at] - 256 * bytes[plane + at];
+  };
+  const weight = (head, mention) =>
+    columns[mention] < 0 ? 0 : levelWeights[bytes[2 * plane + head * anaphors + columns[mention]]];
+  const names = Array.from({ length: count }, (_, head) => place(head).join("."));
+  const system = (head) => ({
+    label: label(head),
+    head: names[head],
+    links: columns.map((_, mention) => choice(head, mention)),
+    weights: columns.map((_, mention) => weight(head, mention)),
+    hidden: hidden[place(head)[0]],
+    notes: [],
+    coarse: true,
+  });
+  return { key, layers, perLayer, names, place, label, choice, system };
+}

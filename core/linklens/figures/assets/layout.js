@@ -1,0 +1,87 @@
+// Which arrows are drawn, from which box to which, and with what label.
+import { shape } from "./dom.js";
+import { NEAR_LINES, fullArrow, linesBetween, shortArrow, strokeWidth } from "./geometry.js";
+
+// When the filters leave this few links, all are drawn in full.
+const FEW_LINKS = 12;
+const LABEL_LETTER_WIDTH = 5.6;
+
+// Where its arrows attach: a mention with others inside it uses words of its own, so that theirs stay apart.
+function anchors(view, mention) {
+  const boxes = view.boxes(mention);
+  const [span] = view.spans[mention];
+  const own = span.querySelector(".mention") && [...span.childNodes].findLast((node) => node.data?.trim());
+  if (!own) return boxes;
+  const range = document.createRange();
+  range.selectNode(own);
+  const [words, origin] = [range.getClientRects()[0], view.sheet.getBoundingClientRect()];
+  const line = words && boxes.find((box) => box.bottom > words.top - origin.top);
+  return line ? [{ ...line, left: words.left - origin.left, right: words.right - origin.left }] : boxes;
+}
+
+// The arrows of one mention: the second system's only where it disagrees.
+export function arrowsOf(view, mention, inFull, lineHeight) {
+  const from = anchors(view, mention)[0];
+  const both = view.data.systems.length > 1 && view.differs(mention);
+  return view.data.systems.slice(0, both ? 2 : 1).flatMap((system, index) => {
+    const antecedent = view.facts.antecedent(system, mention);
+    const above = (box) => box.top <= from.top + 6;
+    const to = from && antecedent >= 0 && (anchors(view, antecedent).findLast(above) ?? view.boxes(antecedent)[0]);
+    if (!to) return [];
+    const width = strokeWidth(system.weights[mention]);
+    const about = {
+      mention,
+      antecedent,
+      width,
+      verdict: view.facts.verdict(mention, antecedent),
+      from,
+    };
+    const tag = both ? "AB"[index] : "";
+    if (inFull(antecedent, linesBetween(from, to, lineHeight))) {
+      const label = [(from.left + from.right) / 2 + (index ? 7 : -13), from.top - 4];
+      return { ...about, ...fullArrow(from, to, lineHeight, width), label, text: tag };
+    }
+    const start = index ? { ...from, left: from.right + 2, right: from.right - 10 } : from;
+    return { ...about, ...shortArrow(start, lineHeight, width, index ? -9 : 0), short: true, text: tag && `${tag}: ` };
+  });
+}
+
+// Every arrow that passes the filters. `onSheet` limits them to the stretch being saved.
+export function layOut(view, onSheet = () => true) {
+  const shown = view.shown.filter(onSheet);
+  const always = view.state.long || shown.length <= FEW_LINKS;
+  const [lineHeight, sheetWidth] = [view.lineHeight(), view.sheet.clientWidth];
+  const inFull = (antecedent, lines) => onSheet(antecedent) && (always || lines <= NEAR_LINES);
+  const arrows = shown.flatMap((mention) => arrowsOf(view, mention, inFull, lineHeight));
+  // A label runs up to the next short arrow on its line.
+  const short = arrows.filter((arrow) => arrow.short);
+  const lines = Map.groupBy(short, (arrow) => Math.floor((arrow.from.top + arrow.from.bottom) / 2 / lineHeight));
+  for (const [arrow, neighbours] of [...lines.values()].flatMap((line) => line.map((one) => [one, line]))) {
+    const [x, y] = arrow.label;
+    const limits = neighbours
+      .filter(({ label }) => Math.abs(label[1] - y) < 4 && label[0] > x)
+      .map(({ label }) => label[0] - 14);
+    const letters =
+      Math.min(22, Math.floor((Math.min(sheetWidth, ...limits) - x) / LABEL_LETTER_WIDTH)) -
+      arrow.text.length;
+    if (letters >= 3) arrow.text += view.facts.words(arrow.antecedent, letters);
+  }
+  return [...arrows.filter((arrow) => !arrow.short), ...short]; // labels last, so that no line covers them
+}
+
+export function arrowNode(
+  { mention, antecedent, verdict, line, head, width, label, text, short },
+  extra,
+  counted,
+) {
+  return shape(
+    "g",
+    {
+      class: `link ${verdict} ${extra} ${short ? "short" : ""}`,
+      "data-link": counted && `${mention}-${antecedent}`,
+    },
+    shape("path", { class: "line", d: line, "stroke-width": width.toFixed(2) }),
+    shape("path", { class: "head", d: head }),
+    text && shape("text", { x: label[0].toFixed(1), y: label[1].toFixed(1) }, text),
+  );
+}

@@ -1,0 +1,124 @@
+// The passage as text with a span for each mention, and the sums that the rest of the view needs.
+import { element, shorten } from "./dom.js";
+
+// Hues for entities, the commonest first. Red and blue come late, since the arrows use them.
+const HUES = [42, 165, 285, 100, 325, 192, 22, 250, 66, 138, 305, 215];
+
+// Once the hues run out they repeat, but never those of the four commonest entities.
+const hueOfRank = (rank) => HUES[rank < 4 ? rank : 4 + ((rank - 4) % (HUES.length - 4))];
+
+export function describe(data) {
+  const letters = Array.from(data.text); // offsets count code points, not UTF-16 units
+  const sizes = new Map();
+  for (const [, , entity] of data.mentions) sizes.set(entity, (sizes.get(entity) ?? 0) + 1);
+  const entities = [...sizes.keys()].sort((a, b) => sizes.get(b) - sizes.get(a));
+  const ranks = new Map(entities.map((entity, rank) => [entity, rank]));
+  const slices = new Map(data.slices?.map(([name, , members]) => [name, new Set(members)]));
+  const wordsBefore = [0];
+  const isWord = (letter) => /[\p{L}\p{N}'’]/u.test(letter ?? " ");
+  letters.forEach((letter, at) => wordsBefore.push(wordsBefore[at] + (isWord(letter) && !isWord(letters[at - 1]))));
+  const entityOf = (mention) => data.mentions[mention][2];
+  const shown = (mention) => !data.scored || data.anaphors[mention];
+  return {
+    letters,
+    entities,
+    sizes,
+    entityOf,
+    hue: (entity) => (sizes.get(entity) > 1 ? hueOfRank(ranks.get(entity)) : null),
+    name: (entity, length = 32) => shorten(data.names[entity] ?? "", length),
+    inSlice: (name, mention) => slices.get(name)?.has(mention) ?? true,
+    words: (mention, length = 40) => shorten(letters.slice(...data.mentions[mention].slice(0, 2)).join(""), length),
+    distance: (mention, other) => wordsBefore[data.mentions[mention][0]] - wordsBefore[data.mentions[other][0]],
+    antecedent: (system, mention) => (system && shown(mention) ? system.links[mention] : -1),
+    verdict: (mention, other) =>
+      !data.scored ? "neutral" : other >= 0 && entityOf(mention) === entityOf(other) ? "right" : "wrong",
+  };
+}
+
+export function paint(node, hue) {
+  node.classList.add(hue === null ? "alone" : "tinted");
+  if (hue !== null) node.style.setProperty("--hue", hue);
+  return node;
+}
+
+// Fills `container`, and returns each mention's spans. A mention that crosses another's end needs several.
+export function renderProse(container, data, facts) {
+  const spans = data.mentions.map(() => []);
+  const order = data.mentions.map((_, index) => index);
+  order.sort((a, b) => data.mentions[a][0] - data.mentions[b][0] || data.mentions[b][1] - data.mentions[a][1]);
+  const edges = [...new Set([0, facts.letters.length, ...data.mentions.flatMap(([start, end]) => [start, end])])];
+  edges.sort((a, b) => a - b);
+  const stack = [];
+  const innermost = () => (stack.length ? spans[stack.at(-1)].at(-1) : container);
+  const open = (mention) => {
+    const first = { "data-mention": mention, role: "button", "aria-pressed": "false", tabindex: mention ? -1 : 0 };
+    const span = element("span", { class: "mention", ...(spans[mention].length ? {} : first) });
+    span.mentionIndex = mention;
+    innermost().append(paint(span, facts.hue(facts.entityOf(mention))));
+    spans[mention].push(span);
+    stack.push(mention);
+  };
+  container.replaceChildren();
+  let next = 0;
+  edges.forEach((edge, index) => {
+    const ending = stack.findIndex((mention) => data.mentions[mention][1] === edge);
+    if (ending >= 0)
+      stack
+        .splice(ending)
+        .filter((mention) => data.mentions[mention][1] > edge)
+        .forEach(open);
+    while (next < order.length && data.mentions[order[next]][0] === edge) open(order[next++]);
+    // A blank line is kept in the text but takes no room: lines are far apart already.
+    const pieces = facts.letters
+      .slice(edge, edges[index + 1] ?? edge)
+      .join("")
+      .split(/(?<=\n)(\s*\n)/);
+    innermost().append(...pieces.map((piece, n) => (n % 2 ? element("span", { hidden: true }, piece) : piece)));
+  });
+  return spans;
+}
+
+// Shows on the mentions what is selected, filtered out or disputed.
+export function markMentions(view) {
+  const { data, facts, state } = view;
+  const { mention } = state;
+  const antecedents = mention === null ? [] : data.systems.map((system) => facts.antecedent(system, mention));
+  const filtering = mention === null && view.shown.length < view.linked.length;
+  const involved = new Set(filtering ? view.shown.flatMap((one) => [one, data.systems[0].links[one]]) : []);
+  view.spans.forEach((spans, index) => {
+    const mate = mention !== null && facts.entityOf(index) === facts.entityOf(mention);
+    const antecedent = antecedents.includes(index);
+    const faded = mention === null ? filtering && !involved.has(index) : !mate && !antecedent && !state.grouping;
+    const differs = data.systems.length > 1 && facts.antecedent(data.systems[0], index) >= 0 && view.differs(index);
+    const [pressed, tabIndex] = [String(index === mention), index === (mention ?? 0) ? 0 : -1];
+    if (spans[0].ariaPressed !== pressed) spans[0].ariaPressed = pressed;
+    if (spans[0].tabIndex !== tabIndex) spans[0].tabIndex = tabIndex;
+    for (const { classList } of spans) {
+      classList.toggle("antecedent", antecedent);
+      classList.toggle("mate", mate);
+      classList.toggle("faded", faded);
+      classList.toggle("differs", differs);
+    }
+  });
+}
+
+// The selected stretch of the passage, in code points and without spaces at its ends.
+export function selectedStretch(container, facts) {
+  const root = container.getRootNode();
+  const selection = root.getSelection?.() ?? document.getSelection();
+  const range =
+    selection.getComposedRanges && !root.getSelection
+      ? selection.getComposedRanges({ shadowRoots: [root] })[0]
+      : selection.rangeCount && selection.getRangeAt(0);
+  if (!range || !container.contains(range.startContainer) || !container.contains(range.endContainer)) return null;
+  const offset = (node, within) => {
+    const before = document.createRange();
+    before.setStart(container, 0);
+    before.setEnd(node, within);
+    return Array.from(before.toString()).length;
+  };
+  let [start, end] = [offset(range.startContainer, range.startOffset), offset(range.endContainer, range.endOffset)];
+  while (start < end && /\s/.test(facts.letters[start])) start++;
+  while (start < end && /\s/.test(facts.letters[end - 1])) end--;
+  return start < end ? { start, end } : null;
+}

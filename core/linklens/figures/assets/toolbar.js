@@ -1,0 +1,123 @@
+// The filters above the passage and the legend under it.
+import { button, element, shape } from "./dom.js";
+
+export const NO_FILTERS = {
+  errors: false,
+  beyond: false,
+  differ: false,
+  entity: "",
+  distance: "",
+  slice: "all",
+  long: false,
+};
+
+export function passesFilters(view, mention) {
+  const { data, facts, state } = view;
+  const antecedent = data.systems[0].links[mention];
+  return (
+    facts.inSlice(state.slice, mention) &&
+    (!state.errors || !data.scored || facts.verdict(mention, antecedent) === "wrong") &&
+    (!state.beyond || !data.scored || facts.verdict(mention, data.rules[mention]) === "wrong") &&
+    (!state.differ || data.systems.length < 2 || view.differs(mention)) &&
+    (state.entity === "" || facts.entityOf(mention) === Number(state.entity)) &&
+    facts.distance(mention, antecedent) >= Number(state.distance)
+  );
+}
+
+// Returns the bar, and a function that makes its controls show the view's state.
+export function makeToolbar(view) {
+  const { data, facts } = view;
+  const controls = [];
+  const bound = (name, node) => {
+    const property = node.type === "checkbox" ? "checked" : "value";
+    node.addEventListener("input", () => view.update({ [name]: node[property] }));
+    controls.push(() => node[property] !== view.state[name] && (node[property] = view.state[name]));
+    return node;
+  };
+  const toggle = (name, label, title) =>
+    element("label", { class: "toggle", title }, bound(name, element("input", { type: "checkbox" })), label);
+  const choice = (name, label, options) =>
+    bound(
+      name,
+      element(
+        "select",
+        { "aria-label": label },
+        options.map(([value, text]) => element("option", { value }, text)),
+      ),
+    );
+  const grouped = facts.entities.filter((entity) => facts.sizes.get(entity) > 1);
+  const bar = element(
+    "div",
+    { class: "toolbar" },
+    data.scored && toggle("errors", "Errors only"),
+    data.scored && toggle("beyond", "Rules get wrong", "Only anaphors that the rules baseline gets wrong"),
+    data.systems.length > 1 && toggle("differ", "A ≠ B", "Only where the two disagree"),
+    grouped.length > 0 &&
+      choice("entity", "Entity", [["", "Every entity"], ...grouped.map((entity) => [entity, facts.name(entity)])]),
+    data.slices &&
+      choice(
+        "slice",
+        "Slice",
+        data.slices.map(([name, label, members]) => [name, `${label} (${members.length})`]),
+      ),
+    element(
+      "label",
+      { class: "distance" },
+      "At least",
+      bound(
+        "distance",
+        element("input", {
+          type: "number",
+          min: 0,
+          step: 10,
+          placeholder: 0,
+          "aria-label": "Minimum distance in words",
+        }),
+      ),
+      "words",
+    ),
+    toggle("long", "Long links in full", "Otherwise a long link is a short arrow with its antecedent's words"),
+    data.scored && button("Next error", () => view.nextError(), { class: "primary" }),
+  );
+  return { bar, sync: () => controls.forEach((control) => control()) };
+}
+
+export function legendEntries(data) {
+  return data.scored
+    ? [
+        ["right", "right"],
+        ["wrong", "wrong"],
+      ]
+    : [["neutral", "link (not scored)"]];
+}
+
+export function makeFooter(view, save) {
+  const key = ([verdict, label]) =>
+    element(
+      "span",
+      { class: "key" },
+      shape(
+        "svg",
+        { width: 26, height: 8, class: `link ${verdict}` },
+        shape("path", { class: "line", d: "M1 4H25", "stroke-width": 2.2 }),
+      ),
+      label,
+    );
+  const stretch = element(
+    "select",
+    { "aria-label": "Stretch to save" },
+    ["Lines in view", "Selected text", "Whole passage"].map((text) => element("option", {}, text)),
+  );
+  const count = element("span", { class: "count", role: "status" });
+  const saver = (format) =>
+    button(format.toUpperCase(), () => save(format, stretch.selectedIndex), { title: "Save as a figure" });
+  const bar = element(
+    "div",
+    { class: "footer" },
+    legendEntries(view.data).map(key),
+    element("span", { class: "key" }, "thicker = more weight"),
+    count,
+    element("span", { class: "save" }, stretch, saver("svg"), saver("png")),
+  );
+  return { bar, count };
+}

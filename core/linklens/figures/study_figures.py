@@ -1,0 +1,129 @@
+"""Figures of combinations, ablations and comparisons."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from linklens.coreference.combination import METHODS
+from linklens.figures.charts import BLUE, GREY, RED, SERIES, axis, error_bars, figure, level, line
+from linklens.reports.combinations import error_overlaps
+from linklens.reports.comparison import LEADERS, relative_depth, run_names
+from linklens.reports.heads import head_view
+from linklens.reports.table import title_of
+from linklens.store.runs import Run, short_name
+from linklens.studies.ablate import OUTCOMES, Ablation
+from linklens.studies.combine import Combination
+
+
+def combination_curve(run: Run, combinations: Sequence[Combination], measure: str = "conll_f1") -> go.Figure:
+    ranked = [one for one in combinations if one.top]
+    sizes = sorted({len(one.heads) for one in ranked})
+    traces = []
+    for method, colour in zip(METHODS, (SERIES[1], SERIES[2], BLUE), strict=True):
+        own = [one for one in ranked if one.method == method]
+        style = {"dash": "dot" if method == "oracle" else "solid"}
+        traces.append(
+            line(METHODS[method], [one.top for one in own], [one.score(measure) for one in own], colour, line=style)
+        )
+    traces.append(level("rules", head_view(run, measure).value("rules"), sizes))
+    return figure(
+        traces,
+        run.caption,
+        height=400,
+        xaxis=axis("Number of heads", type="log", tickvals=sizes),
+        yaxis=axis(title_of(measure)),
+    )
+
+
+def error_overlap(run: Run, combination: Combination) -> go.Figure:
+    labels = [head.label for head in combination.heads]
+    cells = {
+        "type": "heatmap",
+        "x": labels,
+        "y": labels,
+        "z": error_overlaps(combination).round(3).tolist(),
+        "customdata": combination.shared_errors.tolist(),
+        "zmin": 0,
+        "zmax": 1,
+        "colorscale": [[0, "#f4f7fb"], [1, "#17468f"]],
+        "texttemplate": "%{z:.2f}" if len(labels) <= 8 else "",
+        "hovertemplate": "%{y} and %{x}: both wrong on %{customdata:,} anaphors<extra></extra>",
+        "colorbar": {
+            "thickness": 12,
+            "outlinewidth": 0,
+            "title": {"text": "Both wrong / either wrong", "side": "right"},
+        },
+    }
+    return figure([cells], run.caption, height=400, xaxis=axis(""), yaxis=axis("", autorange="reversed"))
+
+
+def ablation_effects(run: Run, ablation: Ablation, kind: str = "loss") -> go.Figure:
+    """`kind` is loss or link_f1."""
+    effects = [effect for effect in ablation.effects() if effect["outcome"].startswith(kind)]
+    places = np.arange(len(effects))
+    traces = []
+    for group, name, colour, shift in (
+        ("chosen", "chosen heads", RED, -0.12),
+        ("random", "random heads, mean", BLUE, 0.12),
+    ):
+        change, low, high = ([effect[group][field] for effect in effects] for field in ("change", "low", "high"))
+        traces.append(
+            line(
+                name,
+                (places + shift).tolist(),
+                change,
+                colour,
+                mode="markers",
+                marker={"size": 10},
+                error_y=error_bars(change, low, high),
+            )
+        )
+    draws = [(place + 0.24, change) for place, effect in enumerate(effects) for change in effect["draws"]]
+    traces.append(
+        line("one draw", [x for x, _ in draws], [y for _, y in draws], GREY, mode="markers", marker={"size": 5})
+    )
+    labels = [OUTCOMES[effect["outcome"]].removeprefix("Loss ").removeprefix("Link F1, ") for effect in effects]
+    return figure(
+        traces,
+        f"{ablation.title}; {run.caption}",
+        height=360,
+        xaxis=axis("", tickvals=places.tolist(), ticktext=labels, range=[-0.5, len(effects) - 0.5], zeroline=False),
+        yaxis=axis("Change in loss (nats a token)" if kind == "loss" else "Change in link F1", rangemode="tozero"),
+    )
+
+
+def by_depth(runs: Sequence[Run], measure: str = "conll_f1") -> go.Figure:
+    traces = []
+    for index, (run, name) in enumerate(zip(runs, run_names(runs), strict=True)):
+        best = head_view(run, measure).head_values.reshape(run.shape).max(axis=1).tolist()
+        traces.append(
+            line(name, [relative_depth(run, layer) for layer in range(len(best))], best, SERIES[index % len(SERIES)])
+        )
+    traces.append(level("rules", head_view(runs[0], measure).value("rules"), [0, 1]))
+    xaxis = axis("Relative depth", tickformat=".0%", zeroline=False)
+    return figure(
+        traces,
+        " | ".join(run.caption for run in runs),
+        height=340,
+        xaxis=xaxis,
+        yaxis=axis(f"Best {title_of(measure)} in the layer"),
+    )
+
+
+def across_corpora(first: Run, second: Run, measure: str = "conll_f1") -> go.Figure:
+    here, there = head_view(first, measure), head_view(second, measure)
+    traces = []
+    for name, colour, chosen in (
+        ("other heads", GREY, here.ranking[LEADERS:]),
+        (f"top {LEADERS} on {short_name(first.corpus)}", RED, here.ranking[:LEADERS]),
+    ):
+        points = {
+            "mode": "markers",
+            "marker": {"size": 6, "opacity": 0.75},
+            "text": [first.heads[n].label for n in chosen],
+            "hoverinfo": "text+x+y",
+        }
+        traces.append(line(name, here.values[chosen].tolist(), there.values[chosen].tolist(), colour, **points))
+    xaxis, yaxis = (axis(f"{title_of(measure)} on {short_name(run.corpus)}") for run in (first, second))
+    return figure(traces, f"{first.caption} | {second.caption}", height=380, xaxis=xaxis, yaxis=yaxis)

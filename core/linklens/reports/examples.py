@@ -1,0 +1,133 @@
+"""The links across a corpus that say most about a head."""
+
+import re
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from heapq import nlargest
+from typing import Any, NamedTuple
+
+import numpy as np
+from cachetools import LRUCache, cached
+
+from linklens.arrays import Bools, Ints
+from linklens.coreference.anaphors import is_anaphor, is_right
+from linklens.coreference.baselines import rules
+from linklens.coreference.links import Head
+from linklens.coreference.slices import word_positions
+from linklens.corpora.passage import Passage
+from linklens.errors import LinklensError
+from linklens.reports.passages import entity_names
+from linklens.reports.table import Table
+from linklens.store.links import Detail
+from linklens.store.runs import Run
+
+KINDS = {
+    "confident-errors": "Most confident errors",
+    "longest-right": "Longest right links",
+    "beats-rules": "Right where the rules fail",
+}
+_CONTEXT_CHARACTERS = 48
+
+
+class Example(NamedTuple):
+    passage: Passage
+    mention: int
+    antecedent: int
+    weight: float
+    words_back: int
+    coarse: bool
+
+    @property
+    def entity(self) -> str:
+        """Whom the labels take the anaphor to mean."""
+        return _facts(self.passage).names[self.passage.mentions[self.mention].entity]
+
+    def context(self) -> tuple[str, str]:
+        """A few whole words before the anaphor, and after it."""
+        start, end, _ = self.passage.mentions[self.mention]
+        before = re.sub(r"\s+", " ", self.passage.text[max(0, start - _CONTEXT_CHARACTERS) : start])
+        after = re.sub(r"\s+", " ", self.passage.text[end : end + _CONTEXT_CHARACTERS])
+        if start > _CONTEXT_CHARACTERS:
+            before = "…" + before.split(" ", 1)[-1]
+        if end + _CONTEXT_CHARACTERS < len(self.passage.text):
+            after = after.rsplit(" ", 1)[0] + "…"
+        return before, after
+
+
+@dataclass(frozen=True)
+class Examples:
+    run: Run
+    head: Head
+    by_kind: dict[str, list[Example]]
+    searched: int  # passages whose links are stored
+    coarse: bool
+
+    @property
+    def scope(self) -> str:
+        total = len(self.run.column("id"))
+        some = f"the {self.searched} of {total} passages where its links are stored"
+        said = f"From {f'all {total} passages' if self.searched == total else some}."
+        return said + " Weights are coarse, so links of about the same weight are in corpus order." * self.coarse
+
+    def table(self) -> Table:
+        rows = [{"kind": kind} | _row(one) for kind, found in self.by_kind.items() for one in found]
+        return Table(rows, f"{self.head.label}; {self.run.caption}. {self.scope}")
+
+
+def _row(example: Example) -> dict[str, Any]:
+    passage, (before, after) = example.passage, example.context()
+    anaphor = passage.strings[example.mention]
+    return {
+        "passage": passage.id,
+        "mention": example.mention,
+        "anaphor": anaphor,
+        "antecedent": passage.strings[example.antecedent],
+        "entity": example.entity,
+        "weight": example.weight,
+        "coarse": example.coarse,
+        "words_back": example.words_back,
+        "context": f"{before}[{anaphor}]{after}",
+    }
+
+
+class _Facts(NamedTuple):
+    """What is the same for every head."""
+
+    anaphors: Bools
+    rules_fail: Bools
+    word_positions: Ints
+    names: dict[int, str]
+
+
+@cached(LRUCache(4096), key=lambda passage: (passage.key, *passage.entity_names.items()), lock=threading.Lock())
+def _facts(passage: Passage) -> _Facts:
+    rules_fail = ~is_right(passage, rules(passage))
+    return _Facts(is_anaphor(passage), rules_fail, word_positions(passage), entity_names(passage))
+
+
+def find_examples(run: Run, passages: Sequence[Passage], head: Head, top: int) -> Examples:
+    """The first `top` of each kind, from the passages whose links are stored. No model is run."""
+    if top < 1:
+        raise LinklensError(f"--top must be 1 or more, not {top}.")
+    found: dict[str, list[tuple[float, Example]]] = {kind: [] for kind in KINDS}
+    details = []
+    for passage in passages:
+        stored = run.link_store.find(passage.input_key, [head], Detail.COARSE, runners_up=False)
+        if stored is None:
+            continue
+        details.append(stored.detail)
+        links, weights = stored.links.candidates[0, :, 0], stored.links.weights[0, :, 0]
+        anaphors, rules_fail, words, _ = _facts(passage)
+        right, words_back = is_right(passage, links), words - words[links]
+        criteria = ((anaphors & ~right, weights), (right, words_back), (right & rules_fail, weights))
+        for kind, (members, strength) in zip(KINDS, criteria, strict=True):
+            mentions = np.flatnonzero(members)
+            for n in mentions[np.argsort(-strength[mentions], kind="stable")[:top]].tolist():
+                coarse = stored.detail == Detail.COARSE
+                example = Example(passage, n, int(links[n]), float(weights[n]), int(words_back[n]), coarse)
+                found[kind].append((float(strength[n]), example))
+    by_kind = {
+        kind: [one for _, one in nlargest(top, pairs, key=lambda pair: pair[0])] for kind, pairs in found.items()
+    }
+    return Examples(run, head, by_kind, len(details), Detail.COARSE in details)

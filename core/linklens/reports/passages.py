@@ -1,0 +1,71 @@
+"""A run's passages as people tell them apart, and how one head or combination does on each."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+from textwrap import shorten
+from typing import NamedTuple
+
+from linklens.coreference.metrics import COUNTS
+from linklens.corpora.load import BUILT_IN
+from linklens.corpora.passage import Passage
+from linklens.lexicon import mention_kind
+from linklens.store.runs import Run
+from linklens.studies.combine import Combination
+from linklens.studies.systems import System
+
+_OPENING_CHARACTERS = 36
+# Project Gutenberg's number and the labelling tool's suffix, as the public corpora put them in a book's name.
+_CATALOGUE_MARKS = re.compile(r"^\d+_|_\d+$|_brat$")
+
+
+class Tally(NamedTuple):
+    right: int
+    anaphors: int
+
+    @property
+    def share(self) -> float:
+        return self.right / max(self.anaphors, 1)
+
+
+def book_title(run: Run, book: str) -> str:
+    """A user's own names are left as they are."""
+    if run.corpus not in BUILT_IN:
+        return book
+    return shorten(_CATALOGUE_MARKS.sub("", book).replace("_", " ").title(), 40, placeholder="…")
+
+
+@lru_cache(maxsize=16)
+def places(run: Run) -> dict[str, str]:
+    """For each passage's id, its book and, if the book has several in this run, its number among them."""
+    titles = [book_title(run, book) for book in run.column("book")]
+    sizes, seen, named = Counter(titles), Counter[str](), {}
+    for passage_id, title in zip(run.column("id"), titles, strict=True):
+        seen[title] += 1
+        named[passage_id] = f"{title} {seen[title]}" if sizes[title] > 1 else title
+    return named
+
+
+def opening_words(text: str) -> str:
+    start = " ".join(text[: 10 * _OPENING_CHARACTERS].split())
+    if len(start) <= _OPENING_CHARACTERS:
+        return start
+    return (start[:_OPENING_CHARACTERS].rpartition(" ")[0] or start[:_OPENING_CHARACTERS]) + "…"
+
+
+def entity_names(passage: Passage) -> dict[int, str]:
+    """The corpus's name for each entity, or else its most telling mention."""
+    preference = {"name": 0, "nominal": 1, "pronoun": 2}
+    best: dict[int, tuple[int, str]] = {}
+    for mention, string in zip(passage.mentions, passage.strings, strict=True):
+        rank = preference[mention_kind(string)]
+        if rank < best.get(mention.entity, (3, ""))[0]:
+            best[mention.entity] = (rank, " ".join(string.split()))
+    return {entity: passage.entity_names.get(entity, string) for entity, (_, string) in best.items()}
+
+
+def tallies(run: Run, system: System) -> dict[str, Tally]:
+    """For each passage's id. They come from the scores, so no links are needed."""
+    counts = system.counts if isinstance(system, Combination) else run.scores.counts[:, :, run.index(system)]
+    right, anaphors = (counts[COUNTS.index(name)].astype(int).tolist() for name in Tally._fields)
+    return dict(zip(run.column("id"), map(Tally, right, anaphors), strict=True))

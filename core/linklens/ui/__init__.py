@@ -1,1 +1,0 @@
-"""Stored results as figures, the arrow view and the parts that pages share."""
