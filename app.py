@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from linklens.dashboard import parts
+from linklens.dashboard import widgets
 from linklens.errors import LinklensError
 
 
 def main() -> None:
     st.set_page_config(
-        page_title="Linklens", page_icon=parts.asset("icon.svg"), layout="wide", initial_sidebar_state=250
+        page_title="Linklens", page_icon=widgets.asset("icon.svg"), layout="wide", initial_sidebar_state=250
     )
-    st.html(f"<style>{parts.asset('pages.css')}</style>")
-    st.logo(parts.asset("logo.svg"))
+    st.html(f"<style>{widgets.asset('pages.css')}</style>")
+    st.logo(widgets.asset("logo.svg"))
     page = st.navigation(
         {
             "Coreference heads": [
@@ -31,7 +31,7 @@ def main() -> None:
     try:
         page.run()
     except LinklensError as error:
-        parts.problem(error)
+        widgets.problem(error)
 
 
 # With a pages/ folder, plain st.navigation skips this file when a new server's first request is a deep link.

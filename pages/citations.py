@@ -4,19 +4,19 @@ import streamlit as st
 
 from linklens.citations import printed
 from linklens.citations.catalogue import CHANCE, RANKERS
-from linklens.citations.results import POOLED
 from linklens.citations.xts import WIDTHS
-from linklens.dashboard import address, citation_views, parts
+from linklens.dashboard import address, citation_views, job_widgets, widgets
 from linklens.figures import citation_figures
 from linklens.reports import citations as reports
-from linklens.studies.citations import browse, with_pooled
+from linklens.store.rankings import POOLED
+from linklens.studies.citations import CitationsRequest, browse, with_pooled
 
 USUAL = ("fusion", "bm25", "tfidf", "rsvm", "nn0", "nn1", "nn2", CHANCE)
 
 st.title("Which sentences does a citation mean?", anchor=False)
 by_set = browse()
 if not by_set:
-    parts.job_button("Run the experiment", ["citations"])
+    job_widgets.button("Run the experiment", CitationsRequest())
     st.stop()
 results = with_pooled(by_set)
 names = list(dict.fromkeys(name for found in results.values() for name in found))
@@ -30,7 +30,7 @@ rankers = address.choices(
     default=[*USUAL, *own],
     widget=st.pills,
     selection_mode="multi",
-    format_func=parts.literal,
+    format_func=widgets.literal,
     label_visibility="collapsed",
 )
 with st.container(horizontal=True):
@@ -38,8 +38,8 @@ with st.container(horizontal=True):
     paper = address.switch("The paper's printed figures", "paper")
     stacked = address.switch("Two panels a row", "stacked", default="Mobi" in st.context.headers.get("User-Agent", ""))
 figure = citation_figures.curves(results, rankers, intervals=intervals, paper=paper, columns=2 if stacked else 4)
-parts.chart(figure, "xts-curves")
-parts.note(
+widgets.chart(figure, "xts-curves")
+widgets.note(
     "At XTS ±n a sentence counts as right within n sentences of a target. Each topic is scored by a ranker that never "
     "saw it. Whiskers span three seeds. "
     + (
@@ -71,11 +71,11 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     )
 found = results[set_name]
 with summary:
-    parts.finding(reports.finding(found, width))
+    widgets.finding(reports.finding(found, width))
 
 if view == "table":
-    parts.table(reports.width_table(found, width), "rankers")
-    parts.save_button(
+    widgets.table(reports.width_table(found, width), "rankers")
+    widgets.save_button(
         "↓ Every curve (CSV)", lambda: reports.curve_table(results).to_csv().encode("utf-8-sig"), "curves.csv"
     )
     citation_views.glossary(names)

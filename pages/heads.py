@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from linklens.coreference.baselines import BASELINES
+from linklens.coreference.measures import is_correlation
 from linklens.coreference.slices import SLICES
-from linklens.dashboard import address, current, head_profile, parts
+from linklens.dashboard import address, current, head_profile, widgets
 from linklens.figures import head_figures
 from linklens.reports import heads as reports
 from linklens.reports.table import title_of
@@ -15,8 +15,8 @@ summary = st.container(gap="xsmall")
 left, right = st.columns([5, 3], gap="medium")
 
 with left, st.container(horizontal=True):
-    sliced = address.get("slice") in list(SLICES)[1:]
-    measures = ["link_f1"] if sliced else reports.MEASURES
+    sliced = address.get("slice") in run.slices[1:]
+    measures = ["link_f1"] if sliced else run.measures
     measure = address.choice(
         "Measure",
         "measure",
@@ -25,29 +25,29 @@ with left, st.container(horizontal=True):
         disabled=sliced,
         help="Slices are scored by link F1: clusters need all the links.",
     )
-    names = {name: f"minus {name}" for name in BASELINES} | {"none": "absolute"}
+    names = {name: f"minus {name}" for name in run.baselines} | {"none": "absolute"}
     baseline = address.choice(
-        "Baseline", "baseline", list(names), format_func=names.get, disabled=measure.startswith("spearman")
+        "Baseline", "baseline", list(names), format_func=names.get, disabled=is_correlation(measure)
     )
-    slice_name = address.choice("Anaphors", "slice", list(SLICES), format_func=SLICES.get)
+    slice_name = address.choice("Anaphors", "slice", run.slices, format_func=SLICES.get)
 view = reports.head_view(run, measure, None if baseline == "none" else baseline, slice_name)
 head = current.head(run, view.best)
 
 with summary:
-    parts.finding(view.finding())
+    widgets.finding(view.finding())
     current.describe(run)
 with left:
-    parts.chart(
+    widgets.chart(
         head_figures.heatmap(view, [head]),
         "heatmap",
         on_click=lambda point: address.put(head=f"{round(point['x'])}.{round(point['y'])}"),
     )
-    parts.note("Click a cell to select its head. " + " ".join(run.meta["notes"][:3]))
+    widgets.note("Click a cell to select its head. " + " ".join(run.notes[:3]))
 with right:
     head_profile.selected(view, head)
-    parts.table(view.table.only("head", view.measure, "link_f1", "difference", first=8), "heads", saved=view.table)
-    parts.table(view.baseline_table(), "baselines")
-    parts.note(
+    widgets.table(view.table.only("head", view.measure, "link_f1", "difference", first=8), "heads", saved=view.table)
+    widgets.table(view.baseline_table(), "baselines")
+    widgets.note(
         "Only anaphors link, which gives away the number of entities, so even a random link has a high CoNLL F1. "
         "Read it beside link F1. The rules baseline is English only."
     )

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from linklens.dashboard import current, examples, parts, passage_choice, passage_controls
+from linklens.dashboard import current, examples, passage_choice, passage_controls, widgets
 from linklens.figures import arrows
+from linklens.store.attachments import Combination
 from linklens.store.runs import Run
-from linklens.studies.combine import Combination
 from linklens.studies.systems import System, is_stored
 
 run = passage_controls.readable_run(current.run())
@@ -21,12 +21,12 @@ missing = [(owner, system) for owner, system in needed if not is_stored(owner, s
 if missing:
     passage_controls.offer_missing_links(*missing[0], passage)
 data = arrows.view_data(passage, [], run.caption) if missing else arrows.head_view_data(run, passage, shown, rival)
-parts.arrow_view(data | {"address": True, "focus": focus}, key="arrows")
+widgets.arrow_view(data | {"address": True, "focus": focus}, key="arrows")
 current.describe(run)
 
 if not missing:
     with st.container(horizontal=True, vertical_alignment="center", key="head-exports"):
-        parts.save_button(
+        widgets.save_button(
             "↓ This passage as a clickable page (HTML)", lambda: arrows.standalone_html(data), f"{passage.id}.html"
         )
         passage_controls.link_downloads(run, passages, shown)

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from linklens.dashboard import parts, run_controls
+from linklens.dashboard import run_controls, widgets
 
 st.title("Your own model and corpus", anchor=False)
-if parts.require_operator():
+if widgets.require_operator():
     run_controls.new_scan()
     run_controls.scans()
 st.subheader("Stored runs", anchor=False)

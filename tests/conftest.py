@@ -1,4 +1,3 @@
-import os
 import shutil
 from pathlib import Path
 
@@ -6,17 +5,13 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 import tiny_models
+from helpers import skip_unless
 from linklens import settings
 from linklens.benchmark.browser import chromium, find_browser
 from linklens.corpora.download import is_downloaded
 
 hypothesis_settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 hypothesis_settings.load_profile("quick")
-
-
-def skip_unless(present, reason):
-    if not present:
-        (pytest.fail if os.environ.get("LINKLENS_NO_SKIPS") else pytest.skip)(reason)
 
 
 @pytest.fixture(autouse=True)
@@ -33,7 +28,7 @@ def no_corpora(tmp_path, monkeypatch):
     return tmp_path / "data"
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def corpora():
     names = ("bookcoref-predicted", "litbank", "scisumm")
     skip_unless(all(map(is_downloaded, names)), f"needs the corpora: linklens fetch {' '.join(names)}")
@@ -101,3 +96,8 @@ def cli(capsys):
         return run.stderr if fails else json.loads(output) if as_json else output
 
     return run
+
+
+@pytest.fixture
+def scan(tiny, stories):
+    return ["heads", "--model", tiny(), "--corpus", stories, "--dtype", "float32"]

@@ -1,8 +1,21 @@
+import os
+from pathlib import Path
+
 import numpy as np
+import pytest
 from hypothesis import strategies as st
 
 from linklens.coreference.links import PassageLinks
 from linklens.corpora.load import read_corpus_text
+from linklens.store.runs import list_runs
+
+ROOT = Path(__file__).parents[1]
+RELEASE = ROOT / "tests" / "fixtures" / "release-0.1.0"
+
+
+def skip_unless(present, reason):
+    if not present:
+        (pytest.fail if os.environ.get("LINKLENS_NO_SKIPS") else pytest.skip)(reason)
 
 
 def typed(text):
@@ -73,3 +86,10 @@ def labelled_words(draw):
             entity = 3 + number
         grouped.setdefault(entity, []).append((first, last))
     return words, list(grouped.values())
+
+
+def own_runs():
+    return [run for run in list_runs() if not run.shipped]
+
+
+HOSTILE = "=1+1 </script><img src=x onerror=alert(1)> $x$ **b** 🙂"

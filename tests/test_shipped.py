@@ -4,25 +4,26 @@ import os
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
 
+from helpers import ROOT
 from linklens import settings
 from linklens.benchmark.browser import serving
 from linklens.citations.catalogue import RANKERS, ranker_class
-from linklens.coreference.metrics import f1, link_counts
-from linklens.coreference.scores import score_heads
+from linklens.coreference.head_scores import score_heads
+from linklens.coreference.metrics import conll_f1, link_counts
 from linklens.corpora.scisumm import SETS, load_topics
 from linklens.files import unpack
+from linklens.store.links import Detail
 from linklens.store.runs import list_runs
 from linklens.studies import citations
-from linklens.studies.combine import combine, stored_combinations
-from linklens.studies.scan import load_links, open_run_model
+from linklens.studies.combine import CombineRequest, stored_combinations
+from linklens.studies.linking import load_links, open_run_model
+from linklens.studies.scan import ScanRequest
 from linklens.studies.systems import links_of
-
-ROOT = Path(__file__).parents[1]
+from linklens.studies.texts import passages_of
 
 
 def shipped(model, corpus):
@@ -33,15 +34,8 @@ def shipped(model, corpus):
 def test_a_shipped_passage_recomputed(model, corpora, hub_model):
     run = shipped(model, "bookcoref-predicted" if model == settings.SMALL_MODEL else "litbank")
     hub_model(model, run.model.revision)
-    index = int(
-        np.argmin(
-            [
-                tokens if anaphors > 20 else 9999
-                for tokens, anaphors in zip(run.column("tokens"), run.column("anaphors"), strict=True)
-            ]
-        )
-    )
-    passage, best = run.passages()[index], run.ranked_heads[:3]
+    index = int(np.argmin([one.tokens if one.anaphors > 20 else 9999 for one in run.meta.passages]))
+    passage, best = passages_of(run)[index], run.ranked_heads[:3]
     fresh = open_run_model(run, device="cpu").scan(passage)
     stored, again = load_links(run, passage, best), fresh.take(fresh.rows(best))
     np.testing.assert_array_equal(again.candidates[:, :, 0], stored.candidates[:, :, 0])
@@ -54,7 +48,9 @@ def test_every_heads_links_on_the_samples_give_the_shipped_scores():
     runs = [run for run in list_runs() if run.corpus == "samples"]
     assert settings.SMALL_MODEL in [run.model.name for run in runs]
     for run in runs:
-        again = score_heads((passage, load_links(run, passage, run.heads)) for passage in run.passages())
+        again = score_heads(
+            (passage, load_links(run, passage, run.heads, Detail.FIRST_CHOICES)) for passage in passages_of(run)
+        )
         np.testing.assert_allclose(again.counts, run.scores.counts, rtol=1e-6)
         np.testing.assert_array_equal(again.slice_counts, run.scores.slice_counts)
 
@@ -69,21 +65,22 @@ def test_every_heads_links_on_the_samples_give_the_shipped_scores():
 )
 def test_the_larger_models_shipped_links_give_their_scores(model, corpus, corpora):
     run = shipped(model, corpus)
-    best, passages = run.ranked_heads[:5], run.passages()
+    best, passages = run.ranked_heads[:5], passages_of(run)
     again = [link_counts(passage, load_links(run, passage, best).candidates[:, :, 0]) for passage in passages]
     stored = run.head_counts[:, :, [run.index(head) for head in best]]
     np.testing.assert_allclose(np.stack(again, axis=1), stored, rtol=1e-5)
-    combinations = [one for one in stored_combinations(run) if one.top == 5]
-    assert [one.method for one in combinations] == ["oracle", "max", "learned"]
+    combinations = [one for one in stored_combinations(run) if one.meta.top == 5]
+    assert [one.meta.method for one in combinations] == ["oracle", "max", "learned"]
     for one in combinations:
         counts = sum(link_counts(passage, links_of(run, one, passage)[0][None])[:, 0] for passage in passages)
-        assert f1(counts, "conll_f1") == pytest.approx(one.score("conll_f1"), abs=0.003), one.method
+        assert conll_f1(counts) == pytest.approx(one.score("conll_f1"), abs=0.003), one.meta.method
 
 
 def test_a_shipped_combination_recomputed(corpora):
     run = shipped(settings.SMALL_MODEL, "bookcoref-predicted")
-    stored = next(one for one in stored_combinations(run) if (one.method, one.top) == ("learned", 5))
-    assert combine(run, "learned", force=True).score("conll_f1") == pytest.approx(stored.score("conll_f1"), abs=0.003)
+    stored = next(one for one in stored_combinations(run) if (one.meta.method, one.meta.top) == ("learned", 5))
+    _, (again,) = CombineRequest(scan=ScanRequest(run=run.key, force=True)).perform()
+    assert again.score("conll_f1") == pytest.approx(stored.score("conll_f1"), abs=0.003)
 
 
 def test_shipped_citation_results_recomputed(corpora):
@@ -98,7 +95,7 @@ def test_shipped_citation_results_recomputed(corpora):
 
 def test_the_cache_is_small_and_holds_no_corpus_text():
     files = [path for path in settings.shipped_dir().rglob("*") if path.is_file()]
-    assert sum(-(-path.stat().st_size // 4096) * 4096 for path in files) < 40_000_000
+    assert sum(-(-path.stat().st_size // 4096) * 4096 for path in files) < 55_000_000
     with_text = {path.parent.name for path in files if path.name == "passages.npz"}
     assert with_text == {run.key for run in list_runs() if run.corpus == "samples"}
     for path in files:

@@ -1,7 +1,7 @@
 """The errors and warnings that users are meant to read."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 log = logging.getLogger("linklens")
 
@@ -21,6 +21,15 @@ class DamagedFileError(LinklensError):
 def require_choice(given: str, known: Collection[str], complaint: str) -> None:
     if given not in known:
         raise LinklensError(f"{complaint} {given!r}. Choose from: {', '.join(known)}.")
+
+
+def chosen_names(given: str | Iterable[str] | None, known: Iterable[str], kind: str) -> list[str]:
+    spelled = {name.lower(): name for name in known}
+    listed = [name.strip() for name in (given.split(",") if isinstance(given, str) else given or ()) if name.strip()]
+    for name in listed:
+        if name.lower() not in spelled:
+            raise LinklensError(f"There is no {kind} {name!r}. Choose from: {', '.join(spelled.values())}.")
+    return list(dict.fromkeys(spelled[name.lower()] for name in listed)) or list(spelled.values())
 
 
 def first_line(error: BaseException) -> str:

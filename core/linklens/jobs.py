@@ -1,7 +1,8 @@
-"""Commands started from a page. Each runs in a child process and reports through files, so it outlives a reload."""
+"""Requests made by a page. Each runs in a child process and reports through files, so it outlives a reload."""
 
-import hashlib
 import json
+import logging
+import os
 import re
 import shutil
 import subprocess
@@ -9,19 +10,33 @@ import sys
 import threading
 import time
 import uuid
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_type_hints
 
 import psutil
+from pydantic import TypeAdapter
 
 from linklens import progress, settings
+from linklens.errors import LinklensError, log
 from linklens.files import write_atomically
-from linklens.keys import digest
+from linklens.studies.requests import Answer, Request
 
+State = Literal["running", "done", "cancelled", "failed"]
 _KEPT_SECONDS = 7 * 24 * 3600
+_KEPT_WARNINGS = 50
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def _answer_adapter(request: Request[Any]) -> TypeAdapter[Any]:
+    return _adapter(get_type_hints(request.answer)["return"])
 
 
 @dataclass(frozen=True)
@@ -33,7 +48,7 @@ class Job:
             return json.loads((self.folder / f"{name}.json").read_bytes())
         return None
 
-    def record(self, name: str, value: object) -> None:
+    def _write(self, name: str, value: object) -> None:
         write_atomically(self.folder / f"{name}.json", json.dumps(value).encode())
 
     @property
@@ -41,99 +56,133 @@ class Job:
         return self.folder.name
 
     @property
-    def about(self) -> dict[str, Any]:
-        return self._read("job") or {}
+    def title(self) -> str:
+        return str(self._read("request")["title"])
+
+    @cached_property
+    def request(self) -> Request[Any] | None:
+        """None for a folder that this version of Linklens did not write."""
+        stored = self._read("request")
+        with suppress(TypeError, LookupError, ValueError, ImportError, AttributeError):
+            kind = getattr(import_module(f"linklens.studies.{stored['study']}"), stored["kind"])
+            return _adapter(kind).validate_python(stored["fields"])
+        return None
+
+    def answer(self, request: Request[Answer]) -> Answer:
+        """Once it is done. `request` is the job's own, and says what type the answer has."""
+        return _answer_adapter(request).validate_python(self._read("answer"))
 
     @property
-    def result(self) -> Any:
-        return self._read("result")
+    def started(self) -> float:
+        return float((self._read("job") or {}).get("started", 0))
 
     @property
     def step(self) -> progress.Step | None:
         reported = self._read("progress")
         return reported and progress.Step(**reported)
 
+    @property
+    def warnings(self) -> list[str]:
+        """For showing, not for learning the result from."""
+        return self._read("warnings") or []
+
+    @property
+    def error(self) -> str:
+        return self._read("error") or (
+            "The job stopped without a message, as happens when memory runs out. Finished work is kept; "
+            f"try a smaller model or bfloat16. Its log is {self.folder / 'log.txt'}."
+        )
+
     def _process(self) -> psutil.Process | None:
-        with suppress(psutil.Error, KeyError):
-            process = psutil.Process(self.about["pid"])
+        with suppress(psutil.Error, TypeError, KeyError):
+            process = psutil.Process(self._read("job")["pid"])
             # The number may have passed to another process since.
-            if process.status() != psutil.STATUS_ZOMBIE and abs(process.create_time() - self.about["started"]) < 2:
+            if process.status() != psutil.STATUS_ZOMBIE and abs(process.create_time() - self.started) < 2:
                 return process
         return None
 
     @property
-    def state(self) -> str:
-        """running, done, cancelled or failed."""
+    def state(self) -> State:
         alive = self._process() is not None  # asked first: a job writes its ending and then exits
         return self._read("ended") or ("running" if alive else "failed")
-
-    def messages(self, kind: str) -> list[str]:
-        """The command's lines that start with `warning:` or `error:`."""
-        with suppress(OSError):
-            return re.findall(rf"(?m)^{kind}: (.*)$", (self.folder / "log.txt").read_text("utf-8", "replace"))
-        return []
-
-    @property
-    def error(self) -> str:
-        stopped = (
-            "The job stopped without a message, as happens when memory runs out. Finished work is kept; "
-            f"try a smaller model or bfloat16. Its log is {self.folder / 'log.txt'}."
-        )
-        return " ".join(self.messages("error")) or stopped
 
     def cancel(self) -> None:
         if process := self._process():
             with suppress(psutil.Error):
                 process.kill()  # every write is atomic, so nothing finished is lost
-            self.record("ended", "cancelled")
+            self._write("ended", "cancelled")
 
     def forget(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _launch(self, title: str, request: Request[Any]) -> None:
+        kind: Any = type(request)
+        named = {"title": title, "study": kind.__module__.rpartition(".")[2], "kind": kind.__name__}
+        self._write("request", named | {"fields": _adapter(kind).dump_python(request, mode="json")})
+        with (self.folder / "log.txt").open("wb") as output:
+            command = [sys.executable, "-X", "utf8", "-m", __name__, str(self.folder)]
+            child = psutil.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
+            )
+        self._write("job", {"pid": child.pid, "started": child.create_time()})
+        with suppress(psutil.Error):  # browsing comes first
+            child.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+        threading.Thread(target=child.wait, daemon=True).start()
+
+    def _note(self, name: str, value: object) -> None:
+        """A report that cannot be written is no reason to stop."""
+        with suppress(LinklensError):
+            self._write(name, value)
+
+    def _perform(self) -> None:
+        """In the child process."""
+        os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+        progress.listener.set(lambda step: self._note("progress", vars(step)))
+        log.addFilter(self._keep_warning)
+        try:
+            if self.request is None:
+                raise LinklensError("The job's request cannot be read. Start it again.")
+            self._write("answer", _answer_adapter(self.request).dump_python(self.request.answer(), mode="json"))
+            self._write("ended", "done")
+        except LinklensError as error:
+            self._write("error", str(error))
+            self._write("ended", "failed")
+
+    def _keep_warning(self, record: logging.LogRecord) -> bool:
+        if len(kept := self.warnings) < _KEPT_WARNINGS:
+            self._note("warnings", [*kept, record.getMessage()])
+        return True
 
 
 def _jobs_dir() -> Path:
     return settings.cache_dir() / "jobs"
 
 
-def start(title: str, arguments: Sequence[str], **notes: object) -> Job:
-    """Runs `linklens ARGUMENTS`. If that very command is running already, its job is returned.
+def _every_job() -> list[Job]:
+    return sorted((Job(path.parent) for path in _jobs_dir().glob("*/job.json")), key=lambda job: -job.started)
 
-    `notes` are kept in the job's `about`, for the page that shows its result.
-    """
-    for job in list_jobs():
-        if job.about["arguments"] == list(arguments) and job.state == "running":
+
+def start(title: str, request: Request[Any]) -> Job:
+    """If that very request is running already, its job is returned."""
+    for job in _every_job():
+        if job.request == request and job.state == "running":
             return job
-        if job.state != "running" and time.time() - job.about["started"] > _KEPT_SECONDS:
+        if job.state != "running" and time.time() - job.started > _KEPT_SECONDS:
             job.forget()
     job = Job(_jobs_dir() / uuid.uuid4().hex[:12])
-    write_atomically(job.folder / "log.txt", b"")
-    with (job.folder / "result.json").open("wb") as output, (job.folder / "log.txt").open("wb") as log:
-        command = [sys.executable, "-X", "utf8", "-m", "linklens.cli.job", str(job.folder), *arguments]
-        child = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=log, start_new_session=True)
-    job.record(
-        "job", {"title": title, "arguments": list(arguments), "pid": child.pid, "started": child.create_time()} | notes
-    )
-    with suppress(psutil.Error):  # browsing comes first
-        child.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
-    threading.Thread(target=child.wait, daemon=True).start()
+    job._launch(title, request)
     return job
 
 
 def find(job_id: str | None) -> Job | None:
     job = Job(_jobs_dir() / job_id) if job_id and re.fullmatch("[0-9a-f]{12}", job_id) else None
-    return job if job and job.about else None
+    return job if job and job.request else None
 
 
 def list_jobs() -> list[Job]:
     """Newest first."""
-    jobs = [Job(path.parent) for path in _jobs_dir().glob("*/job.json")]
-    return sorted((job for job in jobs if job.about), key=lambda job: -job.about["started"])
+    return [job for job in _every_job() if job.request]
 
 
-def save_upload(name: str, data: bytes) -> Path:
-    """Where a job can read it. The folder is named after the contents, so the same file gives the same run."""
-    safe = re.sub(r"[^\w.-]+", "_", re.split(r"[/\\]", name)[-1]).strip(".")[-100:] or "upload"
-    path = settings.cache_dir() / "uploads" / digest(hashlib.sha256(data).hexdigest()) / safe
-    if not path.exists():
-        write_atomically(path, data)
-    return path
+if __name__ == "__main__":
+    Job(Path(sys.argv[1]))._perform()

@@ -5,6 +5,7 @@ import json
 
 # The layout of stored files. Raising it needs a migration, since users' results must keep opening.
 FORMAT_VERSION = 2
+KEY = "[0-9a-f]{20}"  # what `digest` returns, as a pattern
 
 
 def digest(*parts: object) -> str:

@@ -39,6 +39,11 @@ class ModelRef:
         return {"trust_remote_code": False, "revision": None if self.is_folder else self.revision}
 
 
+def short_name(name: str) -> str:
+    """Of a model or a corpus: without its owner or its folders."""
+    return re.split(r"[/\\]", name)[-1]
+
+
 def canonical_name(model: str) -> str:
     folder = Path(model).expanduser()
     return str(folder.resolve()) if model and os.path.isdir(folder) else _ALIASES.get(model, model)  # noqa: PTH112

@@ -24,6 +24,11 @@ def cache_dir() -> Path:
     return _folder("LINKLENS_CACHE", "results")
 
 
+def steps_dir() -> Path:
+    """The finished steps of long jobs, from which they resume."""
+    return cache_dir() / "parts"
+
+
 @cache
 def app_dir() -> Path:
     """The folder with app.py, pages/ and cache/: the checkout, or the copy inside a wheel."""

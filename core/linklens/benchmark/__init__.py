@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from linklens.benchmark import arrow_view, commands, pages, scanning
-from linklens.benchmark.setup import Measure, Setup
+from linklens.benchmark.setup import Comparison, Setup
+from linklens.errors import chosen_names
 from linklens.progress import track
 from linklens.reports.table import Table
-from linklens.studies.citations import chosen_names
 from linklens.version import __version__
 
 __all__ = ["Setup", "run_benchmark"]
 
-PARTS: dict[str, Callable[[Setup], Iterator[Measure]]] = {
+PARTS: dict[str, Callable[[Setup], Iterator[Comparison]]] = {
     "scan": scanning.speed,
     "batching": scanning.batching,
     "memory": scanning.memory,

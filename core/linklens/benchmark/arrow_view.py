@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from linklens import settings
 from linklens.benchmark.browser import chromium
-from linklens.benchmark.setup import Measure, Setup, joined
+from linklens.benchmark.setup import Comparison, Setup, joined
 from linklens.coreference.anaphors import candidate_counts
 from linklens.coreference.links import NO_LINK, PassageLinks
 from linklens.corpora.passage import Passage
 from linklens.figures import arrows
 from linklens.figures.head_map import pack_map
-from linklens.studies.scan import ScanRequest, scan
+from linklens.studies.scan import ScanRequest
+from linklens.studies.texts import passages_of
 
 _MENTIONS = 2000
 _CLICKS = 15
@@ -37,7 +37,7 @@ def _median_click(page: Any, data: dict[str, Any], selector: str) -> float:
     return median(times)
 
 
-def _random_links(passage: Passage, shape: tuple[int, int]) -> PassageLinks:
+def random_links(passage: Passage, shape: tuple[int, int]) -> PassageLinks:
     """Drawing costs the same whoever chose the links, and no shipped model reads a text this long."""
     generator, counts = np.random.default_rng(0), candidate_counts(passage)
     size = (shape[0] * shape[1], len(counts))
@@ -54,17 +54,17 @@ def _random_links(passage: Passage, shape: tuple[int, int]) -> PassageLinks:
     )
 
 
-def clicks(setup: Setup) -> Iterator[Measure]:
-    run = scan(ScanRequest(model=settings.DEFAULT_MODEL, corpus=setup.corpus))
-    passages, mapped = run.passages(download=True), run.passages_holding(run.heads)
+def clicks(setup: Setup) -> Iterator[Comparison]:
+    run = ScanRequest(corpus=setup.corpus).perform()
+    passages, mapped = passages_of(run, download=True), run.passages_holding(run.heads)
     busiest = max((one for one in passages if one.id in mapped), key=lambda one: len(one.mentions))
     long = joined(passages, lambda one: len(one.mentions) >= _MENTIONS)
-    links = _random_links(long, run.shape)
+    links = random_links(long, run.shape)
     crowded = arrows.view_data(long, [arrows.system("random", links.candidates[0, :, 0], links.weights[0, :, 0])], "")
     crowded["map"] = pack_map("random", run.shape, long, links)
     with chromium() as browser:
         page = browser.new_page()
         on_head = _median_click(page, arrows.head_view_data(run, busiest, run.ranked_heads[0]), "[data-head]")
-        yield Measure(f"A click on the head map, {len(busiest.mentions):,} mentions", _GOAL, "ms", on_head, _GOAL_MS)
+        yield Comparison(f"A click on the head map, {len(busiest.mentions):,} mentions", _GOAL, "ms", on_head, _GOAL_MS)
         on_mention = _median_click(page, crowded, "[data-mention]")
-        yield Measure(f"A click on a mention, {len(long.mentions):,} mentions", _GOAL, "ms", on_mention, _GOAL_MS)
+        yield Comparison(f"A click on a mention, {len(long.mentions):,} mentions", _GOAL, "ms", on_mention, _GOAL_MS)

@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from linklens.benchmark.setup import Measure, Setup, run_python
+from linklens.benchmark.setup import Comparison, Setup, run_python
 from linklens.corpora import jsonl
 from linklens.corpora.load import load_corpus
 from linklens.corpora.prepare import select
@@ -14,7 +14,7 @@ _SENTENCES, _CITANCES = 300, 20
 _OPENING_CHARACTERS = 2000
 
 
-def scaling(setup: Setup) -> Iterator[Measure]:
+def scaling(setup: Setup) -> Iterator[Comparison]:
     """On the openings of passages, to keep it short. Starting up is counted, so time grows less than tenfold."""
     openings = [one.cut(0, _OPENING_CHARACTERS, one.id) for one in select(load_corpus(setup.corpus)).passages]
     with tempfile.TemporaryDirectory() as folder:
@@ -24,11 +24,11 @@ def scaling(setup: Setup) -> Iterator[Measure]:
         scan += [f"--dtype={setup.dtype}", f"--device={setup.device}"]
         many, few = (run_python([*scan, f"--limit={count}"]) for count in (10 * setup.passages, setup.passages))
     name, against = f"`heads` on {10 * setup.passages} short passages", f"{setup.passages} of them"
-    yield Measure(name, against, "s", many.seconds, few.seconds)
-    yield Measure(name, against, "MB", many.megabytes, few.megabytes)
+    yield Comparison(name, against, "s", many.seconds, few.seconds)
+    yield Comparison(name, against, "MB", many.megabytes, few.megabytes)
 
 
-def locate(_setup: Setup) -> Iterator[Measure]:
+def locate(_setup: Setup) -> Iterator[Comparison]:
     topics, _ = load_topics()
     topic = next(one for one in topics if len(one.paper.sentences) >= _SENTENCES and len(one.citances) >= _CITANCES)
     with tempfile.TemporaryDirectory() as folder:
@@ -41,7 +41,7 @@ def locate(_setup: Setup) -> Iterator[Measure]:
             name: run_python([*command, f"--ranker={name}"]).seconds for name in ("bm25", "fusion", "fusion-lexical")
         }
     for name in ("fusion", "fusion-lexical"):
-        yield Measure(
+        yield Comparison(
             f"`locate` with {name}, {_CITANCES} citances, {_SENTENCES} sentences",
             "bm25",
             "s",

@@ -10,10 +10,9 @@ from statistics import median
 from typing import Any
 from urllib.parse import urlencode
 
-from linklens import settings
 from linklens.benchmark.browser import chromium, dashboard, serving
-from linklens.benchmark.setup import Measure, Setup
-from linklens.studies.scan import ScanRequest, scan
+from linklens.benchmark.setup import Comparison, Setup
+from linklens.studies.scan import ScanRequest
 
 _EMPTY_APP = """import streamlit as st
 st.text(st.selectbox("Choice", [f"option {n}" for n in range(9)]) + " chosen")
@@ -44,12 +43,12 @@ def _change(page: Any, label: str, watched: str) -> float:
 
 
 def _busiest_passage(setup: Setup) -> str:
-    run = scan(ScanRequest(model=settings.DEFAULT_MODEL, corpus=setup.corpus))
-    anaphors = dict(zip(run.column("id"), run.column("anaphors"), strict=True))
+    run = ScanRequest(corpus=setup.corpus).perform()
+    anaphors = {passage.id: passage.anaphors for passage in run.meta.passages}
     return max(run.passages_holding(run.heads), key=anaphors.__getitem__)
 
 
-def waits(setup: Setup) -> Iterator[Measure]:
+def waits(setup: Setup) -> Iterator[Comparison]:
     """The first wait runs from starting the server until the page shows its content."""
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
         Path(folder, "empty.py").write_text(_EMPTY_APP)
@@ -73,7 +72,7 @@ def waits(setup: Setup) -> Iterator[Measure]:
         with serving(dashboard, os.environ | {"LINKLENS_CACHE": folder}) as url:
             page.goto(url)
             page.wait_for_selector(".heatmaplayer image")
-            yield Measure(
+            yield Comparison(
                 "First heatmap on a new server",
                 "an empty Streamlit app",
                 "s",
@@ -81,18 +80,20 @@ def waits(setup: Setup) -> Iterator[Measure]:
                 empty_start,
             )
             against = "a rerun of an empty app"
-            yield Measure("Changing slice", against, "s", _change(page, "Anaphors", ".cbtitle"), empty_rerun)
+            yield Comparison("Changing slice", against, "s", _change(page, "Anaphors", ".cbtitle"), empty_rerun)
             page.wait_for_timeout(500)
             received.clear()
             page.goto(f"{url}/passage?{urlencode({'corpus': setup.corpus, 'passage': _busiest_passage(setup)})}")
             page.wait_for_selector("[data-example]")
             page.wait_for_timeout(500)
-            yield Measure(
+            yield Comparison(
                 "Data sent for the busiest passage, with every head",
                 "the goal",
                 "kB",
                 sum(received) / 1000,
                 _GOAL_KILOBYTES,
             )
-            yield Measure("Changing passage", against, "s", _change(page, "Passage", ".prose"), empty_rerun)
-            yield Measure("Changing head in the list", against, "s", _change(page, "Head", ".inspector"), empty_rerun)
+            yield Comparison("Changing passage", against, "s", _change(page, "Passage", ".prose"), empty_rerun)
+            yield Comparison(
+                "Changing head in the list", against, "s", _change(page, "Head", ".inspector"), empty_rerun
+            )

@@ -14,18 +14,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from linklens.arrays import Ints
-from linklens.benchmark.setup import Measure, Setup, joined, run_python
+from linklens.benchmark.setup import Comparison, Setup, joined, run_python
 from linklens.coreference.anaphors import is_anaphor
+from linklens.coreference.head_scores import score_heads
 from linklens.coreference.links import PassageLinks
-from linklens.coreference.scores import score_heads
 from linklens.corpora.load import load_corpus
 from linklens.corpora.passage import Passage
 from linklens.corpora.prepare import select
 from linklens.errors import LinklensError
-from linklens.files import pack, write_atomically
+from linklens.files import write_atomically
 from linklens.models import resolve
-from linklens.store.links import read_links
-from linklens.studies.scan import fit_passages, open_model
+from linklens.store.links import pack_links, read_links
+from linklens.store.schema import LinksMeta
+from linklens.studies.linking import open_model
+from linklens.studies.scan import fit_passages
 
 if TYPE_CHECKING:
     from linklens.attention.model import Model
@@ -60,7 +62,7 @@ def _store_and_score(scanned: Iterable[tuple[Passage, PassageLinks]]) -> None:
 
         def stored(passage: Passage, links: PassageLinks) -> tuple[Passage, PassageLinks]:
             path = Path(folder, f"{passage.input_key}.npz")
-            write_atomically(path, pack({}, vars(links)))
+            write_atomically(path, pack_links(LinksMeta(), vars(links)))
             return passage, read_links(path).links
 
         score_heads(stored(*pair) for pair in scanned)
@@ -76,7 +78,7 @@ def _seconds(work: Callable[[], Any]) -> float:
     return time.perf_counter() - started
 
 
-def speed(setup: Setup) -> Iterator[Measure]:
+def speed(setup: Setup) -> Iterator[Comparison]:
     """The three take turns on each passage, so that a change in the machine's load hits them alike."""
     model, passages = _open(setup)
     routes = (_scan_and_score, partial(_forward, implementation="sdpa"), partial(_forward, implementation="eager"))
@@ -88,8 +90,8 @@ def speed(setup: Setup) -> Iterator[Measure]:
         for _ in range(setup.repeats)
     ]
     ours, plain, eager = np.median(times, axis=0).mean(axis=0).tolist()
-    yield Measure("Scan, store and score every head", _PLAIN, "s a passage", ours, plain)
-    yield Measure("Scan, store and score every head", "eager output_attentions=True", "s a passage", ours, eager)
+    yield Comparison("Scan, store and score every head", _PLAIN, "s a passage", ours, plain)
+    yield Comparison("Scan, store and score every head", "eager output_attentions=True", "s a passage", ours, eager)
 
 
 def _sentences(passages: list[Passage]) -> list[Passage]:
@@ -102,7 +104,7 @@ def _sentences(passages: list[Passage]) -> list[Passage]:
     return list(islice((sentence for sentence in cut if len(sentence.mentions) > 1), _SENTENCES))
 
 
-def batching(setup: Setup) -> Iterator[Measure]:
+def batching(setup: Setup) -> Iterator[Comparison]:
     model, passages = _open(setup)
     sentences = _sentences(passages)
     if not sentences:
@@ -123,9 +125,9 @@ def batching(setup: Setup) -> Iterator[Measure]:
         for _ in range(setup.repeats)
     ]
     name = f"Scan, store and score {len(sentences)} one-sentence passages"
-    yield Measure(name, "one at a time", "s", *np.median(times, axis=0).tolist())
+    yield Comparison(name, "one at a time", "s", *np.median(times, axis=0).tolist())
     changed = np.concatenate([together[key] != alone[key] for key in alone], axis=1)
-    yield Measure("Links that batching changes", "all links of all heads", "links", int(changed.sum()), changed.size)
+    yield Comparison("Links that batching changes", "all links of all heads", "links", int(changed.sum()), changed.size)
 
 
 def _of_length(model: "Model", passages: list[Passage], tokens: int) -> Passage:
@@ -133,7 +135,7 @@ def _of_length(model: "Model", passages: list[Passage], tokens: int) -> Passage:
     return whole.cut(0, int(model.aligner.token_starts(whole.text)[tokens - 3]), whole.id)
 
 
-def memory(setup: Setup) -> Iterator[Measure]:
+def memory(setup: Setup) -> Iterator[Comparison]:
     """The peak of a process that loads the model and does one passage; on CUDA, the device's peak."""
     context = open_model(resolve(setup.model), dtype=setup.dtype, device=setup.device).context
     for tokens in sorted({min(length, context) for length in LENGTHS}):
@@ -143,7 +145,7 @@ def memory(setup: Setup) -> Iterator[Measure]:
             cost = run_python(["-c", code, json.dumps(setup), route, str(tokens)])
             on_device = re.search(r"device peak (\d+)", cost.output)
             peaks.append(int(on_device[1]) / 1e6 if on_device else cost.megabytes)
-        yield Measure(f"Peak memory at {tokens:,} tokens", _PLAIN, "MB", *peaks)
+        yield Comparison(f"Peak memory at {tokens:,} tokens", _PLAIN, "MB", *peaks)
 
 
 def one_passage() -> None:
@@ -160,7 +162,7 @@ def one_passage() -> None:
         print("device peak", torch.cuda.max_memory_allocated())
 
 
-def precision(setup: Setup) -> Iterator[Measure]:
+def precision(setup: Setup) -> Iterator[Comparison]:
     """On the first passage only, since a processor without bfloat16 takes many times longer over it."""
     links, seconds = [], []
     for dtype in ("bfloat16", "float32"):
@@ -171,9 +173,9 @@ def precision(setup: Setup) -> Iterator[Measure]:
     changed = links[0] != links[1]
     right = passage.entities[links[1]] == passage.entities[is_anaphor(passage)]
     leading = changed[np.argsort(-right.sum(axis=1))[:_LEADING_HEADS]]
-    yield Measure("Scan in bfloat16", "float32", "s a passage", *seconds)
-    yield Measure("Links that bfloat16 changes", "all links of all heads", "links", int(changed.sum()), changed.size)
-    yield Measure(
+    yield Comparison("Scan in bfloat16", "float32", "s a passage", *seconds)
+    yield Comparison("Links that bfloat16 changes", "all links of all heads", "links", int(changed.sum()), changed.size)
+    yield Comparison(
         "Links that bfloat16 changes",
         f"all links of the best {_LEADING_HEADS} heads",
         "links",

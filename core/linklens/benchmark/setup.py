@@ -27,7 +27,7 @@ class Setup(NamedTuple):
     repeats: int
 
 
-class Measure(NamedTuple):
+class Comparison(NamedTuple):
     measure: str
     against: str
     unit: str

@@ -12,15 +12,22 @@ if TYPE_CHECKING:
 class Entry(NamedTuple):
     location: str  # module.Class within this package
     description: str
-    uses_encoder: bool = False
+    model: str | None = None  # the hub id of the model that it needs
     method: int = 1  # raise it when the ranker would score differently, so that stored results are not reused
+    fallback: str | None = None  # the ranker that `locate` turns to if the model cannot be loaded
 
 
 CHANCE = "random"
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 RANKERS = {
-    "fusion": Entry("fusion.Fusion", "Ours: a learned mix of word overlap, meaning, place and wording", True),
+    "fusion": Entry(
+        "fusion.Fusion",
+        "Ours: a learned mix of word overlap, meaning, place and wording",
+        DEFAULT_ENCODER,
+        fallback="fusion-lexical",
+    ),
     "fusion-lexical": Entry("fusion.LexicalFusion", "The same without the encoder"),
-    "embedding": Entry("fusion.Embedding", "Cosine under a sentence encoder", True),
+    "embedding": Entry("fusion.Embedding", "Cosine under a sentence encoder", DEFAULT_ENCODER),
     "rsvm-pair": Entry("svm.PairSvm", "Ranking SVM on features of the citance and the sentence together"),
     "bm25": Entry("ranker.Bm25", "BM25"),
     "tfidf": Entry("ranker.Tfidf", "The paper's: TF-IDF cosine"),

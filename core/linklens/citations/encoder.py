@@ -1,18 +1,21 @@
 """Sentence vectors: the mean of an encoder's token states, which is how sentence-transformers models pool."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from linklens.arrays import Arrays, Floats
+from linklens.citations.ranker import Ranker
 from linklens.citations.wording import own_clauses, without_markers
 from linklens.corpora.papers import Paper
 from linklens.errors import LinklensError, first_line
+from linklens.keys import digest
 from linklens.models import ModelRef
 
-DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+# Raise this when `meaning_scores` would give other numbers.
+_MEANING_METHOD = 1
 _MAX_TOKENS = 256
 _BATCH = 16
 
@@ -22,7 +25,7 @@ class Encoder:
         self.ref = ref
 
     @cached_property
-    def parts(self) -> tuple[Any, Any]:
+    def _loaded(self) -> tuple[Any, Any]:
         import transformers
 
         transformers.logging.set_verbosity_error()
@@ -34,13 +37,13 @@ class Encoder:
             raise LinklensError(f"The encoder {self.ref.name} cannot be loaded: {first_line(error)}") from error
 
     def load(self) -> None:
-        self.parts  # noqa: B018
+        self._loaded  # noqa: B018
 
     def token_states(self, texts: Sequence[str]) -> list[Floats]:
         """For each text, (tokens, width)."""
         import torch
 
-        tokenizer, network = self.parts
+        tokenizer, network = self._loaded
         ids = tokenizer(list(texts), truncation=True, max_length=_MAX_TOKENS)["input_ids"]
         by_length = sorted(range(len(ids)), key=lambda index: len(ids[index]))  # so that little is padding
         states: dict[int, Floats] = {}
@@ -86,3 +89,21 @@ def meaning_scores(encoder: Encoder, paper: Paper, citances: list[str]) -> Array
         states = [state_of[text] for text in queries]
         scores |= {f"{prefix}cosine": pooled(states) @ vectors.T, f"{prefix}tokens": token_match(states, sentences)}
     return scores
+
+
+class EncoderRanker(Ranker):
+    """For rankers that read meaning with a sentence encoder, if the catalogue gives them one."""
+
+    @cached_property
+    def _encoder(self) -> Encoder | None:
+        return Encoder(self.model) if self.model else None
+
+    def load(self) -> None:
+        if self._encoder:
+            self._encoder.load()
+
+    def meaning(self, paper: Paper, citances: list[str]) -> Arrays:
+        if self._encoder is None:
+            return {}
+        key = digest(_MEANING_METHOD, self._encoder.ref.revision, paper.key, citances)
+        return self.remember(key, partial(meaning_scores, self._encoder, paper, citances))

@@ -1,34 +1,34 @@
 """Our rankers: the encoder's cosine alone, and a softmax over a paper's sentences that mixes every cue."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
 
 from linklens.arrays import Floats
+from linklens.citations.encoder import EncoderRanker
 from linklens.citations.features import pair_features, stacked
-from linklens.citations.ranker import Meaning, Ranker, target_mask
+from linklens.citations.ranker import target_mask
 from linklens.corpora.papers import Paper
 from linklens.corpora.scisumm import Topic
 
 _RIDGE = 0.01
 
 
-class Embedding(Ranker):
+class Embedding(EncoderRanker):
     def score(self, paper: Paper, citances: list[str]) -> Floats:
-        if self.meaning is None:
-            raise ValueError("The embedding ranker needs an encoder.")
         return self.meaning(paper, citances)["raw_cosine"]
 
 
-class LinearRanker(Ranker):
+class LinearRanker(EncoderRanker):
     """A weighted sum of the pair features. Subclasses differ in how they fit the weights."""
 
     trains_on = "all"
 
-    def __init__(self, meaning: Meaning | None = None) -> None:
-        super().__init__(meaning)
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
         self.weights: dict[str, float] = {}
         self.left_out = ""  # a group of features to do without
         self._features: dict[tuple[str, ...], dict[str, Floats]] = {}
@@ -37,7 +37,7 @@ class LinearRanker(Ranker):
         """Remembered, since leaving one topic out at a time asks for each of them many times."""
         key = (paper.key, *citances)
         if key not in self._features:
-            self._features[key] = pair_features(paper, citances, self.meaning and self.meaning(paper, citances))
+            self._features[key] = pair_features(paper, citances, self.meaning(paper, citances) or None)
         return self._features[key]
 
     def fit(self, topics: Sequence[Topic], seed: int) -> None:

@@ -9,8 +9,10 @@ from linklens.arrays import Arrays, Floats
 from linklens.citations.lexical import bm25, tfidf_cosine
 from linklens.corpora.papers import Paper
 from linklens.corpora.scisumm import Topic
+from linklens.models import ModelRef
 
-Meaning = Callable[[Paper, list[str]], Arrays]
+# Given a key that names all the inputs and a computation, returns its arrays, from the disk if they are kept there.
+Remember = Callable[[str, Callable[[], Arrays]], Arrays]
 
 
 class Ranker:
@@ -20,8 +22,12 @@ class Ranker:
     trains_on: ClassVar[Literal["nothing", "set", "all"]] = "nothing"
     seeds: ClassVar[int] = 1
 
-    def __init__(self, meaning: Meaning | None = None) -> None:
-        self.meaning = meaning
+    def __init__(self, model: ModelRef | None = None, remember: Remember = lambda _key, compute: compute()) -> None:
+        """`model` is the catalogue's, pinned to a revision. Load it when it is first needed."""
+        self.model, self.remember = model, remember
+
+    def load(self) -> None:
+        """Load the model now. Raises LinklensError if that cannot be done."""
 
     def fit(self, topics: Sequence[Topic], seed: int) -> None:
         """Forget any earlier fit."""

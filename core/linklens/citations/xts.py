@@ -8,7 +8,7 @@ from linklens.arrays import Floats, Ints
 
 WIDTHS = tuple(range(6))
 CUTOFFS = (1, 3, 10)
-MEASURES = ("mrr", *(f"hit@{cutoff}" for cutoff in CUTOFFS))
+RANK_MEASURES = ("mrr", *(f"hit@{cutoff}" for cutoff in CUTOFFS))
 
 
 def order_of(scores: Floats) -> Ints:
@@ -28,12 +28,12 @@ def first_hits(order: Ints, targets: Sequence[int], sentences: int) -> Floats:
 
 
 def measures_of(ranks: Floats) -> Floats:
-    """MEASURES on a new last axis."""
+    """RANK_MEASURES on a new last axis."""
     return np.stack([1 / ranks, *(ranks <= cutoff for cutoff in CUTOFFS)], axis=-1)
 
 
 def chance(targets: Sequence[int], sentences: int) -> Floats:
-    """(WIDTHS, MEASURES): their exact expectation under a random order.
+    """(WIDTHS, RANK_MEASURES): their exact expectation under a random order.
 
     With m right sentences of N, the first comes at rank r when r - 1 wrong ones are drawn and then a right one.
     """

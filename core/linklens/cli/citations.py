@@ -1,72 +1,69 @@
 """Commands on citation links."""
 
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Option, Typer
 
 from linklens import settings
-from linklens.citations.catalogue import RANKERS
-from linklens.citations.encoder import DEFAULT_ENCODER
-from linklens.cli.common import Force, Json, Output, show
-from linklens.corpora.papers import read_citances, read_paper
-from linklens.reports.citations import curve_table, located_table
+from linklens.citations.task import write_task
+from linklens.cli.options import takes_request
+from linklens.cli.output import Json, Output, show
+from linklens.corpora.papers import read_citances
+from linklens.reports.citations import curve_table, located_table, mrr_report
 from linklens.reports.table import Table
-from linklens.store.rankings import save_result
-from linklens.studies import citations as study
-from linklens.studies import locate as locating
+from linklens.store.rankings import save_ranking
+from linklens.studies.citations import CitationsRequest, read_topics, with_pooled
+from linklens.studies.locate import WEIGHTS_FILE, LocateRequest
+from linklens.studies.train_fusion import train_shipped
 
 app = Typer()
 
 
 @app.command()
+@takes_request
 def citations(
-    sets: Annotated[str | None, Option(help="tac2014, dsa2016, srd2016. Default: all.")] = None,
-    rankers: Annotated[str | None, Option(help=f"{', '.join(RANKERS)}. Default: all.")] = None,
-    run: Annotated[list[Path] | None, Option(help="Your own scores as a TREC run file. Repeatable.")] = None,
-    encoder: Annotated[str, Option(help="The sentence encoder of embedding and fusion.")] = DEFAULT_ENCODER,
+    request: CitationsRequest,
     ship: Annotated[bool, Option("--ship", help="For maintainers: copy the results into cache/.")] = False,
-    force: Force = False,
     as_json: Json = False,
     output: Output = None,
 ) -> None:
     """Score rankers on CL-SciSumm: MRR against the width of the extended target span."""
-    results = study.evaluate(sets, rankers, run_files=run or (), encoder=encoder, force=force)
+    results = request.perform().results
     if ship:
-        for result in (result for found in results.values() for result in found.values()):
-            save_result(result, settings.shipped_dir())
-    table = curve_table(study.with_pooled(results) if len(results) > 1 else results)
-    show(study.report(results), table, table.source, as_json=as_json, output=output)
+        for ranking in (ranking for found in results.values() for ranking in found.values()):
+            save_ranking(ranking, settings.shipped_dir())
+    table = curve_table(with_pooled(results) if len(results) > 1 else results)
+    show(mrr_report(results), table, table.source, as_json=as_json, output=output)
 
 
 @app.command()
+@takes_request
 def locate(
-    paper: Annotated[Path, Argument(help="Plain text, a PDF with a text layer, or CL-SciSumm XML.")],
+    request: LocateRequest,
     citances: Annotated[Path, Option(help="A text file with one citing sentence on each line.")],
-    top: int = 3,
-    ranker: Annotated[str, Option(help="fusion is best; fusion-lexical is faster and needs no download.")] = "fusion",
     as_json: Json = False,
     output: Output = None,
 ) -> None:
     """Find the sentences of a paper that citing sentences mean."""
-    queries = read_citances(citances)
-    found, ranker = locating.locate(read_paper(paper), queries, top=top, ranker=ranker)
-    parts = [
-        part
-        for query, picks in zip(queries, found, strict=True)
-        for part in (query, Table(picks).only("sid", "score", "text"))
-    ]
-    show(found, *parts, as_json=as_json, output=output, saved=located_table(paper.name, ranker, queries, found))
+    located = replace(request, citances=tuple(read_citances(citances))).perform()
+    picks = asdict(located)["picks"]
+    blocks: list[str | Table] = []
+    for citance, rows in zip(located.citances, picks, strict=True):
+        blocks += [citance, Table(rows).only("sid", "score", "text")]
+    show(picks, *blocks, as_json=as_json, output=output, saved=located_table(located))
 
 
 @app.command()
 def citation_task(folder: Path) -> None:
     """Write the citances, sentences and targets to a folder, under the ids that a TREC run file uses."""
-    study.export_task(folder)
+    write_task(read_topics(), folder)
 
 
 @app.command()
-def train_fusion(output: Path = locating.WEIGHTS_FILE, as_json: Json = False) -> None:
+def train_fusion(output: Path = WEIGHTS_FILE, as_json: Json = False) -> None:
     """For maintainers: train the weights that `locate` uses, and measure what each part adds."""
-    parts = locating.train_shipped(output)
-    show(parts, Table([{"fusion": name, "±0": mrr[0], "±5": mrr[-1]} for name, mrr in parts.items()]), as_json=as_json)
+    held_out = train_shipped(output)
+    rows = [{"fusion": name, "±0": mrr[0], "±5": mrr[-1]} for name, mrr in held_out.items()]
+    show(held_out, Table(rows), as_json=as_json)

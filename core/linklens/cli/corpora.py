@@ -1,33 +1,30 @@
 """Commands that need no model."""
 
-from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Typer
+from typer import Argument, Option, Typer
 
-from linklens.cli.common import CORPUS_HELP, Corpus, Force, Json, Limit, NoFilter, Output, show
-from linklens.coreference.scorer import score_corpora
-from linklens.corpora import download
-from linklens.corpora.decoding import read_text
+from linklens.cli.options import takes_request
+from linklens.cli.output import Json, Output, show
+from linklens.coreference.key_and_response import score_corpora
 from linklens.corpora.load import LABELS, load_corpus
-from linklens.corpora.prepare import count_anaphors, select
-from linklens.corpora.proposals import propose_mentions
+from linklens.corpora.prepare import count_anaphors
 from linklens.errors import log
 from linklens.reports.heads import baseline_report
 from linklens.reports.table import Table
+from linklens.studies.scan import CORPUS_HELP, PassageRequest
+from linklens.studies.texts import FetchRequest, MentionsRequest
 from linklens.version import __version__
 
 app = Typer()
+NoEffect = Annotated[bool, Option("--force", help="Changes nothing: this command keeps no result.")]
 
 
 @app.command()
-def fetch(
-    names: Annotated[list[str], Argument(help="bookcoref, bookcoref-predicted, litbank or scisumm.")],
-    as_json: Json = False,
-    force: Force = False,
-) -> None:
+@takes_request
+def fetch(request: FetchRequest, as_json: Json = False, force: NoEffect = False) -> None:
     """Download public corpora. Every file is checked by SHA-256 each time, and fetched if missing or altered."""
-    files = {name: [str(path) for path in download.fetch(name.lower())] for name in names}
+    files = {name: [str(path) for path in paths] for name, paths in request.perform().items()}
     show(files, *(f"{name}: {len(paths)} files are in place." for name, paths in files.items()), as_json=as_json)
 
 
@@ -51,17 +48,11 @@ def inspect(corpus: Annotated[str, Argument(help=CORPUS_HELP)], as_json: Json = 
 
 
 @app.command()
-def baselines(
-    corpus: Corpus = "samples",
-    limit: Limit = None,
-    no_filter: NoFilter = False,
-    as_json: Json = False,
-    output: Output = None,
-    force: Force = False,
-) -> None:
+@takes_request
+def baselines(request: PassageRequest, as_json: Json = False, output: Output = None, force: NoEffect = False) -> None:
     """Score the rules (English only), nearest and random baselines. They are always computed afresh."""
-    loaded = load_corpus(corpus)
-    selection = select(loaded, limit=limit, use_filter=not no_filter)
+    loaded = load_corpus(request.corpus)
+    selection = request.select(loaded)
     for note in selection.notes:
         log.warning(note)
     report = baseline_report(selection.passages)
@@ -71,7 +62,13 @@ def baselines(
         f"{report['labels']}. The rules baseline is English only."
     )
     rows = [{"baseline": name} | scores for name, scores in report["baselines"].items()]
-    show(report, Table(rows, f"{corpus}: {summary} Linklens {__version__}"), summary, as_json=as_json, output=output)
+    show(
+        report,
+        Table(rows, f"{request.corpus}: {summary} Linklens {__version__}"),
+        summary,
+        as_json=as_json,
+        output=output,
+    )
 
 
 @app.command()
@@ -84,8 +81,8 @@ def score(key: str, response: str, as_json: Json = False, output: Output = None)
 
 
 @app.command()
-def mentions(file: Path, as_json: Json = False) -> None:
+@takes_request
+def mentions(request: MentionsRequest, as_json: Json = False) -> None:
     """Propose mentions in a plain text, with spaCy."""
-    text = read_text(file)
-    rows = [{"start": start, "end": end, "text": text[start:end]} for start, end in propose_mentions(text)]
+    rows = [vars(proposal) for proposal in request.perform()]
     show(rows, Table(rows), as_json=as_json)

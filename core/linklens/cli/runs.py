@@ -6,17 +6,15 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from linklens import settings
-from linklens.cli.common import Device, Json, show
-from linklens.coreference.links import parse_heads
-from linklens.corpora.load import load_corpus
-from linklens.corpora.prepare import evenly_spaced
+from linklens.cli.options import takes_request
+from linklens.cli.output import Json, show
 from linklens.files import replacing
 from linklens.reports.comparison import run_table
 from linklens.store import archive
 from linklens.store.archive import OtherHeads
 from linklens.store.runs import delete_run, get_run, list_runs
 from linklens.studies.leaders import heads_to_export, heads_to_ship
-from linklens.studies.scan import ensure_links
+from linklens.studies.linking import FillRequest
 
 app = Typer(help="List, delete, export and import stored runs.", no_args_is_help=True)
 RunId = Annotated[str, Argument(metavar="RUN", help="A run's id, or the start of it.")]
@@ -59,22 +57,10 @@ def import_(files: list[Path], as_json: Json = False) -> None:
 
 
 @app.command()
-def fill(
-    run: RunId,
-    heads: Annotated[str | None, Option(help="Skip passages that have these heads' links. Default: all heads.")] = None,
-    passage: Annotated[str | None, Option(help="Only this passage.")] = None,
-    sample: Annotated[int | None, Option(min=1, help="Only so many passages, evenly spaced.")] = None,
-    text: Annotated[Path | None, Option(help="A corpus file to link with this run's model instead.")] = None,
-    device: Device = None,
-) -> None:
-    """Compute the links that a shipped or imported run came without."""
-    found = get_run(run)
-    passages = list(load_corpus(text).passages) if text else found.passages(download=True)
-    if passage and not text:
-        passages = [passages[found.passage_index(passage)]]
-    ensure_links(
-        found, evenly_spaced(passages, sample), parse_heads(heads, found.shape) if heads else found.heads, device
-    )
+@takes_request
+def fill(request: FillRequest) -> None:
+    """Compute the exact links that a shipped or imported run came without."""
+    request.perform()
 
 
 @app.command()

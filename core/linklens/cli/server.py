@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option, Typer
 
 from linklens import settings
-from linklens.cli.common import Json, Output, show
+from linklens.cli.output import Json, Output, show
 
 app = Typer()
 _PARTS_HELP = "scan, batching, memory, scaling, precision, pages, arrows, locate. Default: all."

@@ -8,8 +8,6 @@ from linklens.coreference.anaphors import candidate_counts, nearest_sharing
 from linklens.coreference.links import NO_LINK
 from linklens.corpora.passage import Passage
 
-BASELINES = ("rules", "nearest", "random")
-
 
 def rules(passage: Passage) -> Ints:
     """The nearest candidate with the same string or last word or, for a pronoun, the same number and gender."""
@@ -36,6 +34,9 @@ def random(passage: Passage) -> Ints:
     return np.where(counts > 0, (draws * counts).astype(np.int64), NO_LINK)
 
 
+BASELINES = {"rules": rules, "nearest": nearest, "random": random}
+
+
 def baseline_links(passage: Passage) -> Ints:
     """(baselines, mentions), in the order of BASELINES."""
-    return np.stack([rules(passage), nearest(passage), random(passage)])
+    return np.stack([link(passage) for link in BASELINES.values()])

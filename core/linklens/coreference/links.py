@@ -48,6 +48,11 @@ def parse_heads(heads: str | Iterable[HeadLike], shape: tuple[int, int] | None =
     return list(dict.fromkeys(parse_head(head, shape) for head in listed))
 
 
+def write_heads(heads: str | Iterable[HeadLike]) -> str:
+    """As a request takes them."""
+    return ",".join(map(str, parse_heads(heads)))
+
+
 def first_rows(spans: Ints, tokens: Ints) -> Ints:
     """The first token that each mention attends from: only its last, if it contains another mention."""
     starts, ends = spans.T

@@ -16,8 +16,8 @@ COUNTS = (
     "key_mentions", "response_mentions", "key_entities", "response_entities",
 )  # fmt: skip
 LINK_ROWS = 3
+LINK_COUNTS = COUNTS[:LINK_ROWS]
 ABSENT = -1
-F1_MEASURES = ("conll_f1", "link_f1", "muc_f1", "b3_f1", "ceafe_f1")
 _DENSE_CELLS = 1_000_000
 
 
@@ -38,11 +38,14 @@ def precision_recall(counts: Floats, metric: str) -> tuple[Floats, Floats]:
     return ratio(row["ceafe"], row["response_entities"]), ratio(row["ceafe"], row["key_entities"])
 
 
-def f1(counts: Floats, measure: str) -> Floats:
-    if measure == "conll_f1":
-        return (f1(counts, "muc_f1") + f1(counts, "b3_f1") + f1(counts, "ceafe_f1")) / 3
-    precision, recall = precision_recall(counts, measure.removesuffix("_f1"))
+def f1(counts: Floats, metric: str) -> Floats:
+    """`metric` is link, muc, b3 or ceafe."""
+    precision, recall = precision_recall(counts, metric)
     return ratio(2 * precision * recall, precision + recall)
+
+
+def conll_f1(counts: Floats) -> Floats:
+    return (f1(counts, "muc") + f1(counts, "b3") + f1(counts, "ceafe")) / 3
 
 
 def cluster_counts(key: Ints, response: Ints) -> list[float]:

@@ -11,7 +11,6 @@ from linklens.coreference.links import NO_LINK
 from linklens.corpora.passage import Passage
 from linklens.lexicon import mention_kind
 
-# Stored scores are indexed in this order.
 SLICES = {
     "all": "All anaphors",
     "pronoun": "Pronouns",
@@ -25,7 +24,6 @@ SLICES = {
     "unquoted": "Outside quotation marks",
     "hard": "Hard: rules and nearest both fail",
 }
-_DISTANCE_EDGES = (10, 50, 200)
 
 # A quotation that never closes ends with its paragraph. A single quote followed by a letter is an apostrophe.
 _PARAGRAPH = r"(?:(?!\n\s*\n)[^{stop}])*"
@@ -64,14 +62,18 @@ def slice_members(passage: Passage) -> Bools:
     """(SLICES, mentions)."""
     antecedents = true_antecedents(passage)
     kinds = np.array([mention_kind(string) for string in passage.strings])
-    band = np.searchsorted(_DISTANCE_EDGES, word_distances(passage, antecedents))
-    quoted = is_quoted(passage)
-    members = [
-        np.ones(len(kinds), dtype=bool),
-        *(kinds == kind for kind in ("pronoun", "name", "nominal")),
-        *(band == index for index in range(len(_DISTANCE_EDGES) + 1)),
-        quoted,
-        ~quoted,
-        ~is_right(passage, rules(passage)) & ~is_right(passage, nearest(passage)),
-    ]
-    return np.stack(members) & (antecedents != NO_LINK)
+    distance, quoted = word_distances(passage, antecedents), is_quoted(passage)
+    members = {
+        "all": np.ones(len(kinds), dtype=bool),
+        "pronoun": kinds == "pronoun",
+        "name": kinds == "name",
+        "nominal": kinds == "nominal",
+        "within-10": distance <= 10,
+        "within-50": (distance > 10) & (distance <= 50),
+        "within-200": (distance > 50) & (distance <= 200),
+        "beyond-200": distance > 200,
+        "quoted": quoted,
+        "unquoted": ~quoted,
+        "hard": ~is_right(passage, rules(passage)) & ~is_right(passage, nearest(passage)),
+    }
+    return np.stack([members[name] for name in SLICES]) & (antecedents != NO_LINK)

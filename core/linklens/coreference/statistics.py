@@ -7,7 +7,8 @@ import numpy as np
 
 from linklens.arrays import Bools, Floats, Ints
 from linklens.bootstrap import interval, resample_weights
-from linklens.coreference.metrics import LINK_ROWS, f1, ratio
+from linklens.coreference.measures import MEASURES, score
+from linklens.coreference.metrics import COUNTS, ratio
 from linklens.errors import LinklensError
 
 # With fewer passages a bootstrap's intervals are far too narrow to call anything significant.
@@ -32,13 +33,14 @@ def differences(counts: Floats, baseline: Floats, measure: str) -> Differences:
     percentile of the largest such lead that resampling alone produces. Unlike Bonferroni's, it allows for
     heads that rise and fall together.
     """
-    both = np.concatenate([counts, baseline[:, :, None]], axis=2)[: LINK_ROWS if measure == "link_f1" else None]
-    whole = f1(both.sum(axis=1), measure)
-    resampled = f1(resample_weights(both.shape[1]) @ both.astype(np.float32), measure)  # (draws, systems)
+    rows = 1 + max(map(COUNTS.index, MEASURES[measure].needs))  # resampling the others would be wasted
+    both = np.concatenate([counts, baseline[:, :, None]], axis=2)[:rows]
+    whole = score(both.sum(axis=1), measure)
+    resampled = score(resample_weights(both.shape[1]) @ both.astype(np.float32), measure)  # (draws, systems)
     difference, draws = whole[:-1] - whole[-1], resampled[:, :-1] - resampled[:, -1:]
     error = np.maximum(draws.std(axis=0), 1e-6)
     threshold = np.quantile(ratio(draws - difference, error).max(axis=1), 0.95)
-    tested = int(np.count_nonzero(baseline[LINK_ROWS - 1])) >= MIN_PASSAGES_TO_TEST
+    tested = int(np.count_nonzero(baseline[COUNTS.index("anaphors")])) >= MIN_PASSAGES_TO_TEST
     beats = (difference > 1e-9) & (difference > threshold * error) & tested
     return Differences(difference, *interval(draws), beats=beats, tested=tested)
 
@@ -63,7 +65,7 @@ def book_folds(books: Sequence[str]) -> list[Bools]:
 
 def rank_systems(counts: Floats, measure: str = "conll_f1") -> Ints:
     """Best first; a tie goes to the earlier system."""
-    return np.argsort(-f1(counts.sum(axis=1), measure), kind="stable")
+    return np.argsort(-score(counts.sum(axis=1), measure), kind="stable")
 
 
 def held_out_best(counts: Floats, books: Sequence[str], measure: str) -> tuple[float, list[int]]:
@@ -71,4 +73,4 @@ def held_out_best(counts: Floats, books: Sequence[str], measure: str) -> tuple[f
     folds = book_folds(books)
     chosen = [int(rank_systems(counts[:, ~fold], measure)[0]) for fold in folds]
     total = np.sum([counts[:, fold, head].sum(axis=1) for fold, head in zip(folds, chosen, strict=True)], axis=0)
-    return float(f1(total, measure)), chosen
+    return float(score(total, measure)), chosen

@@ -1,21 +1,17 @@
 """Bytes to text, whatever encoding and line ending the file was saved with."""
 
-import codecs
 import re
+from collections.abc import Callable
 from pathlib import Path
 
-from linklens.corpora.limits import MAX_FILE_BYTES
-from linklens.errors import LinklensError
+import chardet
 
-# UTF-32's marks start with UTF-16's, so they come first.
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
-_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
-_KANA = re.compile("[\u3041-\u30ff]")
+from linklens.corpora.limits import MAX_FILE_BYTES
+from linklens.errors import LinklensError, log
+
+# On a short file, DOS, ISO and mainframe code pages fit as well as the Windows ones that people really use.
+_ENCODINGS = chardet.EncodingEra.MODERN_WEB
+Warn = Callable[[str], object]
 
 
 class BinaryFileError(LinklensError):
@@ -35,45 +31,23 @@ def read_bytes(path: Path) -> bytes:
         raise LinklensError(f"{path}: cannot be read ({error.strerror}).") from error
 
 
-def read_text(path: Path) -> str:
-    return decode(read_bytes(path), str(path))
+def read_text(path: Path, warn: Warn = log.warning) -> str:
+    return decode(read_bytes(path), str(path), warn)
 
 
-def decode(data: bytes, name: str) -> str:
-    """Text with `\\n` line ends and no byte order mark."""
-    wide = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None) or _unmarked_utf16(data)
-    try:
-        text = data.decode(wide) if wide else _decode_narrow(data)
-    except UnicodeDecodeError as error:
-        line = data[: error.start].decode(wide or "utf-8", "replace").count("\n") + 1
-        raise LinklensError(f"{name}, line {line}: broken {wide} text ({error.reason}). Is it cut short?") from error
-    if "\0" in text:
+def decode(data: bytes, name: str, warn: Warn = log.warning) -> str:
+    """Text with `\\n` line ends and no byte order mark. An encoding that is not Unicode is a guess, so it is named."""
+    encoding = chardet.detect(data, encoding_era=_ENCODINGS, max_bytes=MAX_FILE_BYTES, prefer_superset=True)["encoding"]
+    if encoding is None:
         raise BinaryFileError(f"{name}: this is a binary file, not text.")
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        raise LinklensError(
+            f"{name}, line {line}: broken {encoding} text ({error.reason}). Is it cut short?"
+        ) from error
+    if not encoding.lower().startswith("utf") and not text.isascii():
+        warn(f"{name} is not Unicode, and was read as {encoding}. If its letters look wrong, save it as UTF-8.")
     # Files joined with `cat` carry a mark at the start of each part.
     return re.sub("(?m)^\ufeff+", "", text.replace("\r\n", "\n").replace("\r", "\n")).removesuffix("\x1a")
-
-
-def _unmarked_utf16(data: bytes) -> str | None:
-    even, odd = data[0:2000:2].count(0), data[1:2000:2].count(0)
-    if max(even, odd) > min(len(data), 2000) / 8 and min(even, odd) < max(even, odd) / 10:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def _decode_narrow(data: bytes) -> str:
-    text = data.decode("utf-8", "surrogateescape")
-    bad = len(_ESCAPED_BYTE.findall(text))
-    if not bad:
-        return text
-    for encoding in ("euc_jp", "cp932"):
-        japanese = data.decode(encoding, "replace")
-        if "\ufffd" not in japanese and len(_KANA.findall(japanese)) > bad / 8:
-            return japanese
-    well_formed = len(text) - len(text.encode("ascii", "ignore")) - bad
-    if well_formed < bad:
-        text = data.decode("ascii", "surrogateescape")
-    return _ESCAPED_BYTE.sub(lambda match: _windows_character(ord(match[0]) - 0xDC00), text)
-
-
-def _windows_character(byte: int) -> str:
-    return bytes([byte]).decode("cp1252", "ignore") or chr(byte)

@@ -77,7 +77,9 @@ def read_corpus_text(text: str, name: str, warnings: list[str]) -> list[Passage]
 
 
 def _read_files(paths: Iterable[Path], warnings: list[str]) -> list[Passage]:
-    return [passage for path in paths for passage in read_corpus_text(read_text(path), str(path), warnings)]
+    return [
+        passage for path in paths for passage in read_corpus_text(read_text(path, warnings.append), str(path), warnings)
+    ]
 
 
 @lru_cache(maxsize=2)

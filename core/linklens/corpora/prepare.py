@@ -41,8 +41,7 @@ def select(corpus: Corpus, *, limit: int | None = None, use_filter: bool = True)
                 + describe_cut([document], pieces)
             )
         for passage in pieces:
-            reason = why_dropped(passage) if use_filter else None if passage.mentions else "no mentions"
-            if reason:
+            if reason := why_dropped(passage, use_filter=use_filter):
                 dropped[passage.id] = reason
             elif len(passage.mentions) > MAX_PASSAGE_MENTIONS:
                 raise LinklensError(f"{passage.id}: over the limit of {MAX_PASSAGE_MENTIONS:,} mentions in a passage.")
@@ -58,10 +57,12 @@ def select(corpus: Corpus, *, limit: int | None = None, use_filter: bool = True)
     return Selection(kept[:limit], dropped, notes)
 
 
-def why_dropped(passage: Passage) -> str | None:
-    """The paper's filter: where one entity dominates, any guess scores well."""
+def why_dropped(passage: Passage, *, use_filter: bool) -> str | None:
+    """The filter is the head paper's: where one entity dominates, any guess scores well."""
     if not passage.mentions:
         return "it has no mentions"
+    if not use_filter:
+        return None
     shares = np.unique(passage.entities, return_counts=True)[1] / len(passage.mentions)
     entropy = float(-(shares * np.log(shares)).sum())
     if shares.max() > MAX_TOP_ENTITY_SHARE:

@@ -8,7 +8,7 @@ from pathlib import Path
 from linklens.corpora.decoding import read_text
 from linklens.corpora.download import require
 from linklens.corpora.papers import Paper, plain, xml_sentences
-from linklens.errors import LinklensError
+from linklens.errors import LinklensError, log
 from linklens.keys import digest
 
 SETS = {"tac2014": "Training-Set-2016", "dsa2016": "Development-Set-Apr8", "srd2016": "Test-Set-2016"}
@@ -67,16 +67,21 @@ def load_topics(*, download: bool = True) -> tuple[list[Topic], list[str]]:
     return list(topics.values()), warnings
 
 
+def _read_published(path: Path) -> str:
+    """Some are Windows-1252. Their bytes are pinned and the tests check how they read, so users need no warning."""
+    return read_text(path, log.debug)
+
+
 def read_topic(folder: Path, set_name: str, warnings: list[str]) -> Topic:
     xml = next(folder.glob("Reference_XML/*.xml"))
-    paper = Paper(xml.stem, tuple(xml_sentences(read_text(xml), xml.name, warnings)))
+    paper = Paper(xml.stem, tuple(xml_sentences(_read_published(xml), xml.name, warnings)))
     # Beside an .annv3.txt, an .ann.txt has obsolete character offsets.
     annotations = [*folder.glob("annotation/*.annv3.txt"), *folder.glob("annotation/*.ann.txt")]
     if not annotations:
         raise LinklensError(f"{folder}: there is no annotation file.")
     position = {sentence.sid: index for index, sentence in reversed(list(enumerate(paper.sentences)))}
     citances = []
-    for number, record in enumerate(_RECORD.split(read_text(annotations[0]))[1:], start=1):
+    for number, record in enumerate(_RECORD.split(_read_published(annotations[0]))[1:], start=1):
         parts = _FIELD.split(record)
         fields = dict(reversed(list(zip(parts[1::2], parts[2::2], strict=True))))  # the first of a repeated field
         sids = [int(sid) for sid in re.findall(r"\d+", fields.get("Reference Offset", ""))]

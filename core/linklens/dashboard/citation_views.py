@@ -6,14 +6,15 @@ from pathlib import Path
 
 import streamlit as st
 
-from linklens import jobs, settings
+from linklens import settings
 from linklens.citations.catalogue import CHANCE, RANKERS
-from linklens.citations.results import Result
 from linklens.corpora.scisumm import Citance, Topic, load_topics
-from linklens.dashboard import address, parts
+from linklens.dashboard import address, job_widgets, widgets
 from linklens.figures import citation_figures
 from linklens.reports import citations as reports
-from linklens.studies.citations import Results, data_key
+from linklens.store.rankings import Ranking
+from linklens.store.uploads import save_upload
+from linklens.studies.citations import CitationsRequest, Results, data_key
 
 VIEWS = {
     "table": "Table",
@@ -28,38 +29,38 @@ _SHOWN_PICKS = 3
 def glossary(names: Sequence[str]) -> None:
     with st.expander("What each ranker is"):
         for name in names:
-            parts.note(f"{name}: {RANKERS[name].description if name in RANKERS else 'Your own scores'}.")
+            widgets.note(f"{name}: {RANKERS[name].description if name in RANKERS else 'Your own scores'}.")
 
 
-def pair(found: Mapping[str, Result], width: int) -> None:
+def pair(found: Mapping[str, Ranking], width: int) -> None:
     names = list(found)
     with st.container(horizontal=True):
         first = address.choice("Ranker", "first", names)
         second = address.choice("Against", "second", names, default="bm25" if "bm25" in names else names[-1])
-    parts.finding(reports.pair_finding(found, first, second, width))
-    parts.chart(citation_figures.by_topic(found, first, second, width), "by-topic")
+    widgets.finding(reports.pair_finding(found, first, second, width))
+    widgets.chart(citation_figures.by_topic(found, first, second, width), "by-topic")
 
 
 def data(by_set: Results) -> None:
     any_ranker = {name: next(iter(found.values())) for name, found in by_set.items()}
-    parts.note(
+    widgets.note(
         "As measured from the files: the paper's Tables 1 and 4. A triplet is a citance, a target and another sentence."
     )
-    parts.table(reports.set_table(any_ranker), "sets")
-    parts.table(reports.topic_table(any_ranker), "topics")
+    widgets.table(reports.set_table(any_ranker), "sets")
+    widgets.table(reports.topic_table(any_ranker), "topics")
 
 
 def own_scores() -> None:
-    parts.note(
+    widgets.note(
         "A TREC run file has CITANCE Q0 SID RANK SCORE TAG on each line, as in “C00-2123:1 Q0 179 1 0.93 my-ranker”. "
         "The command “linklens citation-task FOLDER” writes the citances and sentences under those ids. "
         "Your ranker is then drawn with the rest."
     )
-    if parts.require_operator() and (upload := st.file_uploader("TREC run file")):
-        path = jobs.save_upload(upload.name, upload.getvalue())
-        parts.job_button("Score it", ["citations", f"--rankers={CHANCE}", f"--run={path}"])
-        if job := jobs.find(address.get("job")):
-            parts.warn([text for text in job.messages("warning") if str(path) in text])
+    if widgets.require_operator() and (upload := st.file_uploader("TREC run file")):
+        request = CitationsRequest(rankers=CHANCE, run_files=(save_upload(upload.name, upload.getvalue()),))
+        job_widgets.button("Score it", request)
+        if job := job_widgets.finished("job", request):
+            widgets.warn(job.answer(request))
 
 
 @lru_cache(maxsize=1)
@@ -67,21 +68,19 @@ def _topics(_folder: Path) -> list[Topic]:
     return load_topics(download=False)[0]
 
 
-def citances(found: Mapping[str, Result], rankers: Sequence[str], width: int) -> None:
-    if not parts.download_button("scisumm", "Download CL-SciSumm (5 MB) to read its citances"):
+def citances(found: Mapping[str, Ranking], rankers: Sequence[str], width: int) -> None:
+    if not job_widgets.download_button("scisumm", "Download CL-SciSumm (5 MB) to read its citances"):
         return
     topics = _topics(settings.data_dir())
-    found = {
-        name: result for name, result in found.items() if name != CHANCE and result.meta["data"] == data_key(topics)
-    }
+    found = {name: result for name, result in found.items() if name != CHANCE and result.meta.data == data_key(topics)}
     if not found:
-        parts.warn(["The stored results are of other files than these. Run “linklens citations” again."])
+        widgets.warn(["The stored results are of other files than these. Run “linklens citations” again."])
         return
     by_id = {topic.id: topic for topic in topics}
     rows = [
         (topic, citance)
-        for listed in next(iter(found.values())).topics
-        for topic in [by_id[listed["id"]]]
+        for listed in next(iter(found.values())).meta.topics
+        for topic in [by_id[listed.id]]
         for citance in topic.citances
     ]
     shown = [name for name in rankers if name in found] or list(found)[:1]
@@ -103,7 +102,7 @@ def citances(found: Mapping[str, Result], rankers: Sequence[str], width: int) ->
     _citance(*rows[number], {name: found[name] for name in shown}, number, width)
 
 
-def _citance(topic: Topic, citance: Citance, found: Mapping[str, Result], number: int, width: int) -> None:
+def _citance(topic: Topic, citance: Citance, found: Mapping[str, Ranking], number: int, width: int) -> None:
     rankers = []
     for name, result in found.items():
         picks = [pick for pick in result.picks[number].tolist() if pick >= 0]
@@ -122,7 +121,7 @@ def _citance(topic: Topic, citance: Citance, found: Mapping[str, Result], number
                 + (" (first seed)" if len(result.measures) > 1 else ""),
             }
         )
-    parts.paper_view(
+    widgets.paper_view(
         id=citance.id,
         citance=citance.text,
         sentences=topic.paper.sentences,

@@ -9,10 +9,11 @@ from linklens.coreference.links import Head, parse_head
 from linklens.corpora.download import is_downloaded
 from linklens.corpora.load import BUILT_IN, PUBLIC, canonical_corpus
 from linklens.corpora.passage import Passage
-from linklens.dashboard import address, parts
+from linklens.dashboard import address, widgets
 from linklens.errors import LinklensError
-from linklens.models import canonical_name
-from linklens.store.runs import Run, list_runs, short_name
+from linklens.models import canonical_name, short_name
+from linklens.store.runs import Run, list_runs
+from linklens.studies.texts import passages_of
 
 DEFAULT_CORPUS = "bookcoref-predicted"
 
@@ -22,7 +23,7 @@ def _preference(run: Run) -> tuple[bool, bool, int, int]:
         run.model.name != settings.DEFAULT_MODEL,
         run.corpus != DEFAULT_CORPUS,
         -len(run.heads),
-        -len(run.meta["passages"]),
+        -len(run.ids),
     )
 
 
@@ -32,7 +33,7 @@ def has_text(run: Run) -> bool:
 
 @lru_cache(maxsize=6)
 def passages(run: Run) -> list[Passage]:
-    return run.passages()
+    return passages_of(run)
 
 
 def _matches(stored: str, given: str | None) -> bool:
@@ -46,7 +47,7 @@ def run() -> Run:
         raise LinklensError("There is no run yet. Start one on the Runs page.")
     asked = address.restore()
     model, corpus = asked.get("model"), asked.get("corpus")
-    if parts.is_operator():  # these look at the disk, to take a relative path as the command line would
+    if widgets.is_operator():  # these look at the disk, to take a relative path as the command line would
         model = model and canonical_name(model)
         corpus = (
             canonical_corpus(corpus) if corpus and not any(_matches(one.corpus, corpus) for one in runs) else corpus
@@ -57,7 +58,7 @@ def run() -> Run:
     chosen = (named or fitting or of_model or runs)[0]
     if not fitting:
         wanted = f"{asked.get('model', 'any model')} on {asked.get('corpus', 'any corpus')}"
-        parts.warn([f"There is no stored run of {wanted}, so this is {chosen.title}. The Runs page can start one."])
+        widgets.warn([f"There is no stored run of {wanted}, so this is {chosen.title}. The Runs page can start one."])
     variants = [one for one in runs if (one.model.name, one.corpus) == (chosen.model.name, chosen.corpus)]
     kept = {name: asked.get(name) if fitting else None for name in ("head", "passage")}
     address.put(model=chosen.model.name, corpus=chosen.corpus, run=chosen.key if len(variants) > 1 else None, **kept)
@@ -91,8 +92,7 @@ def _draw_choice(runs: list[Run], chosen: Run, variants: list[Run]) -> None:
     )
     if len(variants) > 1:
         labels = {
-            one.key: f"{len(one.meta['passages'])} passages, {one.options['dtype']}, "
-            f"@{one.model.revision[:10]} ({one.key[:6]})"
+            one.key: f"{len(one.ids)} passages, {one.options.dtype}, @{one.model.revision[:10]} ({one.key[:6]})"
             for one in variants
         }
         address.choice("Run", "run", list(labels), format_func=labels.get, resets=("passage", "mention"))
@@ -108,20 +108,16 @@ def head(run: Run, default: Head) -> Head:
     try:
         return parse_head(given, run.shape) if given else default
     except LinklensError as error:
-        parts.warn([f"{error} Showing {default.label}."])
+        widgets.warn([f"{error} Showing {default.label}."])
         return default
 
 
 def describe(run: Run) -> None:
-    gold = run.meta["corpus"]["labels"] in ("gold", "user")
-    counts = f"{len(run.meta['passages'])} passages kept, {len(run.meta['dropped'])} dropped"
-    parts.facts(
-        run.title,
-        counts,
-        f"{sum(run.column('anaphors')):,} anaphors",
-        *[run.labels] * gold,
-        caution="" if gold else run.labels,
-    )
+    facts = [run.title, f"{len(run.ids)} passages kept, {len(run.meta.dropped)} dropped", f"{run.anaphors:,} anaphors"]
+    if run.meta.corpus.labels in ("gold", "user"):
+        widgets.facts(*facts, run.labels)
+    else:
+        widgets.facts(*facts, caution=run.labels)
 
 
 def link(run: Run, **more: str | None) -> dict[str, str]:

@@ -2,25 +2,27 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from linklens import jobs, settings
 from linklens.coreference.links import NO_LINK, Head
 from linklens.corpora import jsonl
 from linklens.corpora.editing import carry_links
 from linklens.corpora.load import load_corpus
 from linklens.corpora.passage import Passage, make_passage
 from linklens.figures import arrows
+from linklens.keys import KEY
 from linklens.store.links import Detail
-from linklens.store.runs import KEY, Run
+from linklens.store.runs import Run
+from linklens.store.uploads import save_upload, upload_path
 
 _FILE = "your-text.jsonl"
 
 
-def path(draft_id: str) -> str:
-    return str(settings.cache_dir() / "uploads" / draft_id / _FILE)
+def path(draft_id: str) -> Path:
+    return upload_path(draft_id, _FILE)
 
 
 def save(text: str, mentions: Sequence[Sequence[int]]) -> str:
@@ -28,11 +30,11 @@ def save(text: str, mentions: Sequence[Sequence[int]]) -> str:
     for start, end, entity in mentions:
         clusters.setdefault(entity, []).append((start, end))
     passage = make_passage("your-text", text, clusters, where="Your text", warnings=[])
-    return jobs.save_upload(_FILE, jsonl.write([passage]).encode()).parent.name
+    return save_upload(_FILE, jsonl.write([passage]).encode()).parent.name
 
 
 def load(draft_id: str | None) -> Passage | None:
-    found = draft_id and re.fullmatch(KEY, draft_id) and (settings.cache_dir() / "uploads" / draft_id / _FILE).is_file()
+    found = draft_id and re.fullmatch(KEY, draft_id) and path(draft_id).is_file()
     return load_corpus(path(str(draft_id))).passages[0] if found else None
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from linklens.coreference.links import Head
 from linklens.corpora.passage import Passage
-from linklens.dashboard import parts
+from linklens.dashboard import widgets
 from linklens.reports.examples import KINDS, Example, find_examples
 from linklens.reports.passages import opening_words, places
 from linklens.store.runs import Run
@@ -36,12 +36,12 @@ def show(run: Run, passages: Sequence[Passage], head: Head) -> None:
     if not found.searched:
         return
     st.subheader(f"Telling examples of {head.label}", anchor=False)
-    parts.note(f"{found.scope} Click one to open it above.")
+    widgets.note(f"{found.scope} Click one to open it above.")
     kinds = [
         (KINDS[kind], [_entry(kind, one, place[one.passage.id]) for one in examples])
         for kind, examples in found.by_kind.items()
     ]
-    parts.component("examples", data={"head": str(head), "kinds": kinds}, key="examples")
-    parts.save_button(
+    widgets.component("examples", data={"head": str(head), "kinds": kinds}, key="examples")
+    widgets.save_button(
         "↓ These examples (CSV)", lambda: found.table().to_csv().encode("utf-8-sig"), f"examples-{head}.csv"
     )

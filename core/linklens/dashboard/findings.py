@@ -5,21 +5,29 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from linklens.coreference.links import Head, parse_heads
-from linklens.coreference.metrics import F1_MEASURES
-from linklens.dashboard import address, current, parts
+from linklens.coreference.links import Head, parse_heads, write_heads
+from linklens.coreference.measures import is_correlation
+from linklens.dashboard import address, current, job_widgets, widgets
 from linklens.figures import head_figures, study_figures
+from linklens.models import short_name
+from linklens.reports import ablations, comparison
 from linklens.reports import combinations as reports
-from linklens.reports import comparison
 from linklens.reports.heads import head_view
 from linklens.reports.table import title_of
+from linklens.store.attachments import Combination, read_ablations
 from linklens.store.links import Detail
-from linklens.store.runs import Run, list_runs, short_name
-from linklens.studies.ablate import MODES, TOKENS_AFTER, stored_ablations
-from linklens.studies.combine import Combination, held_out_on, stored_combinations
+from linklens.store.runs import Run, list_runs
+from linklens.studies.ablate import MODES, TOKENS_AFTER, AblateRequest
+from linklens.studies.combine import ALL_METHODS, CombineRequest, held_out_on, stored_combinations
+from linklens.studies.scan import ScanRequest
 
 _TOP = 5
 _CURVE_UP_TO = 16
+
+
+def _measure(run: Run) -> str:
+    offered = [name for name in run.measures if not is_correlation(name)]
+    return address.choice("Measure", "measure", offered, format_func=title_of)
 
 
 def _picked(run: Run, measure: str = "conll_f1") -> list[Head]:
@@ -38,7 +46,7 @@ def _picked(run: Run, measure: str = "conll_f1") -> list[Head]:
         address.put(picked=",".join([one for one in picked if one != head] if head in picked else [*picked, head]))
 
     heads = parse_heads(picked)
-    parts.chart(
+    widgets.chart(
         head_figures.heatmap(head_view(run, measure), heads or run.ranked_heads[:_TOP], height=400),
         "pick-heads",
         on_click=toggle,
@@ -47,8 +55,8 @@ def _picked(run: Run, measure: str = "conll_f1") -> list[Head]:
 
 
 def _needs_model(run: Run, heads: list[Head]) -> None:
-    if run.link_store.find(run.column("input_key")[0], heads, Detail.ROUNDED) is None:
-        parts.note(
+    if run.link_store.find(run.input_keys[0], heads, Detail.ROUNDED) is None:
+        widgets.note(
             f"Some of these heads' runners-up are not stored, so this first runs {run.model.name} over the passages."
         )
 
@@ -57,29 +65,33 @@ def combine(run: Run) -> None:
     summary = st.container(gap="xsmall")
     left, right = st.columns(2, gap="medium")
     with left:
-        measure = address.choice("Measure", "measure", F1_MEASURES, format_func=title_of)
+        measure = _measure(run)
     with right:
         heads = _picked(run, measure)
     stored = stored_combinations(run)
     top = min(_TOP, len(run.heads))
-    shown = [one for one in stored if (one.top is None and set(one.heads) == set(heads) if heads else one.top == top)]
+    shown = [
+        one
+        for one in stored
+        if (one.meta.top is None and set(one.meta.heads) == set(heads) if heads else one.meta.top == top)
+    ]
     with summary:
         missing = "These heads have not been combined yet."
-        parts.finding(reports.combination_finding(run, shown, measure) if shown else missing)
+        widgets.finding(reports.combination_finding(run, shown, measure) if shown else missing)
         current.describe(run)
         if not shown:
             _needs_model(run, heads or run.ranked_heads[:top])
-            parts.job_button(
-                "Combine them",
-                ["combine", f"--run={run.key}", "--method=all", f"--heads={','.join(map(str, heads))}", f"--top={top}"],
+            request = CombineRequest(
+                scan=ScanRequest(run=run.key), method=ALL_METHODS, heads=write_heads(heads), top=top
             )
+            job_widgets.button("Combine them", request)
     with left:
-        if len({one.top for one in stored if one.top}) > 1:
-            parts.chart(study_figures.combination_curve(run, stored, measure), "combination-curve")
+        if len({one.meta.top for one in stored if one.meta.top}) > 1:
+            widgets.chart(study_figures.combination_curve(run, stored, measure), "combination-curve")
         else:
             _needs_model(run, run.ranked_heads[:_CURVE_UP_TO])
-            arguments = ["combine", f"--run={run.key}", "--curve", f"--top={min(_CURVE_UP_TO, len(run.heads))}"]
-            parts.job_button("Draw score against number of heads", arguments, slot="curve", type="secondary")
+            request = CombineRequest(scan=ScanRequest(run=run.key), curve=True, top=min(_CURVE_UP_TO, len(run.heads)))
+            job_widgets.button("Draw score against number of heads", request, slot="curve", type="secondary")
     if shown:
         _combination_details(run, shown, measure)
 
@@ -91,12 +103,12 @@ def _combination_details(run: Run, shown: list[Combination], measure: str) -> No
         baseline = address.choice(
             "Difference from",
             "baseline",
-            reports.COMPARED_WITH,
+            [*run.baselines, reports.BEST_HEAD],
             widget=st.segmented_control,
             format_func=lambda name: name.replace("-", " "),
         )
-        parts.table(reports.combination_table(run, shown, measure, baseline), "combinations")
-        parts.note(
+        widgets.table(reports.combination_table(run, shown, measure, baseline), "combinations")
+        widgets.note(
             f"The difference is in {reports.difference_title(run, measure, baseline)}. The oracle takes a right link "
             "whenever any head has one, so it is a ceiling on their first choices and not a system; learned also "
             "weighs runners-up, and with few heads can pass it. Max and learned see no answer: their "
@@ -106,54 +118,60 @@ def _combination_details(run: Run, shown: list[Combination], measure: str) -> No
             for one in shown:
                 st.page_link(
                     "pages/passage.py",
-                    label=f"Arrows of {one.method}",
+                    label=f"Arrows of {one.meta.method}",
                     icon=":material/redo:",
-                    query_params=current.link(run, head=one.key),
+                    query_params=current.link(run, head=one.meta.key),
                 )
     with right:
         st.subheader("Which heads make the same errors?", anchor=False)
         pairs = reports.shared_error_table(run, shown[0])
-        parts.finding(reports.shared_error_finding(pairs))
-        parts.chart(study_figures.error_overlap(run, shown[0]), "shared-errors")
+        widgets.finding(reports.shared_error_finding(pairs))
+        widgets.chart(study_figures.error_overlap(run, shown[0]), "shared-errors")
         if pairs.rows:
             with st.expander("Every pair, with counts"):
-                parts.table(pairs, "shared-error-pairs")
+                widgets.table(pairs, "shared-error-pairs")
 
 
 def ablate(run: Run) -> None:
     stored = {
-        one.meta["key"]: one
-        for one in sorted(stored_ablations(run), key=lambda one: one.meta["provenance"]["created"], reverse=True)
+        one.meta.key: one
+        for one in sorted(read_ablations(run), key=lambda one: one.meta.provenance.created, reverse=True)
     }
     summary = st.container(gap="xsmall")
     if stored:
         ablation = stored[
-            address.choice("Ablation", "ablation", list(stored), format_func=lambda key: stored[key].title)
+            address.choice(
+                "Ablation", "ablation", list(stored), format_func=lambda key: ablations.ablation_title(stored[key])
+            )
         ]
         for column, kind in zip(st.columns(2, gap="medium"), ("loss", "link_f1"), strict=True):
             with column:
-                parts.chart(study_figures.ablation_effects(run, ablation, kind), f"ablation-{kind}")
-        parts.table(reports.ablation_table(run, ablation), "ablation")
-        parts.note(
+                widgets.chart(study_figures.ablation_effects(run, ablation, kind), f"ablation-{kind}")
+        widgets.table(ablations.ablation_table(run, ablation), "ablation")
+        widgets.note(
             "Excess is the chosen heads' change minus that of random heads from the same layers; its interval "
             f"resamples passages and draws. “Just after” is the {TOKENS_AFTER} tokens after an anaphor. "
             "Later heads are those above the lowest layer switched off."
         )
     with summary:
-        parts.finding(ablation.finding() if stored else "No head of this run has been switched off yet.")
+        widgets.finding(
+            ablations.ablation_finding(ablation) if stored else "No head of this run has been switched off yet."
+        )
         current.describe(run)
     st.subheader("Switch heads off", anchor=False)
     left, right = st.columns(2, gap="medium")
     with right:
         heads = _picked(run) or run.ranked_heads[:_TOP]
     with left:
-        total = len(run.meta["passages"])
+        total = len(run.ids)
         mode = st.radio("Replace their output by", MODES, horizontal=True)
         sample = st.number_input("Passages", 1, total, min(10, total))
         draws = st.number_input("Draws of random heads", 2, 100, 5)
-        parts.note(f"This runs {run.model.name} up to {sample * (draws + 2)} times.")
-        options = [f"--heads={','.join(map(str, heads))}", f"--mode={mode}", f"--sample={sample}", f"--draws={draws}"]
-        parts.job_button("Switch them off", ["ablate", f"--run={run.key}", *options], slot="ablating")
+        widgets.note(f"This runs {run.model.name} up to {sample * (draws + 2)} times.")
+        request = AblateRequest(
+            scan=ScanRequest(run=run.key), heads=write_heads(heads), mode=mode, sample=sample, draws=draws
+        )
+        job_widgets.button("Switch them off", request, slot="ablating")
 
 
 def compare(run: Run) -> None:
@@ -167,7 +185,7 @@ def compare(run: Run) -> None:
             "Other models on the same passages", "with", list(peers), default=list(peers)[:3], format_func=names.get
         )
     with right:
-        measure = address.choice("Measure", "measure", F1_MEASURES, format_func=title_of)
+        measure = _measure(run)
     runs = [run, *(peers[key] for key in chosen)]
     with summary:
         alone = (
@@ -175,7 +193,7 @@ def compare(run: Run) -> None:
             if peers
             else "No other model has been scored on exactly these passages; the Runs page can start one."
         )
-        parts.finding(comparison.comparison_finding(runs, measure) if chosen else alone)
+        widgets.finding(comparison.comparison_finding(runs, measure) if chosen else alone)
         current.describe(run)
     if chosen:
         _models(runs, measure)
@@ -183,18 +201,16 @@ def compare(run: Run) -> None:
     if elsewhere:
         st.subheader("Do the same heads lead on another corpus?", anchor=False)
         sentence = st.container()
-        keys = sorted(elsewhere, key=lambda key: -len(elsewhere[key].meta["passages"]))
-        labels = {
-            key: f"{short_name(one.corpus)} ({len(one.meta['passages'])} passages)" for key, one in elsewhere.items()
-        }
+        keys = sorted(elsewhere, key=lambda key: -len(elsewhere[key].ids))
+        labels = {key: f"{short_name(one.corpus)} ({len(one.ids)} passages)" for key, one in elsewhere.items()}
         other = elsewhere[address.choice("Other corpus", "elsewhere", keys, format_func=labels.get, width=340)]
         with sentence:
-            parts.finding(comparison.agreement(run, other, measure)["finding"])
+            widgets.finding(comparison.agreement(run, other, measure)["finding"])
         left, right = st.columns(2, gap="medium")
         with left:
-            parts.chart(study_figures.across_corpora(run, other, measure), "across-corpora")
+            widgets.chart(study_figures.across_corpora(run, other, measure), "across-corpora")
         with right:
-            parts.table(comparison.leader_table(run, other, measure), "leaders")
+            widgets.table(comparison.leader_table(run, other, measure), "leaders")
 
 
 def _models(runs: list[Run], measure: str) -> None:
@@ -202,12 +218,12 @@ def _models(runs: list[Run], measure: str) -> None:
     values = np.concatenate([head_figures.shown_values(view) for view in views])
     for column, view, name in zip(st.columns(len(runs)), views, comparison.run_names(runs), strict=True):
         with column:
-            parts.facts(name)
+            widgets.facts(name)
             figure = head_figures.heatmap(view, [view.best], limits=(values.min(), values.max()), height=380)
-            parts.chart(figure, f"heatmap-{view.run.key}")
-    parts.chart(study_figures.by_depth(runs, measure), "by-depth")
-    parts.table(comparison.comparison_table(runs, measure), "models")
-    parts.note(
+            widgets.chart(figure, f"heatmap-{view.run.key}")
+    widgets.chart(study_figures.by_depth(runs, measure), "by-depth")
+    widgets.table(comparison.comparison_table(runs, measure), "models")
+    widgets.note(
         "The heatmaps share one scale. "
         "“Held out” chooses the head on other books; the difference is from the first model."
     )

@@ -6,9 +6,8 @@ from functools import lru_cache
 import streamlit as st
 
 from linklens.coreference.links import Head
-from linklens.coreference.scores import CORRELATIONS
 from linklens.coreference.slices import SLICES
-from linklens.dashboard import address, current, parts
+from linklens.dashboard import address, current, widgets
 from linklens.figures import head_figures
 from linklens.reports import heads as reports
 from linklens.reports.comparison import PAPER_NOTE, paper_table
@@ -27,7 +26,7 @@ _DETAILS = {
 @lru_cache(maxsize=4)
 def prepare_slices(run: Run, baseline: str | None) -> None:
     """Resamples every slice in the background, once, so that choosing one only has to draw it."""
-    views = [reports.head_view(run, "link_f1", baseline, name) for name in SLICES]
+    views = [reports.head_view(run, "link_f1", baseline, name) for name in run.slices]
     threading.Thread(target=lambda: [view.differences for view in views], daemon=True).start()
 
 
@@ -37,9 +36,9 @@ def selected(view: reports.HeadView, head: Head) -> None:
         f"{head.label}: {title_of(view.measure)} {view.value(head):.3f}, rank {view.ranking.tolist().index(index) + 1}"
     )
     with st.container(border=True, gap="xsmall"):
-        parts.finding(text)
+        widgets.finding(text)
         if found:
-            parts.note(
+            widgets.note(
                 f"{found.difference[index]:+.3f} on {view.baseline}; "
                 f"95% interval {found.low[index]:+.3f} to {found.high[index]:+.3f}."
             )
@@ -61,7 +60,7 @@ def _passage_for(view: reports.HeadView, head: Head) -> str | None:
     with_head, last_read = run.passages_holding([head]), address.get("passage")
     if view.slice == "all":
         return last_read if last_read in with_head else None
-    examples = dict(zip(run.column("id"), view.counts[reports.ANAPHORS, :, 0], strict=True))
+    examples = dict(zip(run.ids, view.counts[reports.ANAPHORS, :, 0], strict=True))
     choices = (run.passages_holding(run.heads), with_head, examples)
     return next((max(ids, key=examples.__getitem__) for ids in choices if any(map(examples.get, ids))), None)
 
@@ -76,14 +75,14 @@ def details(view: reports.HeadView, head: Head) -> None:
         label_visibility="collapsed",
     )
     if shown == "layers":
-        parts.chart(head_figures.by_layer(view), "by-layer")
+        widgets.chart(head_figures.by_layer(view), "by-layer")
     elif shown == "slices":
         _slices(view, head)
     elif shown == "habits":
         _habits(view, head)
     elif shown == "paper":
-        parts.finding(PAPER_NOTE)
-        parts.table(paper_table(view.run), "beside-the-paper")
+        widgets.finding(PAPER_NOTE)
+        widgets.table(paper_table(view.run), "beside-the-paper")
     else:
         _about(view)
 
@@ -94,16 +93,16 @@ def _slices(view: reports.HeadView, head: Head) -> None:
     if not table.rows:
         return
     best, worst = (pick(table.rows, key=lambda row: row["link_f1"]) for pick in (max, min))
-    parts.finding(
+    widgets.finding(
         f"{head.label} does best on “{best['slice']}” (link F1 {best['link_f1']:.3f}) "
         f"and worst on “{worst['slice']}” ({worst['link_f1']:.3f})."
     )
     left, right = st.columns(2, gap="medium")
     with left:
-        parts.chart(head_figures.by_slice(table, baseline), "by-slice")
+        widgets.chart(head_figures.by_slice(table, baseline), "by-slice")
     with right:
-        parts.table(table, "slices")
-    parts.note(
+        widgets.table(table, "slices")
+    widgets.note(
         "Choose a slice under “Anaphors” above for its heatmap and a way to its examples. "
         "Whiskers are the 95% interval of the difference."
     )
@@ -111,17 +110,17 @@ def _slices(view: reports.HeadView, head: Head) -> None:
 
 def _habits(view: reports.HeadView, head: Head) -> None:
     run = view.run
-    parts.finding(reports.habit_finding(run, head, view.slice))
+    widgets.finding(reports.habit_finding(run, head, view.slice))
     left, right = st.columns(2, gap="medium")
     with left:
-        parts.table(reports.habit_table(run, head, view.slice), "habits")
+        widgets.table(reports.habit_table(run, head, view.slice), "habits")
     with right:
-        parts.chart(head_figures.calibration(reports.calibration_table(run, head, view.slice)), "accuracy-by-weight")
-        plain, weighted = (reports.head_view(run, name).value(head) for name in CORRELATIONS)
+        widgets.chart(head_figures.calibration(reports.calibration_table(run, head, view.slice)), "accuracy-by-weight")
+        plain, weighted = (reports.head_view(run, name).value(head) for name in ("spearman", "spearman_weighted"))
         over = (
             "every mention with a candidate, first mentions too" if view.slice == "all" else SLICES[view.slice].lower()
         )
-        parts.note(
+        widgets.note(
             f"Bars cover {over}. Over all mentions, weight and being right correlate at {plain:.2f} "
             f"(Spearman), or {weighted:.2f} weighted by distance."
         )
@@ -129,15 +128,15 @@ def _habits(view: reports.HeadView, head: Head) -> None:
 
 def _about(view: reports.HeadView) -> None:
     run = view.run
-    parts.note(run.caption)
-    parts.note(", ".join(f"{name}: {value}" for name, value in run.meta["provenance"].items()))
-    for text in run.meta["notes"]:
-        parts.note(text)
-    parts.save_button(
+    widgets.note(run.caption)
+    widgets.note(", ".join(f"{name}: {value}" for name, value in run.meta.provenance))
+    for text in run.notes:
+        widgets.note(text)
+    widgets.save_button(
         "↓ Every measure of every head (CSV)", lambda: reports.all_heads_table(run).to_csv(), "all-heads.csv"
     )
-    if run.meta["dropped"]:
-        parts.table(
-            Table([{"dropped": name, "because": why} for name, why in run.meta["dropped"].items()], run.caption),
+    if run.meta.dropped:
+        widgets.table(
+            Table([{"dropped": name, "because": why} for name, why in run.meta.dropped.items()], run.caption),
             "dropped",
         )

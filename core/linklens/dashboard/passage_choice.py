@@ -7,10 +7,10 @@ import numpy as np
 import streamlit as st
 
 from linklens.corpora.passage import Passage
-from linklens.dashboard import address, parts
+from linklens.dashboard import address, widgets
 from linklens.reports.passages import Tally, opening_words, places, tallies
+from linklens.store.attachments import Combination
 from linklens.store.runs import Run
-from linklens.studies.combine import Combination
 from linklens.studies.systems import System
 
 _ORDERS = {"best": "Head's best first", "worst": "Head's worst first", "corpus": "As in the corpus"}
@@ -38,10 +38,10 @@ def _in_order(ids: list[str], scores: dict[str, Tally], order: str) -> list[str]
 
 def choose(run: Run, passages: Sequence[Passage], system: System) -> tuple[Passage, int | None]:
     """The chosen passage, and the mention nearest to what was searched for."""
-    pattern, ids, asked = _pattern(), run.column("id"), address.get("passage")
+    pattern, ids, asked = _pattern(), run.ids, address.get("passage")
     found, scores, mapped = _found(run, passages, pattern), tallies(run, system), run.passages_holding(run.heads)
     if asked and asked not in ids and run.corpus == address.get("corpus"):
-        st.toast(parts.literal(f"This run has no passage {asked}."))
+        st.toast(widgets.literal(f"This run has no passage {asked}."))
     with st.sidebar:
         order = address.choice("Order of passages", "order", list(_ORDERS), format_func=_ORDERS.get)
     place, by_id = places(run), dict(zip(ids, passages, strict=True))
@@ -80,7 +80,7 @@ def offer_every_head(run: Run) -> None:
     mapped = run.passages_holding(run.heads)
     if mapped:
         with st.container(horizontal=True, vertical_alignment="center"):
-            parts.note(
+            widgets.note(
                 f"Every head is stored on {len(mapped)} of this run's passages, marked {EVERY_HEAD_MARK} in the list."
             )
             st.button("Open one", on_click=address.put, kwargs={"passage": mapped[0], "mention": None, "entity": None})

@@ -6,12 +6,14 @@ from functools import lru_cache
 import streamlit as st
 
 from linklens.corpora.passage import Passage
-from linklens.dashboard import address, current, parts, passage_choice
+from linklens.dashboard import address, current, job_widgets, passage_choice, widgets
 from linklens.figures import arrows
 from linklens.reports.heads import head_view
 from linklens.reports.links import clusters_as_conll, link_table
+from linklens.store.attachments import Combination
 from linklens.store.runs import Run, list_runs
-from linklens.studies.combine import Combination, stored_combinations
+from linklens.studies.combine import stored_combinations
+from linklens.studies.linking import FillRequest
 from linklens.studies.systems import Rival, System, heads_behind, is_stored
 
 _RIVALS_A_RUN = 10
@@ -28,8 +30,8 @@ def readable_run(run: Run) -> Run:
     samples = on_samples(run)
     with st.container(horizontal=True, vertical_alignment="center"):
         instead = ", so this is a sample story" if samples else ""
-        parts.note(f"The text of {run.corpus} is not on this machine{instead}.")
-        parts.download_button(run.corpus, f"Download {run.corpus}")
+        widgets.note(f"The text of {run.corpus} is not on this machine{instead}.")
+        job_widgets.download_button(run.corpus, f"Download {run.corpus}")
     if not samples:
         st.stop()
     return samples
@@ -44,7 +46,9 @@ def _head_labels(run: Run) -> dict[str, str]:
 def system(run: Run) -> System:
     """A combination is named in the address by its key, in place of a head."""
     combinations = {
-        one.key: one for one in stored_combinations(run) if one.top in (None, 5) or one.key == address.get("head")
+        one.meta.key: one
+        for one in stored_combinations(run)
+        if one.meta.top in (None, 5) or one.meta.key == address.get("head")
     }
     if address.get("head") not in combinations:
         address.put(head=str(current.head(run, run.ranked_heads[0])))
@@ -57,14 +61,14 @@ def system(run: Run) -> System:
 def rival(run: Run, passage: Passage) -> Rival | None:
     """Any other head of this run, or a leading head of another model that scored the same passage."""
     runs = {one.key: one for one in list_runs()}
-    others = [one for one in runs.values() if one.key != run.key and passage.key in one.column("key")]
+    others = [one for one in runs.values() if one.key != run.key and passage.key in one.passage_keys]
     options: dict[str, Rival] = {str(head): (run, head) for head in run.ranked_heads[:_RIVALS_A_RUN]}
     options |= {f"{one.key}:{head}": (one, head) for one in others for head in one.ranked_heads[:_RIVALS_A_RUN]}
     options |= {str(head): (run, head) for head in run.ranked_heads}
     # Where a sample story stands in, the head asked for comes from its model's run on the samples.
     asked_run, _, asked_head = (address.get("versus") or "").rpartition(":")
-    lacks_passage = asked_run in runs and passage.key not in runs[asked_run].column("key")
-    if lacks_passage and (stand_in := on_samples(runs[asked_run])) and passage.key in stand_in.column("key"):
+    lacks_passage = asked_run in runs and passage.key not in runs[asked_run].passage_keys
+    if lacks_passage and (stand_in := on_samples(runs[asked_run])) and passage.key in stand_in.passage_keys:
         options.pop(f"{stand_in.key}:{asked_head}", None)
         options |= {f"{asked_run}:{head}": (stand_in, head) for head in stand_in.heads if str(head) == asked_head}
 
@@ -75,13 +79,13 @@ def rival(run: Run, passage: Passage) -> Rival | None:
 
 
 def _compute_button(run: Run, passage: Passage) -> None:
-    parts.job_button("Compute this passage", ["runs", "fill", run.key, f"--passage={passage.id}"])
+    job_widgets.button("Compute this passage", FillRequest(run=run.key, passage=passage.id))
 
 
 def offer_missing_links(run: Run, system: System, passage: Passage) -> None:
     wanted = ", ".join(head.label for head in heads_behind(run, system, passage))
     kind = "runners-up and exact weights" if isinstance(system, Combination) else "links"
-    parts.finding(
+    widgets.finding(
         f"The {kind} of {wanted} on this passage are not stored. Computing them runs "
         f"{run.model.name} on it once, downloading the model if need be, and keeps every head's links."
     )
@@ -97,7 +101,7 @@ def offer_missing_links(run: Run, system: System, passage: Passage) -> None:
 
 def offer_exact_weights(run: Run, passage: Passage) -> None:
     with st.popover("This head's weights are coarse", type="tertiary"):
-        parts.note(
+        widgets.note(
             "Its links are exact, but their weights are only within 19% of the true ones, and it has no runners-up. "
             f"Computing those runs {run.model.name} on this passage once, downloading the model if need be."
         )
@@ -110,9 +114,9 @@ def link_downloads(run: Run, passages: Sequence[Passage], head: System) -> None:
     def stored() -> list[Passage]:
         return [one for one in passages if is_stored(run, head, one)]
 
-    name = f"{head.method}-{len(head.heads)}" if isinstance(head, Combination) else str(head)
-    parts.save_button(
+    name = f"{head.meta.method}-{len(head.meta.heads)}" if isinstance(head, Combination) else str(head)
+    widgets.save_button(
         "↓ Every link (CSV)", lambda: link_table(run, stored(), head).to_csv().encode("utf-8-sig"), f"links-{name}.csv"
     )
-    parts.save_button("↓ Clusters (CoNLL)", lambda: clusters_as_conll(run, stored(), head), f"response-{name}.conll")
-    parts.save_button("↓ Key (CoNLL)", lambda: clusters_as_conll(run, stored(), None), "key.conll")
+    widgets.save_button("↓ Clusters (CoNLL)", lambda: clusters_as_conll(run, stored(), head), f"response-{name}.conll")
+    widgets.save_button("↓ Key (CoNLL)", lambda: clusters_as_conll(run, stored(), None), "key.conll")

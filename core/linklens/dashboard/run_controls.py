@@ -6,32 +6,37 @@ import streamlit as st
 
 from linklens import jobs, settings
 from linklens.corpora.load import BUILT_IN, read_corpus_text
-from linklens.dashboard import address, current, parts
+from linklens.dashboard import address, current, job_widgets, widgets
 from linklens.errors import LinklensError
+from linklens.models import short_name
 from linklens.reports.comparison import run_table
 from linklens.reports.table import Table
 from linklens.store import archive
-from linklens.store.runs import Run, delete_run, get_run, list_runs, short_name
+from linklens.store.runs import Run, delete_run, list_runs
+from linklens.store.uploads import save_upload
+from linklens.studies.estimate import EstimateRequest
 from linklens.studies.leaders import heads_to_export
+from linklens.studies.scan import ScanRequest
 
 _UPLOAD, _TYPED, _PATH = "Upload a file", "Type in bracket notation", "A file or folder on this machine"
 _SMALL_EXPORT_HEADS = 16
+_SHOWN_WARNINGS = 10
 
 
 def _corpus() -> str | None:
     source = st.selectbox("Corpus", [*BUILT_IN, _UPLOAD, _TYPED, _PATH])
     if source == _UPLOAD:
         upload = st.file_uploader("JSON Lines, CoNLL-2012, CorefUD CoNLL-U or bracket notation", max_upload_size=200)
-        return str(jobs.save_upload(upload.name, upload.getvalue())) if upload else None
+        return str(save_upload(upload.name, upload.getvalue())) if upload else None
     if source == _TYPED:
         text = st.text_area(
             "Labelled text", placeholder="[Ada|ada] fed [[her|ada] cat|cat], and [it|cat] ignored [her|ada]."
         )
         try:
             if text.strip() and read_corpus_text(text, "Your text", []):
-                return str(jobs.save_upload("typed.txt", text.encode()))
+                return str(save_upload("typed.txt", text.encode()))
         except LinklensError as error:
-            parts.problem(error)
+            widgets.problem(error)
         return None
     return st.text_input("Path").strip() if source == _PATH else source
 
@@ -43,51 +48,59 @@ def new_scan() -> None:
             "Model", settings.SMALL_MODEL, help="A Hugging Face id, or a folder on this machine."
         ).strip()
         with st.expander("Options"):
-            options = {
-                "limit": st.number_input("Only the first N passages", 1, value=None),
-                "dtype": st.selectbox("Precision", settings.DTYPES, index=None, placeholder="The fastest safe one"),
-                "device": st.text_input("Device", placeholder="The best available").strip(),
-                "revision": st.text_input("Revision", placeholder="main").strip(),
-            }
-            keep_all = st.checkbox("Keep passages that one entity dominates (--no-filter)")
+            limit = st.number_input("Only the first N passages", 1, value=None)
+            dtype = st.selectbox("Precision", settings.DTYPES, index=None, placeholder="The fastest safe one")
+            device = st.text_input("Device", placeholder="The best available").strip() or None
+            revision = st.text_input("Revision", placeholder="main").strip() or None
+            use_filter = not st.checkbox("Keep passages that one entity dominates (--no-filter)")
     with right:
         corpus = _corpus()
-    if not (model and corpus):
+    if model and corpus:
+        _estimate_and_start(
+            ScanRequest(
+                model=model,
+                corpus=corpus,
+                limit=limit,
+                dtype=dtype,
+                device=device,
+                revision=revision,
+                use_filter=use_filter,
+            )
+        )
+
+
+def _estimate_and_start(scan: ScanRequest) -> None:
+    request = EstimateRequest(scan=scan)
+    job = job_widgets.finished("estimate", request)
+    if job is None:
+        job_widgets.button("Estimate time and memory", request, slot="estimate")
         return
-    scan = [
-        f"--model={model}",
-        f"--corpus={corpus}",
-        *(f"--{name}={value}" for name, value in options.items() if value),
-    ]
-    scan += ["--json", *["--no-filter"] * keep_all]
-    estimate = jobs.find(address.get("estimate"))
-    if not (estimate and estimate.state == "done" and estimate.about["arguments"] == ["estimate", *scan]):
-        parts.job_button("Estimate time and memory", ["estimate", *scan], slot="estimate")
-        return
-    parts.finding(estimate.result["summary"])
-    parts.warn([*estimate.messages("warning"), *estimate.result["notes"]][:10])
-    if estimate.result["memory_bytes"] > estimate.result["free_bytes"]:
-        parts.warn(["This probably will not fit in memory. Try bfloat16 or a smaller model."])
+    estimate = job.answer(request)
+    widgets.finding(estimate.summary)
+    widgets.warn([*job.warnings, *estimate.notes][:_SHOWN_WARNINGS])
+    if estimate.memory_bytes > estimate.free_bytes:
+        widgets.warn(["This probably will not fit in memory. Try bfloat16 or a smaller model."])
     if st.button("Start the scan", type="primary"):
-        jobs.start(f"{short_name(model)} on {short_name(corpus)}", ["heads", *scan])
+        jobs.start(f"{short_name(scan.model)} on {short_name(scan.corpus)}", scan)
         address.put(estimate=None)
         st.rerun()
 
 
 def scans() -> None:
+    runs = {run.key: run for run in list_runs()}
     for job in jobs.list_jobs():
-        if job.about["arguments"][0] != "heads":
+        if not isinstance(request := job.request, ScanRequest):
             continue
         with st.container(border=True, gap="xsmall"):
-            parts.finding(job.about["title"])
-            done = parts.job_status(job)
-            for warning in job.messages("warning")[:10]:
-                parts.note(warning)
+            widgets.finding(job.title)
+            done = job_widgets.status(job)
+            for warning in job.warnings[:_SHOWN_WARNINGS]:
+                widgets.note(warning)
             with st.container(horizontal=True, vertical_alignment="center"):
-                if done and job.result["run"] in [run.key for run in list_runs()]:
-                    _open_link(get_run(job.result["run"]))
+                if done and job.answer(request) in runs:
+                    _open_link(runs[job.answer(request)])
                 if job.state in ("cancelled", "failed") and st.button("Resume", key=f"resume-{job.id}"):
-                    jobs.start(job.about["title"], job.about["arguments"])
+                    jobs.start(job.title, request)
                     job.forget()
                     st.rerun()
                 if job.state != "running":
@@ -108,7 +121,7 @@ def stored_runs() -> None:
     runs = {run.key: run for run in list_runs()}
     listing = st.container()
     left, right = st.columns(2, gap="medium")
-    if parts.is_operator():
+    if widgets.is_operator():
         with right:
             _import()
     if not runs:
@@ -119,7 +132,7 @@ def stored_runs() -> None:
             row | {"id": row["id"][:6], "model": short_name(row["model"]), "corpus": short_name(row["corpus"])}
             for row in rows
         ]
-        parts.table(Table(brief), "runs", saved=Table(rows))
+        widgets.table(Table(brief), "runs", saved=Table(rows))
     with left:
         run = runs[st.selectbox("Run", list(runs), format_func=lambda key: f"{runs[key].title} ({key[:6]})")]
         small = st.checkbox(
@@ -130,10 +143,10 @@ def stored_runs() -> None:
         )
         with st.container(horizontal=True, vertical_alignment="center"):
             _open_link(run)
-            parts.save_button("Export", lambda: _exported(run, small), f"{run.title}.zip", type="secondary")
-            if parts.is_operator() and not run.shipped:
+            widgets.save_button("Export", lambda: _exported(run, small), f"{run.title}.zip", type="secondary")
+            if widgets.is_operator() and not run.shipped:
                 with st.popover("Delete"):
-                    parts.note(f"{run.title} and its links will be gone for good.")
+                    widgets.note(f"{run.title} and its links will be gone for good.")
                     if st.button("Delete this run", key=f"delete-{run.key}"):
                         delete_run(run)
                         st.rerun()
@@ -145,7 +158,7 @@ def _import() -> None:
         try:
             archive.import_run(upload, upload.name)
         except LinklensError as error:
-            parts.problem(error)
+            widgets.problem(error)
             return
         st.session_state["imported"] = upload.file_id
         st.rerun()

@@ -11,17 +11,18 @@ import numpy as np
 from linklens.arrays import Floats, Ints
 from linklens.coreference.anaphors import is_anaphor
 from linklens.coreference.baselines import rules
+from linklens.coreference.head_scores import hidden_antecedents
 from linklens.coreference.links import NO_LINK, Head
-from linklens.coreference.scores import hidden_antecedents
 from linklens.coreference.slices import SLICES, slice_members
 from linklens.corpora.passage import Passage
 from linklens.figures.bundling import ASSETS, bundle
 from linklens.figures.head_map import head_map
 from linklens.files import write_atomically
+from linklens.models import short_name
 from linklens.reports.passages import entity_names
+from linklens.store.attachments import Combination
 from linklens.store.links import Detail, StoredLinks
-from linklens.store.runs import Run, short_name
-from linklens.studies.combine import Combination
+from linklens.store.runs import Run
 from linklens.studies.systems import Rival, System, heads_behind, links_from, stored_links
 
 SHOWN_CANDIDATES = 5
@@ -48,18 +49,17 @@ def _short(weights: Floats) -> list[float]:
     return [float(f"{weight:.3g}") for weight in weights.tolist()]
 
 
+def _ranked(candidates: Ints, weights: Floats) -> list[tuple[int, float]]:
+    """One mention's candidates with their weights, strongest first."""
+    real = candidates != NO_LINK
+    return list(zip(candidates[real].tolist(), _short(weights[real]), strict=True))
+
+
 def head_system(head: Head, stored: StoredLinks, passage: Passage, label: str = "") -> dict[str, Any]:
     """`stored` holds just this head."""
     links = stored.links
     candidates, weights = links.candidates[0, :, :SHOWN_CANDIDATES], links.weights[0, :, :SHOWN_CANDIDATES]
-    ranked = [
-        [
-            [candidate, weight]
-            for candidate, weight in zip(row.tolist(), _short(scores), strict=True)
-            if candidate != NO_LINK
-        ]
-        for row, scores in zip(candidates, weights, strict=True)
-    ]
+    ranked = [_ranked(*of_mention) for of_mention in zip(candidates, weights, strict=True)]
     return system(label or head.label, candidates[:, 0], weights[:, 0]) | {
         "head": str(head),
         "candidates": ranked,

@@ -8,10 +8,10 @@ import plotly.graph_objects as go
 
 from linklens.citations import printed
 from linklens.citations.catalogue import CHANCE, RANKERS
-from linklens.citations.results import Result, compare
 from linklens.citations.xts import WIDTHS
 from linklens.figures.charts import GREY, SERIES, axis, error_bars, figure, line, plain, translucent
 from linklens.reports.citations import caption
+from linklens.store.rankings import Ranking
 
 _OWN_COLOURS = ("#ff5c8a", "#00b3a4", "#7a5cff", "#b8860b")
 
@@ -23,7 +23,7 @@ def colour_of(ranker: str) -> str:
     return GREY if ranker == CHANCE else SERIES[list(RANKERS).index(ranker) % len(SERIES)]
 
 
-def _curve(name: str, set_name: str, result: Result, intervals: bool, paper: bool) -> list[dict[str, Any]]:
+def _curve(name: str, set_name: str, result: Ranking, intervals: bool, paper: bool) -> list[dict[str, Any]]:
     widths, mean, seeds, colour = list(WIDTHS), result.mean().tolist(), result.by_seed(), colour_of(name)
     low, high = (bound.tolist() for bound in result.interval())
     style = {"dash": "dash" if name == CHANCE else "solid" if name in RANKERS else "dashdot"}
@@ -68,7 +68,7 @@ def _curve(name: str, set_name: str, result: Result, intervals: bool, paper: boo
 
 
 def curves(
-    results: Mapping[str, Mapping[str, Result]],
+    results: Mapping[str, Mapping[str, Ranking]],
     rankers: Sequence[str],
     *,
     intervals: bool = True,
@@ -121,8 +121,8 @@ def curves(
     )
 
 
-def by_topic(found: Mapping[str, Result], first: str, second: str, width: int) -> go.Figure:
-    leads = dict(sorted(compare(found[first], found[second], width)["topics"].items(), key=lambda item: -item[1]))
+def by_topic(found: Mapping[str, Ranking], first: str, second: str, width: int) -> go.Figure:
+    leads = dict(sorted(found[first].against(found[second], width).by_topic.items(), key=lambda item: -item[1]))
     traces = []
     for name, sign in ((first, 1), (second, -1)):
         won = {topic: lead for topic, lead in leads.items() if sign * lead > 0}

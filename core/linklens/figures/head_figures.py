@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from linklens.coreference.links import Head
-from linklens.coreference.scores import CORRELATIONS
+from linklens.coreference.measures import is_correlation
 from linklens.figures.charts import BLUE, GREY, RED, axis, error_bars, figure, level, line, plain
 from linklens.reports.heads import HeadView
 from linklens.reports.table import Table, title_of
@@ -38,7 +38,7 @@ def heatmap(
 ) -> go.Figure:
     """Layers run across and heads up. Red is above the baseline and blue below, each side on the same scale."""
     run, values, found = view.run, shown_values(view), view.differences
-    diverging = bool(view.baseline) or view.measure in CORRELATIONS
+    diverging = bool(view.baseline) or is_correlation(view.measure)
     finite = np.nan_to_num(values)
     low, high = limits or (float(finite.min()), float(finite.max()))
     low, high = (-max(-low, high, 1e-3), max(-low, high, 1e-3)) if diverging else (low, max(high, low + 1e-3))
@@ -122,7 +122,7 @@ def by_layer(view: HeadView) -> go.Figure:
         ),
         line("median head", layers, np.median(grid, axis=1).tolist(), BLUE, mode="lines"),
     ]
-    if view.measure not in CORRELATIONS:
+    if not is_correlation(view.measure):
         traces += [
             level(name, view.value(name), layers, dash) for name, dash in (("rules", "dash"), ("nearest", "dot"))
         ]

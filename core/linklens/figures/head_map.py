@@ -9,8 +9,8 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from linklens.coreference.anaphors import is_anaphor
+from linklens.coreference.head_scores import hidden_antecedents
 from linklens.coreference.links import PassageLinks
-from linklens.coreference.scores import hidden_antecedents
 from linklens.corpora.passage import Passage
 from linklens.store.compact import LEVEL_WEIGHTS, steps_back, weight_levels
 from linklens.store.links import Detail

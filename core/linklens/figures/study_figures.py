@@ -6,25 +6,29 @@ import numpy as np
 import plotly.graph_objects as go
 
 from linklens.coreference.combination import METHODS
+from linklens.coreference.effects import OUTCOMES, Change
 from linklens.figures.charts import BLUE, GREY, RED, SERIES, axis, error_bars, figure, level, line
+from linklens.models import short_name
+from linklens.reports.ablations import ablation_title
 from linklens.reports.combinations import error_overlaps
 from linklens.reports.comparison import LEADERS, relative_depth, run_names
 from linklens.reports.heads import head_view
 from linklens.reports.table import title_of
-from linklens.store.runs import Run, short_name
-from linklens.studies.ablate import OUTCOMES, Ablation
-from linklens.studies.combine import Combination
+from linklens.store.attachments import Ablation, Combination
+from linklens.store.runs import Run
 
 
 def combination_curve(run: Run, combinations: Sequence[Combination], measure: str = "conll_f1") -> go.Figure:
-    ranked = [one for one in combinations if one.top]
-    sizes = sorted({len(one.heads) for one in ranked})
+    ranked = [one for one in combinations if one.meta.top]
+    sizes = sorted({len(one.meta.heads) for one in ranked})
     traces = []
     for method, colour in zip(METHODS, (SERIES[1], SERIES[2], BLUE), strict=True):
-        own = [one for one in ranked if one.method == method]
+        own = [one for one in ranked if one.meta.method == method]
         style = {"dash": "dot" if method == "oracle" else "solid"}
         traces.append(
-            line(METHODS[method], [one.top for one in own], [one.score(measure) for one in own], colour, line=style)
+            line(
+                METHODS[method], [one.meta.top for one in own], [one.score(measure) for one in own], colour, line=style
+            )
         )
     traces.append(level("rules", head_view(run, measure).value("rules"), sizes))
     return figure(
@@ -37,7 +41,7 @@ def combination_curve(run: Run, combinations: Sequence[Combination], measure: st
 
 
 def error_overlap(run: Run, combination: Combination) -> go.Figure:
-    labels = [head.label for head in combination.heads]
+    labels = [head.label for head in combination.meta.heads]
     cells = {
         "type": "heatmap",
         "x": labels,
@@ -60,14 +64,14 @@ def error_overlap(run: Run, combination: Combination) -> go.Figure:
 
 def ablation_effects(run: Run, ablation: Ablation, kind: str = "loss") -> go.Figure:
     """`kind` is loss or link_f1."""
-    effects = [effect for effect in ablation.effects() if effect["outcome"].startswith(kind)]
+    effects = [effect for effect in ablation.effects() if effect.outcome.startswith(kind)]
     places = np.arange(len(effects))
     traces = []
     for group, name, colour, shift in (
         ("chosen", "chosen heads", RED, -0.12),
         ("random", "random heads, mean", BLUE, 0.12),
     ):
-        change, low, high = ([effect[group][field] for effect in effects] for field in ("change", "low", "high"))
+        change, low, high = ([getattr(getattr(one, group), field) for one in effects] for field in Change._fields)
         traces.append(
             line(
                 name,
@@ -79,14 +83,14 @@ def ablation_effects(run: Run, ablation: Ablation, kind: str = "loss") -> go.Fig
                 error_y=error_bars(change, low, high),
             )
         )
-    draws = [(place + 0.24, change) for place, effect in enumerate(effects) for change in effect["draws"]]
+    draws = [(place + 0.24, change) for place, effect in enumerate(effects) for change in effect.draws]
     traces.append(
         line("one draw", [x for x, _ in draws], [y for _, y in draws], GREY, mode="markers", marker={"size": 5})
     )
-    labels = [OUTCOMES[effect["outcome"]].removeprefix("Loss ").removeprefix("Link F1, ") for effect in effects]
+    labels = [OUTCOMES[effect.outcome].removeprefix("Loss ").removeprefix("Link F1, ") for effect in effects]
     return figure(
         traces,
-        f"{ablation.title}; {run.caption}",
+        f"{ablation_title(ablation)}; {run.caption}",
         height=360,
         xaxis=axis("", tickvals=places.tolist(), ticktext=labels, range=[-0.5, len(effects) - 0.5], zeroline=False),
         yaxis=axis("Change in loss (nats a token)" if kind == "loss" else "Change in link F1", rangemode="tozero"),

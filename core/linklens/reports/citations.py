@@ -1,26 +1,27 @@
 """Citation results as tables and sentences."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from linklens.citations.catalogue import CHANCE
-from linklens.citations.results import Result, compare
-from linklens.citations.xts import MEASURES, WIDTHS
+from linklens.citations.xts import RANK_MEASURES, WIDTHS
 from linklens.reports.table import Table
+from linklens.store.rankings import Ranking
+from linklens.studies.locate import Located
 from linklens.version import __version__
 
 
-def caption(results: Iterable[Result]) -> str:
+def caption(results: Iterable[Ranking]) -> str:
     metas = [result.meta for result in results]
-    encoders = sorted({f"; encoder {used['name']} @ {used['revision'][:12]}" for m in metas if (used := m["encoder"])})
-    versions = ", ".join(sorted({meta["provenance"]["linklens"] for meta in metas}))
-    data = ", ".join(sorted({meta["data"][:12] for meta in metas}))
+    encoders = sorted({f"; encoder {used.name} @ {used.revision[:12]}" for meta in metas if (used := meta.encoder)})
+    versions = ", ".join(sorted({meta.provenance.linklens for meta in metas}))
+    data = ", ".join(sorted({meta.data[:12] for meta in metas}))
     return (
         f"CL-SciSumm (gold labels, data {data}), one topic left out at a time{''.join(encoders)}; Linklens {versions}"
     )
 
 
-def width_table(found: Mapping[str, Result], width: int) -> Table:
+def width_table(found: Mapping[str, Ranking], width: int) -> Table:
     rows = []
     for name, result in sorted(found.items(), key=lambda item: -item[1].mean()[width]):
         (low, high), seeds = result.interval(), result.by_seed()[:, width]
@@ -31,13 +32,13 @@ def width_table(found: Mapping[str, Result], width: int) -> Table:
                 "low": float(low[width]),
                 "high": float(high[width]),
                 "seeds": f"{seeds.min():.3f}–{seeds.max():.3f}" if len(seeds) > 1 else "",
-                **{measure: float(result.mean(measure)[width]) for measure in MEASURES[1:]},
+                **{measure: float(result.mean(measure)[width]) for measure in RANK_MEASURES[1:]},
             }
         )
-    return Table(rows, f"{next(iter(found.values())).meta['set']}, XTS ±{width}; {caption(found.values())}")
+    return Table(rows, f"{next(iter(found.values())).meta.set}, XTS ±{width}; {caption(found.values())}")
 
 
-def curve_table(results: Mapping[str, Mapping[str, Result]]) -> Table:
+def curve_table(results: Mapping[str, Mapping[str, Ranking]]) -> Table:
     rows = [
         {"set": set_name, "ranker": name} | {f"±{width}": float(result.mean()[width]) for width in WIDTHS}
         for set_name, found in results.items()
@@ -48,7 +49,7 @@ def curve_table(results: Mapping[str, Mapping[str, Result]]) -> Table:
     )
 
 
-def finding(found: Mapping[str, Result], width: int) -> str:
+def finding(found: Mapping[str, Ranking], width: int) -> str:
     scores = {name: result.mean()[width] for name, result in found.items()}
     best = max(scores, key=scores.__getitem__)
     others = " and ".join(
@@ -60,40 +61,50 @@ def finding(found: Mapping[str, Result], width: int) -> str:
     )
 
 
-def pair_finding(found: Mapping[str, Result], first: str, second: str, width: int) -> str:
-    paired = compare(found[first], found[second], width)
-    wins, losses = (sum(sign * lead > 0 for lead in paired["topics"].values()) for sign in (1, -1))
-    verdict = "is ahead of" if paired["low"] > 0 else "is behind" if paired["high"] < 0 else "is not clearly apart from"
+def pair_finding(found: Mapping[str, Ranking], first: str, second: str, width: int) -> str:
+    paired = found[first].against(found[second], width)
+    wins, losses = (sum(sign * lead > 0 for lead in paired.by_topic.values()) for sign in (1, -1))
+    verdict = "is ahead of" if paired.low > 0 else "is behind" if paired.high < 0 else "is not clearly apart from"
     return (
-        f"At ±{width}, {first} {verdict} {second}: {paired['difference']:+.3f} MRR (95% interval {paired['low']:+.3f} "
-        f"to {paired['high']:+.3f}). It wins {wins} topics and loses {losses}; it ranks "
-        f"{paired['citances']['first']} citances better and {paired['citances']['second']} worse."
+        f"At ±{width}, {first} {verdict} {second}: {paired.difference:+.3f} MRR (95% interval {paired.low:+.3f} "
+        f"to {paired.high:+.3f}). It wins {wins} topics and loses {losses}; it ranks "
+        f"{paired.citances_better} citances better and {paired.citances_worse} worse."
     )
 
 
-def topic_table(results: Mapping[str, Result]) -> Table:
+def topic_table(results: Mapping[str, Ranking]) -> Table:
     """The paper's Table 4, as measured. `results` has any one ranker's result for each set."""
-    rows = [{"set": name} | topic for name, result in results.items() for topic in result.topics]
+    rows = [{"set": name} | dict(topic) for name, result in results.items() for topic in result.meta.topics]
     return Table(rows, caption(results.values()))
 
 
-def set_table(results: Mapping[str, Result]) -> Table:
+def set_table(results: Mapping[str, Ranking]) -> Table:
     """The paper's Table 1, as measured."""
     rows = []
     for name, result in results.items():
         totals = {
-            field: sum(topic[field] for topic in result.topics)
+            field: sum(getattr(topic, field) for topic in result.meta.topics)
             for field in ("sentences", "citances", "targets", "triplets")
         }
-        per_topic = round(totals["triplets"] / len(result.topics))
-        rows.append({"set": name, "topics": len(result.topics), **totals, "triplets_a_topic": per_topic})
+        per_topic = round(totals["triplets"] / len(result.meta.topics))
+        rows.append({"set": name, "topics": len(result.meta.topics), **totals, "triplets_a_topic": per_topic})
     return Table(rows, caption(results.values()))
 
 
-def located_table(paper: str, ranker: str, citances: Sequence[str], found: Sequence[Sequence[dict[str, Any]]]) -> Table:
+def mrr_report(results: Mapping[str, Mapping[str, Ranking]]) -> dict[str, Any]:
+    def of_set(found: Mapping[str, Ranking]) -> dict[str, Any]:
+        means = {
+            measure: {name: one.mean(measure).tolist() for name, one in found.items()} for measure in RANK_MEASURES
+        }
+        return {"citances": len(next(iter(found.values())).picks), **means}
+
+    return {set_name: of_set(found) for set_name, found in results.items()}
+
+
+def located_table(located: Located, top: int | None = None) -> Table:
     rows = [
-        {"citance": citance, "rank": rank} | pick
-        for citance, picks in zip(citances, found, strict=True)
-        for rank, pick in enumerate(picks, start=1)
+        {"citance": citance, "rank": rank} | vars(pick)
+        for citance, picks in zip(located.citances, located.picks, strict=True)
+        for rank, pick in enumerate(picks[:top], start=1)
     ]
-    return Table(rows, f"{paper}, ranked by {ranker}; Linklens {__version__}")
+    return Table(rows, f"{located.paper}, ranked by {located.ranker}; Linklens {__version__}")

@@ -1,4 +1,4 @@
-"""Combinations and ablations as tables and sentences."""
+"""Combinations as tables and sentences."""
 
 import itertools
 from collections.abc import Sequence
@@ -9,21 +9,22 @@ import numpy as np
 from linklens.arrays import Floats
 from linklens.coreference.baselines import BASELINES
 from linklens.coreference.combination import METHODS
-from linklens.coreference.metrics import F1_MEASURES, ratio
+from linklens.coreference.measures import counted_measures
+from linklens.coreference.metrics import ratio
 from linklens.coreference.statistics import differences
 from linklens.errors import require_choice
 from linklens.reports.heads import head_view
-from linklens.reports.table import Table, title_of
+from linklens.reports.table import Table, number, title_of
+from linklens.store.attachments import Combination
 from linklens.store.runs import Run
-from linklens.studies.ablate import OUTCOMES, Ablation
-from linklens.studies.combine import Combination, held_out_on
+from linklens.studies.combine import held_out_on
 
 BEST_HEAD = "best-head"
 COMPARED_WITH = (*BASELINES, BEST_HEAD)
 
 
 def check_comparison(measure: str, baseline: str) -> None:
-    require_choice(measure, F1_MEASURES, "A combination has no measure")
+    require_choice(measure, counted_measures(), "A combination has no measure")
     require_choice(baseline, COMPARED_WITH, "A combination has no baseline")
 
 
@@ -37,15 +38,16 @@ def combination_table(
 ) -> Table:
     """The best head is the one on all books, which has had sight of the answers: a bar that errs on the high side."""
     check_comparison(measure, baseline)
+    head_view(run, measure, None if baseline == BEST_HEAD else baseline)  # says so if the run lacks either
     counts = np.stack([combination.counts for combination in combinations], axis=2).astype(np.float64)
     other = run.index(head_view(run, measure).best if baseline == BEST_HEAD else baseline)
     found = differences(counts, run.scores.counts_in("all")[:, :, other], measure)
     rows = [
         {
-            "method": METHODS[combination.method],
-            "heads": f"top {combination.top}"
-            if combination.top
-            else ", ".join(head.label for head in combination.heads),
+            "method": METHODS[combination.meta.method],
+            "heads": f"top {combination.meta.top}"
+            if combination.meta.top
+            else ", ".join(head.label for head in combination.meta.heads),
             **{name: combination.score(name) for name in ("link_f1", "conll_f1", measure)},
             **{field: float(getattr(found, field)[n]) for field in ("difference", "low", "high")},
         }
@@ -60,7 +62,20 @@ def combination_report(
 ) -> dict[str, Any]:
     """`row` is the combination's own in `combination_table`."""
     against = {"measure": measure, "baseline": baseline} | {name: row[name] for name in ("difference", "low", "high")}
-    return combination.report(run) | {"against": against, "shared_errors": shared_error_table(run, combination).rows}
+    meta, books = combination.meta, np.array(run.books)
+    return {
+        "method": meta.method,
+        "sees_the_answer": meta.method == "oracle",
+        "chosen_on": held_out_on(run) if len(meta.fold_heads) > 1 else None,
+        **{name: number(combination.score(name)) for name in counted_measures()},
+        "heads": [str(head) for head in meta.heads],
+        "folds": [
+            {"books": sorted(set(books[combination.fold_of == fold].tolist())), "heads": [str(head) for head in heads]}
+            for fold, heads in enumerate(meta.fold_heads)
+        ],
+        "against": against,
+        "shared_errors": shared_error_table(run, combination).rows,
+    }
 
 
 def error_overlaps(combination: Combination) -> Floats:
@@ -74,8 +89,8 @@ def shared_error_table(run: Run, combination: Combination) -> Table:
     both, overlaps = combination.shared_errors, error_overlaps(combination)
     rows: list[dict[str, Any]] = [
         {
-            "head": combination.heads[first].label,
-            "other_head": combination.heads[second].label,
+            "head": combination.meta.heads[first].label,
+            "other_head": combination.meta.heads[second].label,
             "both_wrong": int(both[first, second]),
             "either_wrong": int(both[first, first] + both[second, second] - both[first, second]),
             "overlap": float(overlaps[first, second]),
@@ -105,24 +120,11 @@ def combination_finding(run: Run, combinations: Sequence[Combination], measure: 
         "learned": "with learned weights",
         "oracle": "for an oracle that sees the answer",
     }
-    by_method = {combination.method: combination.score(measure) for combination in combinations}
+    by_method = {combination.meta.method: combination.score(measure) for combination in combinations}
     scores = ", ".join(f"{by_method[method]:.3f} {phrase}" for method, phrase in phrases.items() if method in by_method)
-    which = f"The top {top} heads" if (top := combinations[0].top) else f"These {len(combinations[0].heads)} heads"
+    which = (
+        f"The top {top} heads"
+        if (top := combinations[0].meta.top)
+        else f"These {len(combinations[0].meta.heads)} heads"
+    )
     return f"{which} together reach {title_of(measure)} {scores}; the best head alone has {view.value(view.best):.3f}."
-
-
-def ablation_table(run: Run, ablation: Ablation) -> Table:
-    rows = [
-        {
-            "outcome": OUTCOMES[effect["outcome"]],
-            "count": effect["n"],
-            "intact": effect["intact"],
-            "chosen_change": effect["chosen"]["change"],
-            "random_change": effect["random"]["change"],
-            "excess": effect["excess"]["change"],
-            "low": effect["excess"]["low"],
-            "high": effect["excess"]["high"],
-        }
-        for effect in ablation.effects()
-    ]
-    return Table(rows, f"{ablation.title}; {run.caption}")

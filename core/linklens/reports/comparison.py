@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from linklens.coreference.metrics import F1_MEASURES
+from linklens.coreference.measures import counted_measures
 from linklens.coreference.statistics import differences
 from linklens.errors import LinklensError, require_choice
+from linklens.models import short_name
 from linklens.reports.heads import head_view
 from linklens.reports.table import Table, title_of
-from linklens.store.runs import Run, short_name
+from linklens.store.runs import Run
 from linklens.studies.combine import stored_combinations
 
 LEADERS = 10
@@ -23,11 +24,11 @@ _PRINTED = {"Rules baseline": (0.71, 0.55), "Best head": (None, 0.77), "Oracle o
 
 
 def same_passages(first: Run, second: Run) -> bool:
-    return first.column("key") == second.column("key")
+    return first.passage_keys == second.passage_keys
 
 
 def check_measure(measure: str) -> None:
-    require_choice(measure, F1_MEASURES, "Models are not compared by")
+    require_choice(measure, counted_measures(), "Models are not compared by")
 
 
 def require_comparable(runs: Sequence[Run]) -> None:
@@ -36,8 +37,8 @@ def require_comparable(runs: Sequence[Run]) -> None:
     for run in runs[1:]:
         if not same_passages(runs[0], run):
             raise LinklensError(
-                f"{runs[0].title} ({len(runs[0].meta['passages'])} passages) and {run.title} "
-                f"({len(run.meta['passages'])}) were not scored on the same passages, so they cannot be compared. "
+                f"{runs[0].title} ({len(runs[0].ids)} passages) and {run.title} "
+                f"({len(run.ids)}) were not scored on the same passages, so they cannot be compared. "
                 "A model with a short context cuts them differently."
             )
 
@@ -46,7 +47,7 @@ def run_names(runs: Sequence[Run]) -> list[str]:
     """Short, but telling checkpoints and precisions of one model apart."""
     names = [short_name(run.model.name) for run in runs]
     return [
-        f"{name} ({run.model.revision[:10]}, {run.options['dtype']})" if names.count(name) > 1 else name
+        f"{name} ({run.model.revision[:10]}, {run.options.dtype})" if names.count(name) > 1 else name
         for name, run in zip(names, runs, strict=True)
     ]
 
@@ -102,7 +103,7 @@ def agreement(first: Run, second: Run, measure: str = "conll_f1") -> dict[str, A
 
 
 def paper_table(run: Run) -> Table:
-    oracles = [one for one in stored_combinations(run) if (one.method, one.top) == ("oracle", 5)]
+    oracles = [one for one in stored_combinations(run) if (one.meta.method, one.meta.top) == ("oracle", 5)]
     oracle = (oracles[0].score("link_f1"), oracles[0].score("conll_f1")) if oracles else (None, None)
     links, clusters = head_view(run, "link_f1"), head_view(run)
     ours = [(links.value(system), clusters.value(system)) for system in ("rules", clusters.best)]
@@ -141,10 +142,10 @@ def run_table(runs: Sequence[Run]) -> Table:
             "model": run.model.name,
             "revision": run.model.revision[:12],
             "corpus": run.corpus,
-            "passages": len(run.meta["passages"]),
-            "dtype": run.options["dtype"],
-            "shard": run.options["shard"] or "",
-            "made": str(run.meta["provenance"]["created"])[:10],
+            "passages": len(run.ids),
+            "dtype": run.options.dtype,
+            "shard": run.options.shard or "",
+            "made": run.meta.provenance.created[:10],
             "shipped": run.shipped,
         }
         for run in runs

@@ -65,7 +65,7 @@ class Examples:
 
     @property
     def scope(self) -> str:
-        total = len(self.run.column("id"))
+        total = len(self.run.ids)
         some = f"the {self.searched} of {total} passages where its links are stored"
         said = f"From {f'all {total} passages' if self.searched == total else some}."
         return said + " Weights are coarse, so links of about the same weight are in corpus order." * self.coarse

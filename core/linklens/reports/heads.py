@@ -9,18 +9,24 @@ import numpy as np
 
 from linklens.arrays import Floats, Ints
 from linklens.coreference.baselines import BASELINES, baseline_links
+from linklens.coreference.head_scores import CORRELATIONS, HABITS, WEIGHT_BINS
 from linklens.coreference.links import Head
-from linklens.coreference.metrics import COUNTS, F1_MEASURES, f1, link_counts, ratio
-from linklens.coreference.scores import CORRELATIONS, HABITS, WEIGHT_EDGES
+from linklens.coreference.measures import MEASURES, counted_measures, is_correlation, score
+from linklens.coreference.metrics import COUNTS, link_counts, ratio
 from linklens.coreference.slices import SLICES
 from linklens.coreference.statistics import Differences, differences, held_out_best
 from linklens.corpora.passage import Passage
-from linklens.errors import require_choice
+from linklens.errors import LinklensError, require_choice
 from linklens.reports.table import Table, number, title_of
 from linklens.store.runs import Run
 
-MEASURES = (*F1_MEASURES, *CORRELATIONS)
 ANAPHORS = COUNTS.index("anaphors")
+_HABIT_LABELS = {
+    "nearest": "Picks the nearest mention",
+    "same_string": "Picks the same string",
+    "first_mention": "Picks the entity's first mention",
+    "mention_share": "Attention on mentions",
+}
 
 
 @dataclass(frozen=True)
@@ -43,9 +49,9 @@ class HeadView:
     @cached_property
     def values(self) -> Floats:
         """For the heads and then, unless it is a correlation, the baselines."""
-        if self.measure in CORRELATIONS:
+        if is_correlation(self.measure):
             return self.run.scores.correlations[CORRELATIONS.index(self.measure)]
-        return f1(self.counts.sum(axis=1), self.measure)
+        return score(self.counts.sum(axis=1), self.measure)
 
     @property
     def head_values(self) -> Floats:
@@ -71,8 +77,8 @@ class HeadView:
 
     @cached_property
     def held_out(self) -> float | None:
-        books = self.run.column("book")
-        if self.measure in CORRELATIONS or len(set(books)) < 2:
+        books = self.run.books
+        if is_correlation(self.measure) or len(set(books)) < 2:
             return None
         return held_out_best(self.counts[:, :, : len(self.run.heads)], books, self.measure)[0]
 
@@ -104,7 +110,7 @@ class HeadView:
     def table(self) -> Table:
         """Best first."""
         totals = self.counts.sum(axis=1)
-        beside = {name: f1(totals, name) for name in (("conll_f1", "link_f1") if self.slice == "all" else ())}
+        beside = {name: score(totals, name) for name in (("conll_f1", "link_f1") if self.slice == "all" else ())}
         columns: dict[str, list[Any]] = {
             name: [number(value) for value in values.tolist()]
             for name, values in ({self.measure: self.values} | beside).items()
@@ -125,8 +131,11 @@ class HeadView:
     def baseline_table(self) -> Table:
         totals = self.counts.sum(axis=1)
         names = [*dict.fromkeys(["conll_f1", "link_f1", self.measure])] if self.slice == "all" else ["link_f1"]
-        scores = {name: f1(totals, name) for name in names if name in F1_MEASURES}
-        rows = [{"system": name} | {m: float(v[self.run.index(name)]) for m, v in scores.items()} for name in BASELINES]
+        scores = {name: score(totals, name) for name in names if not is_correlation(name)}
+        rows = [
+            {"system": name} | {measure: float(values[self.run.index(name)]) for measure, values in scores.items()}
+            for name in self.run.baselines
+        ]
         median = {"system": "median head"} | {m: float(np.median(v[: len(self.run.heads)])) for m, v in scores.items()}
         return Table([*rows, median], self.source)
 
@@ -141,7 +150,10 @@ def head_view(run: Run, measure: str = "conll_f1", baseline: str | None = "rules
     """A slice is scored by link F1 whatever is asked for, and a correlation has no baseline."""
     check_view(measure, baseline, slice_name)
     measure = measure if slice_name == "all" else "link_f1"
-    return _remembered_view(run, measure, None if measure in CORRELATIONS else baseline, slice_name)
+    baseline = None if is_correlation(measure) else baseline
+    if measure not in run.measures or slice_name not in run.slices or baseline not in (None, *run.baselines):
+        raise LinklensError(run.gaps)
+    return _remembered_view(run, measure, baseline, slice_name)
 
 
 _remembered_view = lru_cache(maxsize=64)(HeadView)
@@ -149,7 +161,9 @@ _remembered_view = lru_cache(maxsize=64)(HeadView)
 
 def _baseline_report(totals: Floats, passages: int) -> dict[str, Any]:
     """`totals` is (COUNTS, baselines)."""
-    scores = {name: {m: float(f1(totals[:, n], m)) for m in F1_MEASURES} for n, name in enumerate(BASELINES)}
+    scores = {
+        name: {m: number(float(score(totals[:, n], m))) for m in counted_measures()} for n, name in enumerate(BASELINES)
+    }
     return {"passages": passages, "anaphors": int(totals[ANAPHORS, 0]), "baselines": scores}
 
 
@@ -158,15 +172,17 @@ def baseline_report(passages: Sequence[Passage]) -> dict[str, Any]:
 
 
 def all_heads_table(run: Run) -> Table:
-    values = {measure: head_view(run, measure).values.tolist() for measure in MEASURES}
-    rows = [head._asdict() | {m: number(values[m][n]) for m in MEASURES} for n, head in enumerate(run.heads)]
+    values = {measure: head_view(run, measure).values.tolist() for measure in run.measures}
+    rows = [head._asdict() | {m: number(values[m][n]) for m in values} for n, head in enumerate(run.heads)]
     return Table(rows, run.caption)
 
 
 def run_report(run: Run) -> dict[str, Any]:
     totals = run.scores.counts_in("all").sum(axis=1)[:, len(run.heads) :]
-    described = {name: run.meta[name] for name in ("model", "corpus", "options", "provenance", "dropped", "notes")}
-    scores = _baseline_report(totals, len(run.meta["passages"])) | {"heads": all_heads_table(run).rows}
+    described = run.meta.model_dump(include={"model", "corpus", "options", "provenance", "dropped"}) | {
+        "notes": run.notes
+    }
+    scores = _baseline_report(totals, len(run.ids)) | {"heads": all_heads_table(run).rows}
     return scores | {"run": run.key, "labels": run.labels, "hidden_by_window": run.scores.hidden.tolist(), **described}
 
 
@@ -182,8 +198,8 @@ def slice_table(run: Run, head: Head, baseline: str = "rules") -> Table:
                 {
                     "slice": label,
                     "anaphors": int(own[ANAPHORS].sum()),
-                    "link_f1": float(f1(own.sum(axis=1), "link_f1")),
-                    baseline: float(f1(other.sum(axis=1), "link_f1")),
+                    "link_f1": float(score(own.sum(axis=1), "link_f1")),
+                    baseline: float(score(other.sum(axis=1), "link_f1")),
                     **{field: float(getattr(found, field)[0]) for field in ("difference", "low", "high")},
                 }
             )
@@ -191,29 +207,27 @@ def slice_table(run: Run, head: Head, baseline: str = "rules") -> Table:
 
 
 def habit_table(run: Run, head: Head, slice_name: str = "all") -> Table:
-    labels = (
-        "Picks the nearest mention",
-        "Picks the same string",
-        "Picks the entity's first mention",
-        "Attention on mentions",
-    )
     shares = run.scores.habits[:, list(SLICES).index(slice_name)] / max(
         head_view(run, slice_name=slice_name).anaphors, 1
     )
     rows = [
         {
-            "habit": label,
+            "habit": _HABIT_LABELS[habit],
             "this_head": float(share[run.index(head)]),
             "median_head": float(np.median(share[: len(run.heads)])),
             "random_link": None if habit == "mention_share" else float(share[run.index("random")]),
         }
-        for habit, label, share in zip(HABITS, labels, shares, strict=True)
+        for habit, share in zip(HABITS, shares, strict=True)
+        if habit not in run.lacks.get("habit", ())
     ]
     return Table(rows, f"{head.label}, {SLICES[slice_name].lower()}; {run.caption}")
 
 
 def habit_finding(run: Run, head: Head, slice_name: str = "all") -> str:
-    nearest, same, first, share = (row["this_head"] for row in habit_table(run, head, slice_name).rows)
+    shares = {row["habit"]: row["this_head"] for row in habit_table(run, head, slice_name).rows}
+    nearest, same, first, share = (
+        shares[_HABIT_LABELS[name]] for name in ("nearest", "same_string", "first_mention", "mention_share")
+    )
     return (
         f"{head.label} picks the nearest mention {nearest:.0%} of the time, the same string {same:.0%} and the "
         f"entity's first mention {first:.0%}, and gives {share:.0%} of its attention to earlier mentions."
@@ -222,9 +236,8 @@ def habit_finding(run: Run, head: Head, slice_name: str = "all") -> str:
 
 def calibration_table(run: Run, head: Head, slice_name: str = "all") -> Table:
     right, made = run.scores.calibration[:, list(SLICES).index(slice_name), run.index(head)]
-    edges = (0, *WEIGHT_EDGES, 1)
     rows = [
-        {"weight": f"{edges[n]:g}–{edges[n + 1]:g}", "links": int(made[n]), "accuracy": float(ratio(right, made)[n])}
+        {"weight": WEIGHT_BINS[n], "links": int(made[n]), "accuracy": float(ratio(right, made)[n])}
         for n in np.flatnonzero(made)
     ]
     return Table(rows, f"{head.label}, {SLICES[slice_name].lower()}; {run.caption}")

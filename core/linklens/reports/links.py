@@ -19,7 +19,7 @@ from linklens.studies.systems import System, is_approximate, is_coarse, label_of
 
 def link_records(run: Run, passages: Sequence[Passage], head: System) -> Iterator[dict[str, Any]]:
     """One for each anaphor. Spans count from the start of the document as read, also where it was cut."""
-    places = {listed["id"]: (listed["document"], listed["start"]) for listed in run.meta["passages"]}
+    places = {listed.id: (listed.document, listed.start) for listed in run.meta.passages}
     for passage in passages:
         links, weights = links_of(run, head, passage)
         coarse = is_coarse(run, head, passage)
@@ -88,7 +88,7 @@ def _as_linked(run: Run, passage: Passage, head: System) -> Passage:
 
 def _source(run: Run, passages: Sequence[Passage], head: System | None) -> str:
     said = label_of(head) if head else "Key"
-    if len(passages) != len(run.meta["passages"]):
+    if len(passages) != len(run.ids):
         said += f", on only {len(passages)} of the passages"
     if head and is_approximate(run, head, passages):
         said += ", from rounded weights, so a few links may differ from those scored"

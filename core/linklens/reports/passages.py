@@ -10,8 +10,8 @@ from linklens.coreference.metrics import COUNTS
 from linklens.corpora.load import BUILT_IN
 from linklens.corpora.passage import Passage
 from linklens.lexicon import mention_kind
+from linklens.store.attachments import Combination
 from linklens.store.runs import Run
-from linklens.studies.combine import Combination
 from linklens.studies.systems import System
 
 _OPENING_CHARACTERS = 36
@@ -38,9 +38,9 @@ def book_title(run: Run, book: str) -> str:
 @lru_cache(maxsize=16)
 def places(run: Run) -> dict[str, str]:
     """For each passage's id, its book and, if the book has several in this run, its number among them."""
-    titles = [book_title(run, book) for book in run.column("book")]
+    titles = [book_title(run, book) for book in run.books]
     sizes, seen, named = Counter(titles), Counter[str](), {}
-    for passage_id, title in zip(run.column("id"), titles, strict=True):
+    for passage_id, title in zip(run.ids, titles, strict=True):
         seen[title] += 1
         named[passage_id] = f"{title} {seen[title]}" if sizes[title] > 1 else title
     return named
@@ -68,4 +68,4 @@ def tallies(run: Run, system: System) -> dict[str, Tally]:
     """For each passage's id. They come from the scores, so no links are needed."""
     counts = system.counts if isinstance(system, Combination) else run.scores.counts[:, :, run.index(system)]
     right, anaphors = (counts[COUNTS.index(name)].astype(int).tolist() for name in Tally._fields)
-    return dict(zip(run.column("id"), map(Tally, right, anaphors), strict=True))
+    return dict(zip(run.ids, map(Tally, right, anaphors), strict=True))

@@ -1,7 +1,6 @@
 """A table that can be shown or saved in any form, and in which users' text stays text."""
 
 import csv
-import html
 import io
 import math
 import re
@@ -10,42 +9,25 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tabulate import tabulate
+
+from linklens.coreference.measures import MEASURES
 from linklens.errors import LinklensError
 from linklens.files import write_atomically
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "*": "{*}",
-    "±": r"$\pm$",
-    "³": r"$^3$",
-    "−": "$-$",
-    "\n": " ",
-}
-_TITLES = {
-    "link_f1": "Link F1",
-    "conll_f1": "CoNLL F1",
-    "muc_f1": "MUC F1",
-    "b3_f1": "B³ F1",
-    "ceafe_f1": "CEAFe F1",
-    "f1": "F1",
-    "mrr": "MRR",
-    "spearman_weighted": "Weighted Spearman",
-    "low": "95% low",
-    "high": "95% high",
-}
+# What tabulate's escaping leaves, and LaTeX would misread.
+_LATEX = str.maketrans({"|": r"\textbar{}", "[": "{[}", "*": "{*}", "±": r"$\pm$", "³": r"$^3$", "−": "$-$"})
+_TITLES = {"f1": "F1", "mrr": "MRR", "low": "95% low", "high": "95% high"}
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _SIGNED = ("difference", "change", "excess")
 
 
 def title_of(column: str) -> str:
+    if column in MEASURES:
+        return MEASURES[column].title
     return _TITLES.get(column) or column[:1].upper() + column[1:].replace("_", " ")
 
 
@@ -100,26 +82,21 @@ class Table:
         writer.writerows(map(_inert, [*row.values(), self.source]) for row in self.rows)
         return buffer.getvalue()
 
-    def to_latex(self) -> str:
-        def line(cells: Sequence[str]) -> str:
-            return (
-                " & ".join("".join(_LATEX.get(character, character) for character in cell) for cell in cells) + r" \\"
-            )
+    def _render(self, form: str) -> str:
+        """A line break or a terminal's control code in a cell becomes a space."""
+        cells = [[_CONTROLS.sub(" ", cell) for cell in row] for row in self.cells()]
+        alignment = ["right" if self.is_numeric(column) else "left" for column in self.columns]
+        return tabulate(cells, [*map(title_of, self.columns)], form, colalign=alignment, disable_numparse=True)
 
-        alignment = "".join("r" if self.is_numeric(column) else "l" for column in self.columns)
-        head = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", line([*map(title_of, self.columns)]), r"\midrule"]
-        comment = ["% " + " ".join(self.source.split()), r"% Needs \usepackage{booktabs}."]
-        return "\n".join([*comment, *head, *map(line, self.cells()), r"\bottomrule", r"\end{tabular}", ""])
+    def to_text(self) -> str:
+        return self._render("simple")
 
     def to_html(self) -> str:
-        classes = [' class="number"' if self.is_numeric(column) else "" for column in self.columns]
+        return self._render("html")
 
-        def line(tag: str, cells: Sequence[str]) -> str:
-            pairs = zip(classes, cells, strict=True)
-            return "<tr>" + "".join(f"<{tag}{kind}>{html.escape(cell)}</{tag}>" for kind, cell in pairs) + "</tr>"
-
-        body = "".join(line("td", cells) for cells in self.cells())
-        return f"<table><thead>{line('th', [*map(title_of, self.columns)])}</thead><tbody>{body}</tbody></table>"
+    def to_latex(self) -> str:
+        comment = f"% {' '.join(self.source.split())}\n% Needs \\usepackage{{booktabs}}."
+        return f"{comment}\n{self._render('latex_booktabs').translate(_LATEX)}\n"
 
     def save(self, path: Path) -> None:
         writers = {".csv": self.to_csv, ".tex": self.to_latex}

@@ -12,14 +12,14 @@ from linklens.coreference.links import Head
 from linklens.corpora.load import PUBLIC
 from linklens.errors import DamagedFileError, LinklensError, first_line
 from linklens.files import UNREADABLE, pack, unpack, write_atomically
-from linklens.keys import FORMAT_VERSION
-from linklens.store.compact import FIRST_CHOICE_AXES, pack_first_choices, rounded
-from linklens.store.links import FIRST_CHOICES_SUFFIX, LINKS_SUFFIX, Detail, StoredLinks, read_links
-from linklens.store.runs import KEY, PASSAGES_FILE, SCORES_FILE, Run, check_meta, check_scores, get_run, read_passages
+from linklens.keys import KEY
+from linklens.store.attachments import KINDS, attachment_paths
+from linklens.store.compact import pack_first_choices, rounded
+from linklens.store.links import FIRST_CHOICES_SUFFIX, LINKS_SUFFIX, Detail, StoredLinks, pack_links, read_links
+from linklens.store.passages import PASSAGES_FILE, read_passages
+from linklens.store.runs import SCORES_FILE, SCORES_LAYOUT, Run, get_run
 
-_MEMBER = re.compile(
-    rf"runs/{KEY}/(scores|passages|(combination|ablation)-{KEY})\.npz|links/{KEY}/{KEY}(\.first)?\.npz"
-)
+_MEMBER = re.compile(rf"runs/{KEY}/(scores|passages|({'|'.join(KINDS)})-{KEY})\.npz|links/{KEY}/{KEY}(\.first)?\.npz")
 _MAX_MEMBER_BYTES = 2_000_000_000
 
 
@@ -32,19 +32,22 @@ class OtherHeads(StrEnum):
 
 
 def _members(run: Run, heads: Sequence[Head] | None, others: OtherHeads, *, small: bool) -> Iterator[tuple[str, bytes]]:
-    for input_key in dict.fromkeys(run.column("input_key")):
+    for input_key in dict.fromkeys(run.input_keys):
         copies = list(run.link_store.copies(input_key, Detail.COARSE))
         name = f"links/{run.link_store.key}/{input_key}"
         kept = _with_runners_up(copies, run.heads if heads is None else heads)
         if kept and small:
-            yield name + LINKS_SUFFIX, pack(kept.meta | {"rounded": True}, vars(rounded(kept.links)), zipfile.ZIP_LZMA)
+            meta = kept.meta.model_copy(update={"rounded": True})
+            yield name + LINKS_SUFFIX, pack_links(meta, vars(rounded(kept.links)), zipfile.ZIP_LZMA)
         elif kept:
-            yield name + LINKS_SUFFIX, pack(kept.meta, vars(kept.links))
+            yield name + LINKS_SUFFIX, pack_links(kept.meta, vars(kept.links))
         whole = [copy for copy in copies if len(copy.links.heads) == len(run.heads)]
         if whole and others != OtherHeads.NONE and not (kept and len(kept.links.heads) == len(run.heads)):
             yield name + FIRST_CHOICES_SUFFIX, _first_choices(max(whole, key=lambda copy: copy.detail), others)
-    for path in run.attachment_paths("*"):
-        data = pack(*unpack(path), zipfile.ZIP_LZMA) if small else path.read_bytes()
+    own = [path for name in (SCORES_FILE, PASSAGES_FILE) if (path := run.folder / name).is_file()]
+    for path in [*own, *(path for kind in KINDS for path in attachment_paths(run, kind))]:
+        header, arrays = unpack(path)  # so that a damaged file is named here, and not where the copy is opened
+        data = pack(header, arrays, zipfile.ZIP_LZMA) if small else path.read_bytes()
         yield f"runs/{run.key}/{path.name}", data
 
 
@@ -57,9 +60,7 @@ def _with_runners_up(copies: Sequence[StoredLinks], heads: Sequence[Head]) -> St
 def _first_choices(source: StoredLinks, others: OtherHeads) -> bytes:
     # What is first choices already is passed on as it is.
     coarse = others == OtherHeads.COARSE if source.detail >= Detail.ROUNDED else source.detail == Detail.COARSE
-    arrays = pack_first_choices(source.links, coarse=coarse)
-    described = {"format": FORMAT_VERSION, "axes": {name: FIRST_CHOICE_AXES[name] for name in arrays}}
-    return pack(source.meta | described, arrays, zipfile.ZIP_LZMA)
+    return pack_links(source.meta, pack_first_choices(source.links, coarse=coarse), zipfile.ZIP_LZMA)
 
 
 def export_run(
@@ -99,20 +100,21 @@ def _check(archive: zipfile.ZipFile, name: str) -> tuple[Run, list[str]]:
     described = [member for member in names if member.endswith(SCORES_FILE)]
     if len(described) != 1:
         raise LinklensError(f"{name} is not an exported run: it describes {len(described)} runs, not one.")
-    meta, arrays = unpack(archive.read(described[0]), name)
-    run = Run(Path(name, described[0]).parent, check_meta(meta, name))
-    check_scores(run, arrays)
+    meta, arrays, lacks = SCORES_LAYOUT.read(archive.read(described[0]), name)
+    run = Run(Path(name, described[0]).parent, meta, lacks)
+    run.checked_scores(arrays)
     if run.corpus not in PUBLIC:
-        read_passages(run, unpack(archive.read(f"runs/{run.key}/{PASSAGES_FILE}"), name)[0])
-    own_links = {
-        f"links/{run.link_store.key}/{key}{suffix}"
-        for key in run.column("input_key")
-        for suffix in (LINKS_SUFFIX, FIRST_CHOICES_SUFFIX)
-    }
+        read_passages(archive.read(f"runs/{run.key}/{PASSAGES_FILE}"), run.passage_keys, name)
+    suffixes = (LINKS_SUFFIX, FIRST_CHOICES_SUFFIX)
+    own_links = {f"links/{run.link_store.key}/{key}{suffix}" for key in run.input_keys for suffix in suffixes}
     for filename in names:
-        if filename not in own_links and not filename.startswith(f"runs/{run.key}/"):
+        kind = Path(filename).name.partition("-")[0]
+        if filename in own_links:
+            read_links(archive.read(filename), f"{name}: {filename}")
+        elif not filename.startswith(f"runs/{run.key}/"):
             raise LinklensError(f"{name} holds {filename!r}, which is no part of its run.")
-        (read_links if filename in own_links else unpack)(archive.read(filename), f"{name}: {filename}")
+        elif kind in KINDS:
+            KINDS[kind](run, archive.read(filename), f"{name}: {filename}")
     return run, names
 
 

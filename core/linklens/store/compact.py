@@ -12,16 +12,6 @@ _LINK_BITS, _RUNNER_UP_BITS = 13, 5
 # A coarse weight is the middle of its half-octave, so within 19% of the true one. The last level, under 2.2e-5, is 0.
 LEVELS_AN_OCTAVE = 2
 LEVEL_WEIGHTS = np.append(2 ** (-(np.arange(31) + 0.5) / LEVELS_AN_OCTAVE), 0).astype(np.float32)
-FIRST_CHOICE_AXES = {
-    "heads": ("head", "layer and number"),
-    "back": ("head", "mention"),
-    "levels": ("head", "mention"),
-    "level_weights": ("level",),
-    "weights": ("head", "mention"),
-    "tokens": ("mention", "first and end"),
-    "windows": ("layer",),
-    "length": (),
-}
 
 
 def _keep_bits(values: Floats, bits: int) -> Floats:
@@ -57,7 +47,7 @@ def pack_first_choices(links: PassageLinks, *, coarse: bool) -> Arrays:
     strength: Arrays = (
         {"levels": weight_levels(weights), "level_weights": LEVEL_WEIGHTS}
         if coarse
-        else {"weights": _keep_bits(weights, _LINK_BITS)}
+        else {"first_weights": _keep_bits(weights, _LINK_BITS)}
     )
     shared = {name: getattr(links, name) for name in ("heads", "tokens", "windows", "length")}
     return {"back": steps_back(links), **strength, **shared}
@@ -68,7 +58,7 @@ def unpack_first_choices(arrays: Arrays) -> PassageLinks:
     mentions = np.arange(back.shape[1], dtype=np.int16)
     if ((back < 0) | (back > mentions)).any():
         raise ValueError("a link points outside its passage")
-    weights = arrays["level_weights"][arrays["levels"]] if "levels" in arrays else arrays["weights"]
+    weights = arrays["level_weights"][arrays["levels"]] if "levels" in arrays else arrays["first_weights"]
     return PassageLinks(
         candidates=np.where(back == 0, NO_LINK, mentions - back)[:, :, None],
         weights=weights[:, :, None],

@@ -5,29 +5,51 @@ A shipped or imported passage may have runners-up for only some heads, and then 
 
 import os
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+import zipfile
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cachetools import LRUCache, cached
 
 from linklens import settings
+from linklens.arrays import Arrays
 from linklens.coreference.links import Head, PassageLinks
 from linklens.errors import DamagedFileError, log
-from linklens.files import Stamp, pack, stamp, unpack, write_atomically
+from linklens.files import Stamp, stamp, unpack, write_atomically
 from linklens.keys import digest
 from linklens.models import ModelRef
 from linklens.store.compact import unpack_first_choices
+from linklens.store.layout import Layout
+from linklens.store.schema import LinksMeta
 from linklens.version import __version__
 
 # Raise this when the scan would give other links for the same input.
 SCAN_METHOD = 1
 LINKS_SUFFIX, FIRST_CHOICES_SUFFIX = ".npz", ".first.npz"
 _REMEMBERED_BYTES = 256_000_000
+_LAYOUT = Layout(
+    LinksMeta,
+    axes={
+        "heads": ("head", "layer and number"),
+        "tokens": ("mention", "first and end"),
+        "windows": ("layer",),
+        "length": (),
+        # With runners-up
+        "candidates": ("head", "mention", "rank"),
+        "weights": ("head", "mention", "rank"),
+        "mention_share": ("head", "mention"),
+        # First choices alone
+        "back": ("head", "mention"),
+        "first_weights": ("head", "mention"),
+        "levels": ("head", "mention"),
+        "level_weights": ("level",),
+    },
+)
 
 
 class Detail(IntEnum):
@@ -40,7 +62,7 @@ class Detail(IntEnum):
 
 
 class StoredLinks(NamedTuple):
-    meta: dict[str, Any]
+    meta: LinksMeta
     links: PassageLinks
     detail: Detail
 
@@ -49,13 +71,17 @@ def scan_key(model: ModelRef, dtype: str) -> str:
     return digest("links", SCAN_METHOD, model.revision, dtype)
 
 
+def pack_links(meta: LinksMeta, arrays: Arrays, compression: int = zipfile.ZIP_STORED) -> bytes:
+    return _LAYOUT.write(meta, arrays, compression)
+
+
 def read_links(source: Path | bytes, name: str = "") -> StoredLinks:
-    meta, arrays = unpack(source, name)
+    meta, arrays, _ = _LAYOUT.read(source, name)
     try:
         if "back" in arrays:
             links, detail = unpack_first_choices(arrays), Detail.COARSE if "levels" in arrays else Detail.FIRST_CHOICES
         else:
-            links, detail = PassageLinks(**arrays), Detail.ROUNDED if meta.get("rounded") else Detail.EXACT
+            links, detail = PassageLinks(**arrays), Detail.ROUNDED if meta.rounded else Detail.EXACT
         heads, mentions, _ = links.candidates.shape
         shapes = (links.weights.shape, links.mention_share.shape, links.heads.shape, links.tokens.shape)
         if shapes != (links.candidates.shape, (heads, mentions), (heads, 2), (mentions, 2)):
@@ -145,8 +171,8 @@ class LinkStore:
         except DamagedFileError:
             return True
 
-    def save(self, input_key: str, links: PassageLinks, provenance: Mapping[str, Any]) -> None:
-        write_atomically(self.path(input_key), pack({"linklens": __version__, **provenance}, vars(links)))
+    def save(self, input_key: str, links: PassageLinks, device: str) -> None:
+        write_atomically(self.path(input_key), pack_links(LinksMeta(linklens=__version__, device=device), vars(links)))
 
     def delete(self, input_key: str) -> None:
         for suffix in (LINKS_SUFFIX, FIRST_CHOICES_SUFFIX):

@@ -1,25 +1,81 @@
-"""Citation results on disk: one file for each ranker and set, under citations/."""
+"""Citation results: one file for each ranker and set, under citations/."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from linklens import settings
-from linklens.citations.results import Result
+from linklens.arrays import Floats, Ints
+from linklens.citations.statistics import Paired, paired, topic_interval
+from linklens.citations.xts import RANK_MEASURES, WIDTHS
 from linklens.errors import DamagedFileError, log
-from linklens.files import COMPRESSED, pack, unpack, write_atomically
+from linklens.files import write_atomically
+from linklens.store.layout import Layout
+from linklens.store.schema import RankingMeta
+
+POOLED = "pooled"
+_LAYOUT = Layout(
+    RankingMeta,
+    axes={"measures": ("seed", "citance", "width", "rank measure"), "picks": ("citance", "rank")},
+    labels={"width": tuple(map(str, WIDTHS)), "rank measure": RANK_MEASURES},
+)
 
 
-def stored_results() -> Iterator[Result]:
+@dataclass(frozen=True)
+class Ranking:
+    """One ranker on one set, or on several pooled."""
+
+    meta: RankingMeta
+    measures: Floats  # (seeds, citances, WIDTHS, RANK_MEASURES)
+    picks: Ints  # (citances, 10): the first seed's top sentences, -1 where there are none
+
+    @property
+    def sizes(self) -> Ints:
+        return np.array([topic.citances for topic in self.meta.topics])
+
+    @property
+    def reciprocal_ranks(self) -> Floats:
+        """(seeds, citances, WIDTHS)."""
+        return self.measures[..., RANK_MEASURES.index("mrr")].astype(np.float64)
+
+    def mean(self, measure: str = "mrr") -> Floats:
+        """(WIDTHS,), over citances and seeds."""
+        return self.by_seed(measure).mean(axis=0)
+
+    def by_seed(self, measure: str = "mrr") -> Floats:
+        return self.measures[..., RANK_MEASURES.index(measure)].mean(axis=1, dtype=np.float64)
+
+    def interval(self) -> tuple[Floats, Floats]:
+        return topic_interval(self.reciprocal_ranks.mean(axis=0), self.sizes)
+
+    def against(self, other: "Ranking", width: int) -> Paired:
+        ours, theirs = (one.reciprocal_ranks.mean(axis=0)[:, width] for one in (self, other))
+        return paired(ours, theirs, [topic.id for topic in self.meta.topics], self.sizes)
+
+
+def pool(rankings: Sequence[Ranking]) -> Ranking:
+    topics = [topic for one in rankings for topic in one.meta.topics]
+    return Ranking(
+        rankings[0].meta.model_copy(update={"set": POOLED, "topics": topics}),
+        np.concatenate([one.measures for one in rankings], axis=1),
+        np.concatenate([one.picks for one in rankings]),
+    )
+
+
+def stored_rankings() -> Iterator[Ranking]:
     """The user's first, newest first, then the shipped ones."""
     for root in settings.result_roots():
         for path in sorted(root.glob("citations/*.npz"), key=lambda path: -path.stat().st_mtime_ns):
             try:
-                meta, arrays = unpack(path)
-                yield Result(meta, **arrays)
+                meta, arrays, _ = _LAYOUT.read(path)
+                _LAYOUT.check_sizes(arrays, path, citance=sum(topic.citances for topic in meta.topics))
+                yield Ranking(meta, **arrays)
             except DamagedFileError as error:
                 log.warning(f"{error} It will be computed again.")
 
 
-def save_result(result: Result, root: Path | None = None) -> None:
-    path = (root or settings.cache_dir()) / "citations" / f"{result.meta['key']}.npz"
-    write_atomically(path, pack(result.meta, {"measures": result.measures, "picks": result.picks}, COMPRESSED))
+def save_ranking(ranking: Ranking, root: Path | None = None) -> None:
+    path = (root or settings.cache_dir()) / "citations" / f"{ranking.meta.key}.npz"
+    write_atomically(path, _LAYOUT.write(ranking.meta, {"measures": ranking.measures, "picks": ranking.picks}))

@@ -1,56 +1,61 @@
 """A run: one model's scores on one corpus, with where they came from. A folder under runs/."""
 
-import re
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from importlib.metadata import version
 from itertools import compress
 from pathlib import Path
-from typing import Any
 
 from linklens import settings
 from linklens.arrays import Arrays, Floats
 from linklens.coreference.baselines import BASELINES
+from linklens.coreference.head_scores import CORRELATIONS, HABITS, TALLIES, WEIGHT_BINS, Scores
 from linklens.coreference.links import Head
-from linklens.coreference.metrics import COUNTS
-from linklens.coreference.scores import Scores
+from linklens.coreference.measures import MEASURES
+from linklens.coreference.metrics import COUNTS, LINK_COUNTS
+from linklens.coreference.slices import SLICES
 from linklens.coreference.statistics import rank_systems
-from linklens.corpora.load import LABELS, PUBLIC, load_corpus
-from linklens.corpora.passage import Mention, Passage
-from linklens.errors import DamagedFileError, LinklensError, log
-from linklens.files import COMPRESSED, Stamp, pack, stamp, unpack, unwritable, write_atomically
-from linklens.models import ModelRef
+from linklens.corpora.load import LABELS, PUBLIC
+from linklens.corpora.passage import Passage
+from linklens.errors import LinklensError, log
+from linklens.files import Stamp, stamp, unwritable, write_atomically
+from linklens.models import ModelRef, short_name
+from linklens.store.layout import Layout
 from linklens.store.links import LinkStore
-from linklens.version import __version__
+from linklens.store.passages import PASSAGES_FILE, pack_passages
+from linklens.store.schema import RunMeta, ScanOptions
 
 SCORES_FILE = "scores.npz"
-PASSAGES_FILE = "passages.npz"
-KEY = "[0-9a-f]{20}"
-_FIELDS = {
-    "model": ("name", "revision", "family", "layers", "heads"),
-    "corpus": ("name", "key", "labels"),
-    "options": ("dtype", "limit", "filter", "shard"),
-    "provenance": ("linklens", "created"),
-}
-_PASSAGE_FIELDS = ("id", "book", "document", "start", "end", "key", "input_key", "tokens", "anaphors")
-
-
-def provenance(*libraries: str) -> dict[str, str]:
-    made = {"linklens": __version__, "created": datetime.now(UTC).isoformat(timespec="seconds")}
-    return made | {library: version(library) for library in libraries}
-
-
-def short_name(name: str) -> str:
-    return re.split(r"[/\\]", name)[-1]
+SCORES_LAYOUT = Layout(
+    RunMeta,
+    axes={
+        "counts": ("count", "passage", "system"),
+        "slice_counts": ("link count", "slice", "passage", "system"),
+        "habits": ("habit", "slice", "system"),
+        "calibration": ("tally", "slice", "head", "weight"),
+        "correlations": ("correlation", "head"),
+        "hidden": ("layer",),
+    },
+    labels={
+        "count": COUNTS,
+        "link count": LINK_COUNTS,
+        "tally": TALLIES,
+        "slice": tuple(SLICES),
+        "system": tuple(BASELINES),
+        "habit": HABITS,
+        "correlation": CORRELATIONS,
+        "weight": WEIGHT_BINS,
+    },
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
     folder: Path
-    meta: dict[str, Any]
+    meta: RunMeta
+    # By axis, what Linklens has gained since the run was made.
+    lacks: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def key(self) -> str:
@@ -62,50 +67,96 @@ class Run:
 
     @property
     def model(self) -> ModelRef:
-        return ModelRef(self.meta["model"]["name"], self.meta["model"]["revision"])
+        return ModelRef(self.meta.model.name, self.meta.model.revision)
 
     @property
     def corpus(self) -> str:
-        return self.meta["corpus"]["name"]
+        return self.meta.corpus.name
 
     @property
     def labels(self) -> str:
-        return LABELS[self.meta["corpus"]["labels"]]
+        return LABELS[self.meta.corpus.labels]
 
     @property
-    def options(self) -> dict[str, Any]:
-        return self.meta["options"]
+    def options(self) -> ScanOptions:
+        return self.meta.options
 
     @property
     def shape(self) -> tuple[int, int]:
-        return self.meta["model"]["layers"], self.meta["model"]["heads"]
+        return self.meta.model.layers, self.meta.model.heads
 
     @property
     def link_store(self) -> LinkStore:
-        return LinkStore(self.meta["links"])
+        return LinkStore(self.meta.links)
 
     @cached_property
     def heads(self) -> list[Head]:
         return [Head(layer, head) for layer in range(self.shape[0]) for head in range(self.shape[1])]
 
+    @cached_property
+    def ids(self) -> list[str]:
+        return [passage.id for passage in self.meta.passages]
+
+    @cached_property
+    def books(self) -> list[str]:
+        return [passage.book for passage in self.meta.passages]
+
+    @cached_property
+    def passage_keys(self) -> list[str]:
+        return [passage.key for passage in self.meta.passages]
+
+    @cached_property
+    def input_keys(self) -> list[str]:
+        return [passage.input_key for passage in self.meta.passages]
+
+    @property
+    def anaphors(self) -> int:
+        return sum(passage.anaphors for passage in self.meta.passages)
+
+    @property
+    def slices(self) -> list[str]:
+        """Like `baselines` and `measures`, those that this run has."""
+        return [name for name in SLICES if name not in self.lacks.get("slice", ())]
+
+    @property
+    def baselines(self) -> list[str]:
+        return [name for name in BASELINES if name not in self.lacks.get("system", ())]
+
+    @property
+    def measures(self) -> list[str]:
+        absent = {*self.lacks.get("count", ()), *self.lacks.get("correlation", ())}
+        return [name for name, measure in MEASURES.items() if absent.isdisjoint(measure.needs)]
+
+    @property
+    def gaps(self) -> str:
+        """A sentence on what the run lacks, or nothing."""
+        missing = [
+            *(f"the slice {name}" for name in SLICES if name not in self.slices),
+            *(f"the measure {name}" for name in MEASURES if name not in self.measures),
+            *(f"the baseline {name}" for name in BASELINES if name not in self.baselines),
+            *(f"the habit {name}" for name in self.lacks.get("habit", ())),
+        ]
+        said = f"This run was made before Linklens had {', '.join(missing)}. To add that, scan again with --force."
+        return said if missing else ""
+
+    @property
+    def notes(self) -> list[str]:
+        return [*filter(None, [self.gaps]), *self.meta.notes]
+
     def index(self, system: Head | str) -> int:
         """Where a head or a baseline is on the systems axis of the scores."""
         if isinstance(system, str):
-            return len(self.heads) + BASELINES.index(system)
+            return len(self.heads) + list(BASELINES).index(system)
         return system.layer * self.shape[1] + system.head
-
-    def column(self, field: str) -> list[Any]:
-        """One fact about every passage."""
-        return [passage[field] for passage in self.meta["passages"]]
 
     def passages_holding(self, heads: Sequence[Head]) -> list[str]:
         """The ids of the passages on which these heads can be drawn with no model."""
-        return list(compress(self.column("id"), self.link_store.holding(heads, self.column("input_key"))))
+        return list(compress(self.ids, self.link_store.holding(heads, self.input_keys)))
 
     def passage_index(self, passage: str | int | None) -> int:
         """By id or by number; the first if none is given."""
-        ids = self.column("id")
-        if passage in ids:
+        ids = self.ids
+        if isinstance(passage, str) and passage in ids:
             return ids.index(passage)
         if passage is None or (isinstance(passage, int) and 0 <= passage < len(ids)):
             return passage or 0
@@ -118,16 +169,22 @@ class Run:
     @property
     def caption(self) -> str:
         """What an export says of its source."""
-        options = ", ".join(f"{name} {value}" for name, value in self.options.items() if value is not None)
+        options = ", ".join(f"{name} {value}" for name, value in self.options if value is not None)
         return (
             f"{short_name(self.model.name) if self.model.is_folder else self.model.name} @ {self.model.revision[:14]}; "
-            f"{short_name(self.corpus)}, {len(self.meta['passages'])} passages ({self.labels}); {options}; "
-            f"Linklens {self.meta['provenance']['linklens']}, run {self.key}"
+            f"{short_name(self.corpus)}, {len(self.ids)} passages ({self.labels}); {options}; "
+            f"Linklens {self.meta.provenance.linklens}, run {self.key}"
         )
 
     @cached_property
     def scores(self) -> Scores:
-        return check_scores(self, unpack(self.folder / SCORES_FILE)[1])
+        return self.checked_scores(SCORES_LAYOUT.read(self.folder / SCORES_FILE).arrays)
+
+    def checked_scores(self, arrays: Arrays) -> Scores:
+        heads = self.shape[0] * self.shape[1]
+        sizes = {"passage": len(self.ids), "layer": self.shape[0], "head": heads, "system": heads + len(BASELINES)}
+        SCORES_LAYOUT.check_sizes(arrays, self.folder / SCORES_FILE, **sizes)
+        return Scores(**arrays)
 
     @cached_property
     def head_counts(self) -> Floats:
@@ -137,117 +194,20 @@ class Run:
     def ranked_heads(self) -> list[Head]:
         return [self.heads[index] for index in rank_systems(self.head_counts)]
 
-    def passages(self, *, download: bool = False) -> list[Passage]:
-        """The text and labels. A public corpus is read from the data folder; any other was stored with the run."""
-        if self.corpus not in PUBLIC:
-            return read_passages(self, unpack(self.folder / PASSAGES_FILE)[0])
-        documents = {document.id: document for document in load_corpus(self.corpus, download=download).passages}
-        passages = []
-        for listed in self.meta["passages"]:
-            document = documents.get(listed["document"])
-            passage = document and document.cut(listed["start"], listed["end"], listed["id"])
-            if not passage or passage.key != listed["key"]:
-                raise LinklensError(
-                    f"The passage {listed['id']} in {settings.data_dir()} is not the one this run scored. "
-                    f"Restore the corpus with `linklens fetch {self.corpus}`, or scan it again."
-                )
-            passages.append(passage)
-        return passages
 
-    def attachment_paths(self, pattern: str) -> list[Path]:
-        """Later results on this run. A shipped run's may be the user's own."""
-        roots = reversed(settings.result_roots())
-        found = {path.name: path for root in roots for path in (root / "runs" / self.key).glob(f"{pattern}.npz")}
-        return sorted(found.values())
-
-    def attachments(self, pattern: str) -> Iterator[tuple[dict[str, Any], Arrays]]:
-        for path in self.attachment_paths(pattern):
-            try:
-                yield _unpack_once(path, stamp(path))
-            except DamagedFileError as error:
-                log.warning(f"{error} It will be computed again.")
-
-    def attach(self, name: str, meta: Mapping[str, Any], arrays: Arrays) -> None:
-        write_atomically(settings.cache_dir() / "runs" / self.key / f"{name}.npz", pack(meta, arrays, COMPRESSED))
-
-
-def check_meta(meta: dict[str, Any], name: object) -> dict[str, Any]:
-    """Runs can come from other people, and their keys become file names."""
-    try:
-        whole = all(field in meta[part] for part, fields in _FIELDS.items() for field in fields)
-        whole &= all(field in passage for passage in meta["passages"] for field in _PASSAGE_FIELDS)
-        whole &= (
-            meta["corpus"]["labels"] in LABELS
-            and {"dropped", "notes", "scoring"} <= meta.keys()
-            and bool(meta["passages"])
-        )
-        whole &= all(
-            isinstance(x, str) for x in (meta["model"]["name"], meta["model"]["revision"], meta["corpus"]["name"])
-        )
-        whole &= isinstance(meta["dropped"], dict) and all(isinstance(note, str) for note in meta["notes"])
-        whole &= all(isinstance(p["id"], str) and isinstance(p["anaphors"], int) for p in meta["passages"])
-        whole &= meta["options"]["dtype"] in settings.DTYPES
-        keys = [meta["links"], *(passage["input_key"] for passage in meta["passages"])]
-        if whole and all(re.fullmatch(KEY, key) for key in keys):
-            return meta
-    except (KeyError, TypeError):
-        pass
-    raise DamagedFileError(f"{name} is damaged (its description is incomplete).")
-
-
-def check_scores(run: Run, arrays: Arrays) -> Scores:
-    try:
-        scores = Scores(**arrays)
-        if scores.counts.shape == (
-            len(COUNTS),
-            len(run.meta["passages"]),
-            run.shape[0] * run.shape[1] + len(BASELINES),
-        ):
-            return scores
-    except TypeError:
-        pass
-    raise DamagedFileError(f"{run.folder / SCORES_FILE} is damaged (its arrays do not fit its description).")
-
-
-def read_passages(run: Run, stored: dict[str, Any]) -> list[Passage]:
-    try:
-        passages = [
-            Passage(
-                id=record["id"],
-                text=record["text"],
-                mentions=tuple(Mention(*mention) for mention in record["mentions"]),
-                book=record["book"],
-                sentence_starts=tuple(record["sentence_starts"]),
-                entity_names={int(entity): name for entity, name in record["entity_names"].items()},
-            )
-            for record in stored["passages"]
-        ]
-        if [passage.key for passage in passages] == run.column("key"):
-            return passages
-    except (KeyError, TypeError, ValueError, AttributeError):
-        pass
-    raise DamagedFileError(f"{run.folder / PASSAGES_FILE} is damaged (it does not hold the passages that were scored).")
-
-
-def save_run(key: str, meta: dict[str, Any], scores: Scores, passages: Sequence[Passage]) -> Run:
+def save_run(key: str, meta: RunMeta, scores: Scores, passages: Sequence[Passage]) -> Run:
     folder = settings.cache_dir() / "runs" / key
-    if meta["corpus"]["name"] not in PUBLIC:
-        fields = ("id", "text", "mentions", "book", "sentence_starts", "entity_names")
-        records = [{field: getattr(passage, field) for field in fields} for passage in passages]
-        write_atomically(folder / PASSAGES_FILE, pack({"passages": records}, {}))
+    if meta.corpus.name not in PUBLIC:
+        write_atomically(folder / PASSAGES_FILE, pack_passages(passages))
     # Written last: a run exists once this file does.
-    write_atomically(folder / SCORES_FILE, pack(meta, vars(scores), COMPRESSED))
+    write_atomically(folder / SCORES_FILE, SCORES_LAYOUT.write(meta, vars(scores)))
     return Run(folder, meta)
 
 
 @lru_cache(maxsize=256)
-def _unpack_once(path: Path, _stamp: Stamp) -> tuple[dict[str, Any], Arrays]:
-    return unpack(path)
-
-
-@lru_cache(maxsize=256)
 def _open_run(path: Path, _stamp: Stamp) -> Run:
-    return Run(path.parent, check_meta(unpack(path, only=[])[0], path))
+    meta, _, lacks = SCORES_LAYOUT.read(path, header_only=True)
+    return Run(path.parent, meta, lacks)
 
 
 def list_runs() -> list[Run]:
@@ -276,12 +236,12 @@ def delete_run(run: Run) -> None:
     if run.shipped:
         raise LinklensError(f"{run.title} is shipped with Linklens and cannot be deleted.")
     others = [other for other in list_runs() if other.key != run.key and other.link_store == run.link_store]
-    used = {key for other in others for key in other.column("input_key")}
+    used = {key for other in others for key in other.input_keys}
     try:
         (run.folder / SCORES_FILE).unlink()
-        for folder in [run.folder, *settings.cache_dir().glob(f"parts/{run.key}-*")]:
+        for folder in [run.folder, *settings.steps_dir().glob(f"{run.key}-*")]:
             shutil.rmtree(folder)
-        for key in set(run.column("input_key")) - used:
+        for key in set(run.input_keys) - used:
             run.link_store.delete(key)
     except OSError as error:
         raise unwritable(run.folder, error) from error

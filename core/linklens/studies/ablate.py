@@ -5,24 +5,28 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
 from linklens import settings
 from linklens.arrays import Arrays, Bools, Floats, Ints
-from linklens.bootstrap import DRAWS, interval, resample_weights
 from linklens.coreference.anaphors import is_anaphor, is_right
+from linklens.coreference.effects import OUTCOMES
 from linklens.coreference.links import Head, PassageLinks, parse_heads
-from linklens.coreference.metrics import ratio
 from linklens.corpora.passage import Passage
 from linklens.corpora.prepare import cut_to_fit, evenly_spaced
 from linklens.errors import LinklensError, log
 from linklens.files import load_or_compute, prepare_folder
 from linklens.keys import digest
 from linklens.progress import track
-from linklens.store.runs import Run, provenance
-from linklens.studies.scan import open_run_model
+from linklens.store.attachments import Ablation, attach, read_ablations
+from linklens.store.runs import Run
+from linklens.store.schema import AblationMeta, provenance
+from linklens.studies.linking import open_run_model
+from linklens.studies.requests import Flag
+from linklens.studies.scan import Heads, RunRequest
+from linklens.studies.texts import passages_of
 
 if TYPE_CHECKING:
     from linklens.attention.model import Model
@@ -32,84 +36,31 @@ ABLATION_METHOD = 1
 MODES = ("mean", "zero")
 TOKENS_AFTER = 3
 BEST_LATER_HEADS = 10
-MIN_PASSAGES_TO_JUDGE = 5
-OUTCOMES = {
-    "loss_at": "Loss at anaphors",
-    "loss_after": "Loss just after anaphors",
-    "loss_elsewhere": "Loss elsewhere",
-    "link_f1_best_later": "Link F1, best later heads",
-    "link_f1_all_later": "Link F1, all later heads",
-}
+USUAL_HEADS = 5
 
 
-@dataclass(frozen=True)
-class Ablation:
-    meta: dict[str, Any]
-    sums: Floats  # (conditions, passages, OUTCOMES); the conditions are intact, chosen, then each random draw
-    sizes: Floats  # (passages, OUTCOMES): tokens for a loss, links for an F1
+@dataclass(frozen=True, kw_only=True)
+class AblateRequest(RunRequest[Ablation]):
+    heads: Heads = None
+    mode: Annotated[str, Flag("Replace a head's output by its mean, or by zero.")] = "mean"
+    draws: Annotated[int, Flag("Sets of random heads to compare with.")] = 5
+    sample: Annotated[int | None, Flag("Only N passages, evenly spaced.")] = None
+    max_tokens: Annotated[int | None, Flag("Only the opening of each passage.")] = None
+    seed: Annotated[int, Flag("For drawing the random heads.")] = 0
 
-    @property
-    def title(self) -> str:
-        heads = ", ".join(self.meta["heads"]) or "no heads"
-        cut = f" of up to {self.meta['max_tokens']} tokens" if self.meta["max_tokens"] else ""
-        draws = len(self.meta["controls"])
-        return f"{heads} by {self.meta['mode']}, {len(self.sizes)} passages{cut}, {draws} random draws"
+    def _check(self) -> None:
+        parse_heads(self.heads or "")
+        if self.mode not in MODES:
+            raise LinklensError(f"--mode must be mean or zero, not {self.mode!r}.")
+        for field, least in {"draws": 2, "sample": 1, "max_tokens": 32, "seed": 0}.items():
+            if (value := getattr(self, field)) is not None and value < least:
+                raise LinklensError(f"--{field.replace('_', '-')} must be at least {least}, not {value}.")
 
-    def effects(self) -> list[dict[str, Any]]:
-        """Changes from the intact model. Intervals resample the passages and, for the controls, the draws too."""
-        level = ratio(self.sums.sum(axis=1), self.sizes.sum(axis=0))  # (conditions, OUTCOMES)
-        change = level[1:] - level[0]
-        weights = resample_weights(len(self.sizes))
-        resampled = ratio(weights @ (self.sums[1:] - self.sums[0]), weights @ self.sizes)  # (sets, DRAWS, OUTCOMES)
-        controls = len(change) - 1
-        random = (resampled[1:] * resample_weights(controls, seed=1).T.reshape(controls, DRAWS, 1)).mean(axis=0)
-        estimates = {
-            "chosen": (change[0], *interval(resampled[0])),
-            "random": (change[1:].mean(axis=0), *interval(random)),
-            "excess": (change[0] - change[1:].mean(axis=0), *interval(resampled[0] - random)),
-        }
-        return [
-            {
-                "outcome": outcome,
-                "n": int(self.sizes[:, index].sum()),
-                "intact": float(level[0, index]),
-                **{
-                    name: dict(zip(("change", "low", "high"), (float(x[index]) for x in values), strict=True))
-                    for name, values in estimates.items()
-                },
-                "draws": change[1:, index].tolist(),
-            }
-            for index, outcome in enumerate(OUTCOMES)
-            if self.sizes[:, index].any()
-        ]
-
-    def finding(self) -> str:
-        if len(self.sizes) < MIN_PASSAGES_TO_JUDGE:
-            return (
-                f"{len(self.sizes)} passages are too few to tell these heads from random ones; the changes are below."
-            )
-        phrases = {
-            "loss_at": "the loss at anaphors",
-            "loss_after": "the loss just after them",
-            "link_f1_best_later": "the best later heads' link F1",
-        }
-        verdicts = []
-        for effect in self.effects():
-            if effect["outcome"] in phrases:
-                change, low, high = effect["excess"].values()
-                verdict = "raises" if low > 0 else "lowers" if high < 0 else "does not clearly change"
-                verdicts.append(f"{verdict} {phrases[effect['outcome']]} ({change:+.3f})")
-        tokens = self.meta["max_tokens"]
-        text = f"{len(self.sizes)} passages" + (f" cut to {tokens} tokens" if tokens else "")
-        return f"Against random heads of the same layers, on {text}, switching these off {'; '.join(verdicts)}."
-
-    def report(self) -> dict[str, Any]:
-        described = {name: value for name, value in self.meta.items() if name != "format"}
-        return described | {"finding": self.finding(), "effects": self.effects()}
-
-
-def stored_ablations(run: Run, key: str = "*") -> list[Ablation]:
-    return [Ablation(meta, **arrays) for meta, arrays in run.attachments(f"ablation-{key}")]
+    def _on(self, run: Run) -> Ablation:
+        heads = run.ranked_heads[:USUAL_HEADS] if self.heads is None else parse_heads(self.heads, run.shape)
+        key = digest(ABLATION_METHOD, sorted(heads), self.mode, self.draws, self.sample, self.max_tokens, self.seed)
+        stored = [] if self.scan.force else read_ablations(run, key)
+        return stored[0] if stored else _ablate(self, run, heads, key)
 
 
 def random_controls(heads: Sequence[Head], heads_per_layer: int, draws: int, seed: int) -> list[list[Head]]:
@@ -129,54 +80,28 @@ def random_controls(heads: Sequence[Head], heads_per_layer: int, draws: int, see
     return controls
 
 
-def ablate(
-    run: Run,
-    heads: Sequence[Head],
-    *,
-    mode: str = "mean",
-    draws: int = 5,
-    sample: int | None = None,
-    max_tokens: int | None = None,
-    seed: int = 0,
-    force: bool = False,
-    device: str | None = None,
-) -> Ablation:
-    """`sample` takes that many passages, evenly spaced; `max_tokens` takes only the opening of each."""
-    if mode not in MODES:
-        raise LinklensError(f"--mode must be mean or zero, not {mode!r}.")
-    for flag, value, least in (
-        ("draws", draws, 2),
-        ("sample", sample, 1),
-        ("max-tokens", max_tokens, 32),
-        ("seed", seed, 0),
-    ):
-        if value is not None and value < least:
-            raise LinklensError(f"--{flag} must be at least {least}, not {value}.")
-    heads = parse_heads(heads, run.shape)
-    controls = random_controls(heads, run.shape[1], draws, seed)
-    key = digest(ABLATION_METHOD, sorted(heads), mode, draws, sample, max_tokens, seed)
-    if not force and (stored := stored_ablations(run, key)):
-        return stored[0]
-
-    model = open_run_model(run, device=device, with_logits=True)
-    passages = _choose_passages(run.passages(download=True), model, sample, max_tokens)
+def _ablate(request: AblateRequest, run: Run, heads: list[Head], key: str) -> Ablation:
+    controls = random_controls(heads, run.shape[1], request.draws, request.seed)
+    model = open_run_model(run, device=request.scan.device, with_logits=True)
+    passages = _choose_passages(passages_of(run, download=True), model, request.sample, request.max_tokens)
     lowest = min((head.layer for head in heads), default=0)
     later = [head for head in run.ranked_heads if head.layer > lowest and head not in heads]
-    parts = settings.cache_dir() / "parts" / f"{run.key}-{key}"
-    sums, sizes = _measure(model, passages, [heads, *controls], later, mode, parts, force)
-    meta = {
-        "key": key,
-        "heads": [str(head) for head in heads],
-        "controls": [[str(head) for head in control] for control in controls],
-        "best_later_heads": [str(head) for head in later[:BEST_LATER_HEADS]],
-        "mode": mode,
-        "seed": seed,
-        "max_tokens": max_tokens,
-        "passages": [passage.id for passage in passages],
-        "provenance": provenance("torch", "transformers") | {"device": model.device},
-    }
-    run.attach(f"ablation-{key}", meta, {"sums": sums, "sizes": sizes})
-    return Ablation(meta, sums, sizes)
+    steps = settings.steps_dir() / f"{run.key}-{key}"
+    sums, sizes = _measure(model, passages, [heads, *controls], later, request.mode, steps, request.scan.force)
+    meta = AblationMeta(
+        key=key,
+        heads=heads,
+        controls=controls,
+        best_later_heads=later[:BEST_LATER_HEADS],
+        mode=request.mode,
+        seed=request.seed,
+        max_tokens=request.max_tokens,
+        passages=[passage.id for passage in passages],
+        provenance=provenance("torch", "transformers", device=model.device),
+    )
+    ablation = Ablation(meta, sums, sizes)
+    attach(run, ablation)
+    return ablation
 
 
 def _choose_passages(
@@ -197,7 +122,7 @@ def _measure(
     head_sets: list[list[Head]],
     later: list[Head],
     mode: str,
-    parts: Path,
+    steps: Path,
     force: bool,
 ) -> tuple[Floats, Floats]:
     from linklens.attention.ablation import OutputSums, ablated_passes, forward
@@ -213,14 +138,15 @@ def _measure(
 
     def each(work: Callable[[Passage], Arrays], task: str) -> list[Arrays]:
         return [
-            load_or_compute(parts / f"{work.__name__}-{passage.key}.npz", partial(work, passage), force=force)
+            load_or_compute(steps / f"{work.__name__}-{passage.key}.npz", partial(work, passage), force=force)
             for passage in track(passages, task, len(passages))
         ]
 
-    prepare_folder(parts)
+    prepare_folder(steps)
     before = each(intact, "Running the intact model")
     sizes = np.array([part["sizes"] for part in before])
-    means = np.sum([part["outputs"] for part in before], axis=0) / sizes[:, :3].sum() if mode == "mean" else None
+    tokens = sizes[:, [outcome.startswith("loss") for outcome in OUTCOMES]].sum()
+    means = np.sum([part["outputs"] for part in before], axis=0) / tokens if mode == "mean" else None
     after = each(ablated, "Switching heads off")
     return np.stack([np.vstack([a["sums"], b["sums"]]) for a, b in zip(before, after, strict=True)], axis=1), sizes
 
@@ -239,5 +165,13 @@ def _outcomes(passage: Passage, losses: Floats, links: PassageLinks, later: list
     regions = token_regions(links.tokens[anaphors], len(losses))
     right = is_right(passage, links.candidates[links.rows(later) or [], :, 0])[:, anaphors]
     best = right[:BEST_LATER_HEADS]
-    sums = [*(regions @ losses.astype(np.float64)), best.sum(), right.sum()]
-    return np.array(sums), np.array([*regions.sum(axis=1), best.size, right.size], dtype=np.float64)
+    at, after, elsewhere = ((region @ losses.astype(np.float64), region.sum()) for region in regions)
+    measured = {
+        "loss_at": at,
+        "loss_after": after,
+        "loss_elsewhere": elsewhere,
+        "link_f1_best_later": (best.sum(), best.size),
+        "link_f1_all_later": (right.sum(), right.size),
+    }
+    sums, sizes = np.array([measured[outcome] for outcome in OUTCOMES], dtype=np.float64).T
+    return sums, sizes

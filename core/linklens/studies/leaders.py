@@ -1,16 +1,16 @@
 """Whose runners-up a smaller copy of a run keeps."""
 
 from linklens.coreference.links import Head
-from linklens.coreference.slices import SLICES
 from linklens.coreference.statistics import rank_systems
+from linklens.store.attachments import Combination
 from linklens.store.runs import Run
-from linklens.studies.combine import Combination, stored_combinations
+from linklens.studies.combine import stored_combinations
 
 _LEADERS = 5
 
 
 def _behind(combinations: list[Combination]) -> set[Head]:
-    return {head for one in combinations for heads in (one.heads, *one.fold_heads) for head in heads}
+    return {head for one in combinations for heads in (one.meta.heads, *one.meta.fold_heads) for head in heads}
 
 
 def _best_by_link_f1(run: Run, slice_name: str, count: int) -> list[Head]:
@@ -27,6 +27,6 @@ def heads_to_ship(run: Run, top: int | None) -> list[Head] | None:
     """The best `top`, and every head that a page puts forward. None is all."""
     if top is None:
         return None
-    of_slices = [head for name in SLICES for head in _best_by_link_f1(run, name, _LEADERS if name == "all" else 1)]
-    combined = _behind([one for one in stored_combinations(run) if one.top == _LEADERS])
+    of_slices = [head for name in run.slices for head in _best_by_link_f1(run, name, _LEADERS if name == "all" else 1)]
+    combined = _behind([one for one in stored_combinations(run) if one.meta.top == _LEADERS])
     return sorted({*run.ranked_heads[:top], *of_slices, *combined})

@@ -1,56 +1,74 @@
-"""Finding the cited sentences in a user's own paper, and training the weights that ship for it."""
+"""Finding the cited sentences in a user's own paper."""
 
 import json
-from collections.abc import Sequence
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
 from linklens.arrays import Floats
 from linklens.citations.catalogue import CHANCE, RANKERS, ranker_class
-from linklens.citations.encoder import DEFAULT_ENCODER, Encoder, meaning_scores
 from linklens.citations.xts import order_of
-from linklens.corpora.papers import Paper
-from linklens.corpora.scisumm import SETS, Topic, load_topics
-from linklens.errors import LinklensError, log
-from linklens.files import write_atomically
+from linklens.corpora.papers import Paper, read_paper
+from linklens.corpora.scisumm import load_topics
+from linklens.errors import LinklensError, chosen_names, log
 from linklens.models import ModelRef, resolve
-from linklens.progress import track
-from linklens.store.runs import provenance
-from linklens.studies.citations import chosen_names, judge, remembered_meaning, training_topics
+from linklens.studies.requests import Flag, Request
 
 if TYPE_CHECKING:
     from linklens.citations.ranker import Ranker
 
 WEIGHTS_FILE = Path(__file__).parents[1] / "citations" / "weights.json"
-FELL_BACK = "Using the lexical fusion instead, which is a little less accurate."
-SHIPPED_RANKERS = ("fusion", "fusion-lexical", "rsvm-pair")
 
 
-def locate(
-    paper: Paper, citances: Sequence[str], *, top: int = 3, ranker: str = "fusion"
-) -> tuple[list[list[dict[str, Any]]], str]:
-    """Each citance's likeliest sentences, and the name of the ranker that was in fact used."""
-    if top < 1:
-        raise LinklensError(f"--top must be 1 or more, not {top}.")
-    if not citances:
-        raise LinklensError("There is no citance to locate.")
-    for number, citance in enumerate(citances, start=1):
-        if not citance.strip():
-            raise LinklensError(f"Citance {number} is empty.")
-    name = chosen_names([ranker], RANKERS, "ranker")[0]
-    if name == CHANCE:
-        scores: Floats = np.random.default_rng(0).random((len(citances), len(paper.sentences)))
-    else:
-        name, ready = _ready_ranker(name, paper)
-        scores = ready.score(paper, list(citances))
-    found = [
-        [{"sid": paper.sentences[n].sid, "text": paper.texts[n], "score": float(row[n])} for n in order_of(row)[:top]]
-        for row in _between_0_and_1(scores)
-    ]
-    return found, name
+@dataclass(frozen=True)
+class Pick:
+    sid: int
+    text: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Located:
+    paper: str  # the file's name
+    ranker: str  # the one that was in fact used
+    citances: tuple[str, ...]
+    picks: list[list[Pick]]  # for each citance, likeliest first
+
+
+@dataclass(frozen=True, kw_only=True)
+class LocateRequest(Request[Located]):
+    paper: Annotated[Path, Flag("Plain text, a PDF with a text layer, or CL-SciSumm XML.", positional=True)]
+    citances: tuple[str, ...] = ()
+    top: Annotated[int, Flag("Sentences for each citance.")] = 3
+    ranker: Annotated[str, Flag("fusion is best; fusion-lexical is faster and needs no download.")] = "fusion"
+
+    def _check(self) -> None:
+        if self.top < 1:
+            raise LinklensError(f"--top must be 1 or more, not {self.top}.")
+        if not self.citances:
+            raise LinklensError("There is no citance to locate.")
+        for number, citance in enumerate(self.citances, start=1):
+            if not citance.strip():
+                raise LinklensError(f"Citance {number} is empty.")
+
+    def perform(self) -> Located:
+        self._check()
+        name, paper = chosen_names([self.ranker], RANKERS, "ranker")[0], read_paper(self.paper)
+        if name == CHANCE:
+            scores: Floats = np.random.default_rng(0).random((len(self.citances), len(paper.sentences)))
+        else:
+            name, ready = _ready_ranker(name, paper)
+            scores = ready.score(paper, list(self.citances))
+        picks = [
+            [Pick(paper.sentences[n].sid, paper.texts[n], float(row[n])) for n in order_of(row)[: self.top]]
+            for row in _between_0_and_1(scores)
+        ]
+        return Located(self.paper.name, name, self.citances, picks)
+
+    def answer(self) -> Located:
+        return self.perform()
 
 
 def _between_0_and_1(scores: Floats) -> Floats:
@@ -61,62 +79,24 @@ def _between_0_and_1(scores: Floats) -> Floats:
     return (scores - low) / np.maximum(scores.max(axis=1, keepdims=True) - low, 1e-12)
 
 
+def _pinned(model: str, trained_with: ModelRef) -> ModelRef:
+    """The shipped weights fit the revision that they were trained with."""
+    return trained_with if model == trained_with.name else resolve(model)
+
+
 def _ready_ranker(name: str, paper: Paper) -> tuple[str, "Ranker"]:
     shipped = json.loads(WEIGHTS_FILE.read_bytes())
-    meaning = None
-    if RANKERS[name].uses_encoder:
-        encoder = Encoder(ModelRef(**shipped["encoder"]))
-        try:
-            encoder.load()
-            meaning = partial(meaning_scores, encoder)
-        except LinklensError as error:
-            if name != "fusion":
-                raise
-            log.warning(f"{error} {FELL_BACK}")
-            name = "fusion-lexical"
-    ranker: Any = ranker_class(name)(meaning)
+    entry, trained_with = RANKERS[name], ModelRef(**shipped["encoder"])
+    try:
+        ranker: Any = ranker_class(name)(_pinned(entry.model, trained_with) if entry.model else None)
+        ranker.load()
+    except LinklensError as error:
+        if entry.fallback is None:
+            raise
+        log.warning(f"{error} Using {entry.fallback} instead, which is a little less accurate.")
+        return _ready_ranker(entry.fallback, paper)
     if name in shipped["weights"]:
         ranker.weights = shipped["weights"][name]
     elif ranker.trains_on != "nothing":
         ranker.fit([topic for topic in load_topics()[0] if topic.id != paper.id], 0)
     return name, ranker
-
-
-def train_shipped(output: Path) -> dict[str, Any]:
-    """Fit on all 40 topics, and measure, leaving one topic out, what each part of `fusion` adds."""
-    topics, _ = load_topics()
-    ref = resolve(DEFAULT_ENCODER)
-    rankers: dict[str, Any] = {
-        name: ranker_class(name)(remembered_meaning(ref) if RANKERS[name].uses_encoder else None)
-        for name in SHIPPED_RANKERS
-    }
-    parts = _measure_parts(rankers["fusion"], topics)
-    for ranker in rankers.values():
-        ranker.fit(topics, 0)
-    trained = {
-        "encoder": vars(ref),
-        "topics": [topic.id for topic in topics],
-        "provenance": provenance("scikit-learn", "transformers"),
-        "held_out_mrr": parts,
-        "weights": {name: ranker.weights for name, ranker in rankers.items()},
-    }
-    write_atomically(output, json.dumps(trained, indent=1).encode() + b"\n")
-    return parts
-
-
-def _measure_parts(fusion: Any, topics: list[Topic]) -> dict[str, list[float]]:
-    from linklens.citations.features import GROUPS, as_if_alone, stacked
-
-    scored = [topic for topic in topics if topic.set in SETS]
-    judged: dict[str, list[Floats]] = {}
-    work = [(group, topic) for group in [*GROUPS, ""] for topic in scored]
-    for group, topic in track(work, "Measuring the parts of fusion", len(work)):
-        fusion.left_out = group
-        fusion.fit(training_topics(fusion, topic, topics), 0)
-        scores = fusion.score(topic.paper, topic.queries)
-        judged.setdefault(f"without {group}" if group else "whole", []).append(judge(topic, scores)["measures"])
-        if not group:
-            alone = stacked(as_if_alone(fusion.features(topic.paper, topic.queries)), list(fusion.weights))
-            scores = alone @ np.array(list(fusion.weights.values()))
-            judged.setdefault("one citance at a time", []).append(judge(topic, scores)["measures"])
-    return {name: np.concatenate(measures)[..., 0].mean(axis=0).round(4).tolist() for name, measures in judged.items()}

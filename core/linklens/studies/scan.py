@@ -3,47 +3,101 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Generic, TypeVar
 
 from linklens import settings
-from linklens.coreference.links import Head, PassageLinks
-from linklens.coreference.scores import SCORING_METHOD, score_heads
+from linklens.arrays import Ints
+from linklens.coreference.head_scores import SCORING_METHOD, score_heads
+from linklens.coreference.links import PassageLinks
 from linklens.corpora.download import is_downloaded
 from linklens.corpora.load import PUBLIC, canonical_corpus, load_corpus
 from linklens.corpora.passage import Corpus, Passage
-from linklens.corpora.prepare import count_anaphors, describe_cut, select
+from linklens.corpora.prepare import Selection, count_anaphors, describe_cut, select
 from linklens.errors import DamagedFileError, LinklensError, log
 from linklens.files import prepare_folder
 from linklens.keys import digest
 from linklens.models import ModelRef, canonical_name, resolve
 from linklens.progress import track
-from linklens.store.links import Detail, LinkStore, StoredLinks, scan_key
-from linklens.store.runs import Run, get_run, list_runs, provenance, save_run
+from linklens.store.links import LinkStore, StoredLinks, scan_key
+from linklens.store.runs import Run, get_run, list_runs, save_run
+from linklens.store.schema import CorpusMeta, ModelMeta, PassageMeta, PassageOptions, RunMeta, ScanOptions, provenance
+from linklens.studies.linking import Device, open_model, scan_passages
+from linklens.studies.requests import Flag, Request
+from linklens.studies.texts import passages_of
 
 if TYPE_CHECKING:
     from linklens.attention.model import Model
 
 
+Outcome = TypeVar("Outcome")
+Force = Annotated[bool, Flag("Compute afresh, whatever is stored or shipped.")]
+Heads = Annotated[str | None, Flag("As in 18.3,17.6. Default: the top ones by CoNLL F1.")]
+CORPUS_HELP = "samples, bookcoref, bookcoref-predicted, litbank, a file or a folder."
+
+
 @dataclass(frozen=True, kw_only=True)
-class ScanRequest:
-    model: str
-    corpus: str | Path
-    limit: int | None = None
-    use_filter: bool = True
-    dtype: str | None = None
-    device: str | None = None
-    revision: str | None = None
-    shard: str | None = None
-    scheduler: str | None = None
-    force: bool = False
-    run: str | None = None  # a stored run to take instead of all the above
+class PassageRequest:
+    """Which passages of which corpus."""
+
+    corpus: Annotated[str, Flag(CORPUS_HELP)] = "samples"
+    limit: Annotated[int | None, Flag("Only the first N passages that the filter keeps.")] = None
+    use_filter: Annotated[bool, Flag("Keep passages that one entity dominates.", "--no-filter", negated=True)] = True
+
+    def select(self, corpus: Corpus) -> Selection:
+        return select(corpus, limit=self.limit, use_filter=self.use_filter)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScanRequest(PassageRequest, Request[str]):
+    model: Annotated[str, Flag("A Hugging Face id or a folder.")] = settings.DEFAULT_MODEL
+    dtype: Annotated[str | None, Flag("float32, bfloat16 or float16. Default: the fastest safe one.")] = None
+    device: Device = None
+    revision: Annotated[str | None, Flag("A branch, tag or commit of the model.")] = None
+    shard: Annotated[str | None, Flag("I/N: every Nth passage, for job arrays.")] = None
+    scheduler: Annotated[str | None, Flag("The address of a Dask scheduler to scan on.")] = None
+    run: Annotated[str | None, Flag("The id of a stored run, in place of the model and corpus.")] = None
+    force: Force = False
 
     @property
-    def options(self) -> dict[str, Any]:
-        """What a run's passages depend on, besides the corpus and the model."""
-        shard = self.shard and "{}/{}".format(*_parse_shard(self.shard))
-        return {"limit": self.limit, "filter": self.use_filter, "shard": shard or None}
+    def passage_options(self) -> PassageOptions:
+        shard = "{}/{}".format(*_parse_shard(self.shard)) if self.shard else None
+        return PassageOptions(limit=self.limit, filter=self.use_filter, shard=shard)
+
+    def check(self) -> None:
+        if self.dtype not in (None, *settings.DTYPES):
+            raise LinklensError(f"--dtype must be one of {', '.join(settings.DTYPES)}, not {self.dtype!r}.")
+
+    def perform(self) -> Run:
+        run = get_run(self.run) if self.run else _find_or_compute(self)
+        if run.gaps:
+            log.warning(run.gaps)
+        return run
+
+    def answer(self) -> str:
+        """The run's id."""
+        return self.perform().key
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunRequest(Request[None], Generic[Outcome]):
+    """A job on a run, which is scanned first unless it is stored. The job takes its `force` and `device` too."""
+
+    scan: ScanRequest
+
+    def _check(self) -> None:
+        """A typing error should not wait for an hour's scan."""
+
+    def _on(self, run: Run) -> Outcome:
+        raise NotImplementedError
+
+    def perform(self, run: Run | None = None) -> tuple[Run, Outcome]:
+        """A caller who has the run at hand may pass it."""
+        self._check()
+        run = run or self.scan.perform()
+        return run, self._on(run)
+
+    def answer(self) -> None:
+        self.perform()
 
 
 def _parse_shard(shard: str) -> tuple[int, int]:
@@ -54,18 +108,15 @@ def _parse_shard(shard: str) -> tuple[int, int]:
     return int(match[1]) % int(match[2]), int(match[2])
 
 
-def scan(request: ScanRequest) -> Run:
-    if request.run:
-        return get_run(request.run)
-    if request.dtype not in (None, *settings.DTYPES):
-        raise LinklensError(f"--dtype must be one of {', '.join(settings.DTYPES)}, not {request.dtype!r}.")
+def _find_or_compute(request: ScanRequest) -> Run:
+    request.check()
     corpus_name = canonical_corpus(request.corpus)
     stored = [] if request.force else _stored_runs(request, corpus_name)
     corpus = None
     if not (stored and corpus_name in PUBLIC and not is_downloaded(corpus_name)):
         corpus = load_corpus(corpus_name)
-        select(corpus, limit=request.limit, use_filter=request.use_filter)  # complain before any download
-        stored = [run for run in stored if run.meta["corpus"]["key"] == corpus.key]
+        request.select(corpus)  # complain before any download
+        stored = [run for run in stored if run.meta.corpus.key == corpus.key]
     try:
         ref = resolve(request.model, request.revision)
     except LinklensError:
@@ -78,42 +129,32 @@ def scan(request: ScanRequest) -> Run:
             break
     else:
         run = _compute(request, ref, corpus or load_corpus(corpus_name))
-    for note in run.meta["notes"]:
+    for note in run.meta.notes:
         log.warning(note)
     return run
 
 
 def _stored_runs(request: ScanRequest, corpus_name: str) -> list[Run]:
     """With no precision asked for, a run in any will do; float32 is preferred."""
-    options, model = request.options, canonical_name(request.model)
+    options, model = request.passage_options, canonical_name(request.model)
     runs = [
         run
         for run in list_runs()
-        if (run.model.name, run.corpus, run.meta["scoring"]) == (model, corpus_name, SCORING_METHOD)
-        and run.link_store.key == scan_key(run.model, request.dtype or run.options["dtype"])
-        and options.items() <= run.options.items()
+        if (run.model.name, run.corpus, run.meta.scoring) == (model, corpus_name, SCORING_METHOD)
+        and run.link_store.key == scan_key(run.model, request.dtype or run.options.dtype)
+        and dict(options).items() <= dict(run.options).items()
     ]
-    return sorted(runs, key=lambda run: settings.DTYPES.index(run.options["dtype"]))
+    return sorted(runs, key=lambda run: settings.DTYPES.index(run.options.dtype))
 
 
 def _is_sound(run: Run) -> bool:
-    if not run.shipped and any(map(run.link_store.is_damaged, run.column("input_key"))):
+    if not run.shipped and any(map(run.link_store.is_damaged, run.input_keys)):
         return False  # the scan names the file when it comes to it
     try:
-        return bool(run.scores) and (run.corpus in PUBLIC or bool(run.passages()))
+        return bool(run.scores) and (run.corpus in PUBLIC or bool(passages_of(run)))
     except DamagedFileError as error:
         log.warning(f"{error} It will be computed again.")
         return False
-
-
-def open_model(
-    ref: ModelRef, *, dtype: str | None = None, device: str | None = None, with_logits: bool = False
-) -> "Model":
-    from linklens.attention.hardware import choose_device, choose_dtype
-    from linklens.attention.model import Model
-
-    device = choose_device(device)
-    return Model(ref, dtype=dtype or choose_dtype(device), device=device, with_logits=with_logits)
 
 
 def fit_passages(model: "Model", passages: Sequence[Passage]) -> tuple[list[Passage], list[str]]:
@@ -127,9 +168,30 @@ def fit_passages(model: "Model", passages: Sequence[Passage]) -> tuple[list[Pass
     return [piece for piece in pieces if piece.mentions], [note]
 
 
-def _compute(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Run:
-    selection = select(corpus, limit=request.limit, use_filter=request.use_filter)
-    dtype = request.dtype
+@dataclass(frozen=True)
+class Plan:
+    """What a scan has to do. The model's weights are not loaded yet."""
+
+    model: "Model"
+    passages: list[Passage]
+    dropped: dict[str, str]
+    notes: list[str]
+    force: bool
+
+    @property
+    def store(self) -> LinkStore:
+        return LinkStore(scan_key(self.model.ref, self.model.dtype))
+
+    def exact_links(self, passage: Passage) -> StoredLinks | None:
+        return self.store.load_exact(passage.input_key, self.model.shape[0] * self.model.shape[1])
+
+    def pending(self) -> list[Passage]:
+        """Passages that show the model the same input are scanned once."""
+        return list({one.input_key: one for one in self.passages if self.force or not self.exact_links(one)}.values())
+
+
+def plan_scan(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Plan:
+    selection, dtype = request.select(corpus), request.dtype
     if request.scheduler and not dtype:
         from linklens.attention.cluster import workers_dtype
 
@@ -141,46 +203,49 @@ def _compute(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Run:
         if index >= len(passages):
             raise LinklensError(f"Shard {request.shard} is empty: there are only {len(passages)} passages.")
         passages = passages[index::count]
-    heads = model.shape[0] * model.shape[1]
     if not request.dtype and not request.force:
         model.dtype = _finished_dtype(ref, passages) or model.dtype
-    store = LinkStore(scan_key(ref, model.dtype))
-    prepare_folder(store.folder())
-    pending = {p.input_key: p for p in passages if request.force or not store.load_exact(p.input_key, heads)}
-    scan_passages(model, store, list(pending.values()), request.scheduler, request.device)
+    return Plan(model, passages, selection.dropped, notes + selection.notes, request.force)
 
+
+def _compute(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Run:
+    plan = plan_scan(request, ref, corpus)
+    model, store = plan.model, plan.store
+    prepare_folder(store.folder())
+    scan_passages(model, store, plan.pending(), request.scheduler, request.device)
     described, devices = [], set()
 
     def scanned() -> Iterator[tuple[Passage, PassageLinks]]:
-        for passage in track(passages, "Scoring", len(passages)):
-            found = store.load_exact(passage.input_key, heads)
+        for passage in track(plan.passages, "Scoring", len(plan.passages)):
+            found = plan.exact_links(passage)
             if found is None:
                 raise LinklensError(f"{store.path(passage.input_key)} was removed during the run. Run it again.")
-            devices.add(found.meta.get("device", "unknown"))
+            devices.add(found.meta.device)
             described.append(_describe(passage, found.links))
             yield passage, found.links
 
     scores = score_heads(scanned())
-    if scores.hidden.any():
-        notes.append(
-            f"In {(scores.hidden > 0).sum()} of {len(scores.hidden)} layers a sliding window hides every antecedent "
-            f"of up to {scores.hidden.max():,} anaphors. They are scored all the same."
-        )
-    options = {"dtype": model.dtype, **request.options}
-    meta = {
-        "model": vars(ref) | {"family": model.family, "layers": model.shape[0], "heads": model.shape[1]},
-        "corpus": {"name": corpus.name, "key": corpus.key, "labels": corpus.labels},
-        "options": options,
-        "provenance": provenance("torch", "transformers") | {"device": ", ".join(sorted(devices))},
-        "links": store.key,
-        "scoring": SCORING_METHOD,
-        "passages": described,
-        "dropped": selection.dropped,
-        "notes": notes + selection.notes,
-    }
-    return save_run(
-        digest(ref.name, store.key, corpus.name, corpus.key, options, SCORING_METHOD), meta, scores, passages
+    meta = RunMeta(
+        model=ModelMeta(**vars(ref), family=model.family, layers=model.shape[0], heads=model.shape[1]),
+        corpus=CorpusMeta(name=corpus.name, key=corpus.key, labels=corpus.labels),
+        options=ScanOptions(dtype=model.dtype, **dict(request.passage_options)),
+        provenance=provenance("torch", "transformers", device=", ".join(sorted(devices))),
+        links=store.key,
+        scoring=SCORING_METHOD,
+        passages=described,
+        dropped=plan.dropped,
+        notes=[*plan.notes, *_window_notes(scores.hidden)],
     )
+    key = digest(ref.name, store.key, corpus.name, corpus.key, dict(meta.options), SCORING_METHOD)
+    return save_run(key, meta, scores, plan.passages)
+
+
+def _window_notes(hidden: Ints) -> list[str]:
+    note = (
+        f"In {(hidden > 0).sum()} of {len(hidden)} layers a sliding window hides every antecedent "
+        f"of up to {hidden.max():,} anaphors. They are scored all the same."
+    )
+    return [note] if hidden.any() else []
 
 
 def _finished_dtype(ref: ModelRef, passages: Sequence[Passage]) -> str | None:
@@ -189,79 +254,16 @@ def _finished_dtype(ref: ModelRef, passages: Sequence[Passage]) -> str | None:
     return next((dtype for dtype in stores if all(stores[dtype].path(p.input_key).exists() for p in passages)), None)
 
 
-def _describe(passage: Passage, links: PassageLinks) -> dict[str, Any]:
+def _describe(passage: Passage, links: PassageLinks) -> PassageMeta:
     document, start = passage.origin or (passage.id, 0)
-    return {
-        "id": passage.id,
-        "book": passage.book,
-        "document": document,
-        "start": start,
-        "end": start + len(passage.text),
-        "key": passage.key,
-        "input_key": passage.input_key,
-        "tokens": int(links.length),
-        "anaphors": count_anaphors([passage]),
-    }
-
-
-def scan_passages(
-    model: "Model",
-    store: LinkStore,
-    passages: Sequence[Passage],
-    scheduler: str | None = None,
-    device: str | None = None,
-) -> None:
-    """Each passage is stored as soon as it is done. `device` is what a cluster's workers are asked to use."""
-    if not passages:
-        return
-    if scheduler:
-        from linklens.attention.cluster import scan_on_cluster
-
-        results = scan_on_cluster(scheduler, model.ref, model.dtype, device, passages)
-    else:
-        model.load()  # so that loading does not count towards the time left
-        results = ((passage, links, model.device) for passage, links in model.scan_all(passages))
-    for passage, links, used_device in track(results, "Scanning", len(passages)):
-        store.save(passage.input_key, links, {"device": used_device})
-
-
-def ensure_links(
-    run: Run,
-    passages: Sequence[Passage],
-    heads: Sequence[Head],
-    device: str | None = None,
-    at_least: Detail = Detail.ROUNDED,
-) -> None:
-    """Compute the links that a shipped or imported run came without."""
-    missing = [passage for passage in passages if run.link_store.find(passage.input_key, heads, at_least) is None]
-    compute_links(run, missing, device)
-
-
-def compute_links(run: Run, missing: Sequence[Passage], device: str | None = None) -> None:
-    """Every head's. With no passage, no model is loaded."""
-    if not missing:
-        return
-    prepare_folder(run.link_store.folder())
-    scan_passages(open_run_model(run, device=device), run.link_store, missing)
-
-
-def open_run_model(run: Run, *, device: str | None = None, with_logits: bool = False) -> "Model":
-    """Exactly the model that made a run."""
-    if run.link_store.key != scan_key(run.model, run.options["dtype"]):
-        raise LinklensError(f"{run.title} was made by another version's scan. Scan it again to add to it.")
-    if run.model.is_folder and resolve(run.model.name) != run.model:
-        raise LinklensError(f"The model in {run.model.name} has changed since this run. Scan it again.")
-    return open_model(run.model, dtype=run.options["dtype"], device=device, with_logits=with_logits)
-
-
-def find_links(
-    run: Run, passage: Passage, heads: Sequence[Head], at_least: Detail, *, runners_up: bool = True
-) -> StoredLinks:
-    found = run.link_store.find(passage.input_key, heads, at_least, runners_up=runners_up)
-    if found is None:
-        raise LinklensError(f"The links of {', '.join(map(str, heads))} on {passage.id} are not stored.")
-    return found
-
-
-def load_links(run: Run, passage: Passage, heads: Sequence[Head], at_least: Detail = Detail.ROUNDED) -> PassageLinks:
-    return find_links(run, passage, heads, at_least).links
+    return PassageMeta(
+        id=passage.id,
+        book=passage.book,
+        document=document,
+        start=start,
+        end=start + len(passage.text),
+        key=passage.key,
+        input_key=passage.input_key,
+        tokens=int(links.length),
+        anaphors=count_anaphors([passage]),
+    )

@@ -1,19 +1,59 @@
 """One head or a combination of heads, treated alike: as something that links a passage's mentions."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
 
 from linklens.arrays import Floats, Ints
 from linklens.coreference.combination import combined_links
-from linklens.coreference.links import Head, PassageLinks
+from linklens.coreference.links import Head, PassageLinks, parse_head, parse_heads
 from linklens.corpora.passage import Passage
 from linklens.errors import LinklensError
+from linklens.store.attachments import Combination
 from linklens.store.links import Detail, StoredLinks
 from linklens.store.runs import Run
-from linklens.studies.combine import Combination, detail_needed
-from linklens.studies.scan import compute_links, find_links
+from linklens.studies.combine import CombineRequest, check_method, detail_needed
+from linklens.studies.linking import compute_links, find_links
+from linklens.studies.requests import Flag
+from linklens.studies.scan import Heads, RunRequest
 
 System = Head | Combination
 Rival = tuple[Run, Head]  # a second head to draw on the same passage, and the run that it belongs to
+OneHead = Annotated[str | None, Flag("LAYER.HEAD, as in 18.3. Default: the best.")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeadRequest(RunRequest[Head]):
+    head: OneHead = None
+
+    def _check(self) -> None:
+        if self.head is not None:
+            parse_head(self.head)
+
+    def _on(self, run: Run) -> Head:
+        return run.ranked_heads[0] if self.head is None else parse_head(self.head, run.shape)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SystemRequest(RunRequest[System]):
+    head: OneHead = None
+    method: Annotated[str | None, Flag("In place of one head, a combination: oracle, max or learned.")] = None
+    top: Annotated[int, Flag("How many of the best heads --method combines.")] = 5
+    heads: Heads = None
+
+    def _check(self) -> None:
+        if self.method is None and self.heads is not None:
+            raise LinklensError("--heads names the heads of a combination, so it needs --method. For one, use --head.")
+        if self.method is not None and self.head is not None:
+            raise LinklensError("Give either --head, or --method with --top or --heads.")
+        if self.method is not None:
+            check_method(self.method)
+        parse_heads(self.heads or "" if self.head is None else [self.head])
+
+    def _on(self, run: Run) -> System:
+        if self.method is None:
+            return HeadRequest(scan=self.scan, head=self.head).perform(run)[1]
+        return CombineRequest(scan=self.scan, method=self.method, top=self.top, heads=self.heads).perform(run)[1][0]
 
 
 def label_of(system: System) -> str:
@@ -26,11 +66,11 @@ def _fold(run: Run, combination: Combination, passage: Passage) -> int:
 
 def heads_behind(run: Run, system: System, passage: Passage) -> list[Head]:
     """A combination links each passage with the heads that were chosen without its book."""
-    return system.fold_heads[_fold(run, system, passage)] if isinstance(system, Combination) else [system]
+    return system.meta.fold_heads[_fold(run, system, passage)] if isinstance(system, Combination) else [system]
 
 
 def _needed(system: System) -> Detail:
-    return detail_needed(system.method) if isinstance(system, Combination) else Detail.COARSE
+    return detail_needed(system.meta.method) if isinstance(system, Combination) else Detail.COARSE
 
 
 def stored_links(run: Run, system: System, passage: Passage, *, runners_up: bool = False) -> StoredLinks:
@@ -50,7 +90,7 @@ def is_coarse(run: Run, system: System, passage: Passage) -> bool:
 
 def is_approximate(run: Run, system: System, passages: Sequence[Passage]) -> bool:
     """`learned` reads the runners-up's weights, which shipped links keep only roughly."""
-    if not (isinstance(system, Combination) and system.method == "learned"):
+    if not (isinstance(system, Combination) and system.meta.method == "learned"):
         return False
     return any(stored_links(run, system, passage).detail < Detail.EXACT for passage in passages)
 
@@ -67,12 +107,12 @@ def links_of(run: Run, system: System, passage: Passage) -> tuple[Ints, Floats]:
 def links_from(run: Run, system: System, passage: Passage, stored: PassageLinks) -> tuple[Ints, Floats]:
     """As `links_of`, from the links of `heads_behind` already loaded."""
     if isinstance(system, Combination):
-        return combined_links(system.method, passage, stored, system.coefficients[_fold(run, system, passage)])
+        return combined_links(system.meta.method, passage, stored, system.coefficients[_fold(run, system, passage)])
     return stored.candidates[0, :, 0], stored.weights[0, :, 0]
 
 
 def ensure_rival(rival: Rival, passage: Passage, device: str | None = None) -> None:
     run, head = rival
-    if passage.key not in run.column("key"):
+    if passage.key not in run.passage_keys:
         raise LinklensError(f"{run.title} did not score the passage {passage.id}, so its heads cannot be drawn on it.")
     ensure_stored(run, head, [passage], device)

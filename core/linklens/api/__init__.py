@@ -1,0 +1,23 @@
+"""The library: the command line's jobs, returning data frames and Plotly figures.
+
+A frame's `attrs["source"]` and a figure's `layout.meta["source"]` say where its numbers came from.
+"""
+
+from linklens.api.citations import CitationStudy, evaluate_citations, locate
+from linklens.api.corpora import baselines, fetch, inspect, score
+from linklens.api.head_study import HeadStudy
+from linklens.api.scanning import compare, import_run, scan_heads
+
+__all__ = [
+    "CitationStudy",
+    "HeadStudy",
+    "baselines",
+    "compare",
+    "evaluate_citations",
+    "fetch",
+    "import_run",
+    "inspect",
+    "locate",
+    "scan_heads",
+    "score",
+]

@@ -1,0 +1,113 @@
+"""The library's side of the citation experiment."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from linklens.citations.catalogue import DEFAULT_ENCODER
+from linklens.errors import chosen_names
+from linklens.figures import citation_figures
+from linklens.reports import citations as reports
+from linklens.studies.citations import CitationsRequest, Results, with_pooled
+from linklens.studies.locate import LocateRequest
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import plotly.graph_objects as go
+
+
+class CitationStudy:
+    """Rankers' results on the CL-SciSumm sets, and on those sets pooled. The methods' examples use this one:
+
+    >>> citations = linklens.evaluate_citations(rankers="fusion,bm25")
+    """
+
+    def __init__(self, results: Results) -> None:
+        self._results = with_pooled(results)
+
+    def mrr(self) -> pd.DataFrame:
+        """A row for each set and ranker, and a column for each width of the extended target span (XTS).
+
+        >>> citations.mrr().columns.tolist()
+        ['set', 'ranker', '±0', '±1', '±2', '±3', '±4', '±5']
+        """
+        return reports.curve_table(self._results).to_frame()
+
+    def table(self, *, width: int = 0, set: str = "pooled") -> pd.DataFrame:
+        """The rankers, best first: MRR with its 95% interval over topics, and hit rates.
+
+        Args:
+            width: A sentence counts as right within so many sentences of a target, from 0 to 5.
+            set: tac2014, dsa2016, srd2016 or pooled.
+
+        >>> citations.table(width=0).ranker.tolist()
+        ['fusion', 'bm25']
+        """
+        name = chosen_names([set], self._results, "set")[0]
+        return reports.width_table(self._results[name], width).to_frame()
+
+    def curves(self, *, intervals: bool = True, paper: bool = False) -> go.Figure:
+        """MRR against XTS width, with a panel for each set.
+
+        Args:
+            intervals: Draw 95% intervals over topics as bands.
+            paper: Add the figures printed in the citation paper.
+
+        >>> citations.curves().write_html("curves.html")
+        """
+        rankers = list(dict.fromkeys(name for found in self._results.values() for name in found))
+        return citation_figures.curves(self._results, rankers, intervals=intervals, paper=paper)
+
+
+def _listed(names: str | Iterable[str] | None) -> str | None:
+    return names if names is None or isinstance(names, str) else ",".join(names)
+
+
+def evaluate_citations(
+    *,
+    sets: str | Iterable[str] | None = None,
+    rankers: str | Iterable[str] | None = None,
+    run_files: Sequence[str | Path] = (),
+    encoder: str = DEFAULT_ENCODER,
+    force: bool = False,
+) -> CitationStudy:
+    """Score rankers on CL-SciSumm, or open the stored or shipped results that already have.
+
+    Args:
+        sets: Any of tac2014, dsa2016 and srd2016. By default all.
+        rankers: Such as "fusion,bm25". By default all.
+        run_files: Your own scores, in TREC's run format.
+        encoder: The sentence encoder of the rankers embedding and fusion.
+        force: Score them again, whatever is stored or shipped.
+
+    >>> linklens.evaluate_citations(rankers="bm25").table().mrr.round(2).item()
+    0.24
+    """
+    request = CitationsRequest(
+        sets=_listed(sets),
+        rankers=_listed(rankers),
+        run_files=tuple(map(Path, run_files)),
+        encoder=encoder,
+        force=force,
+    )
+    return CitationStudy(request.perform().results)
+
+
+def locate(paper: str | Path, citances: str | Sequence[str], *, top: int = 3, ranker: str = "fusion") -> pd.DataFrame:
+    """The sentences of a paper that each citing sentence most likely means.
+
+    Args:
+        paper: A plain text file, a PDF with a text layer, or CL-SciSumm XML.
+        citances: One citing sentence, or several.
+        top: How many sentences for each.
+        ranker: fusion is best; fusion-lexical is faster and needs no download.
+
+    >>> _ = Path("paper.txt").write_text("We built a lamp. Rain lowered the count of moths.")
+    >>> linklens.locate("paper.txt", "Lee found fewer moths in rain.", top=1, ranker="bm25").text.item()
+    'Rain lowered the count of moths.'
+    """
+    queries = (citances,) if isinstance(citances, str) else tuple(citances)
+    located = LocateRequest(paper=Path(paper), citances=queries, top=top, ranker=ranker).perform()
+    return reports.located_table(located).to_frame()

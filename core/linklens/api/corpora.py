@@ -1,0 +1,80 @@
+"""What the library does with a corpus and no model."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from linklens.coreference.key_and_response import score_corpora
+from linklens.corpora.load import LABELS, canonical_corpus, load_corpus
+from linklens.reports.heads import baseline_report
+from linklens.reports.table import Table
+from linklens.studies.scan import PassageRequest
+from linklens.studies.texts import FetchRequest
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def fetch(name: str) -> list[Path]:
+    """Download a public corpus if it is not here yet, and return its files.
+
+    Args:
+        name: bookcoref, bookcoref-predicted, litbank or scisumm.
+
+    >>> len(linklens.fetch("litbank"))
+    100
+    """
+    return FetchRequest(names=(name,)).perform()[name]
+
+
+def inspect(corpus: str | Path) -> pd.DataFrame:
+    """A corpus as it is read, one row for each mention. Nothing is filtered or cut.
+
+    Args:
+        corpus: A corpus's name, a file or a folder.
+
+    >>> _ = Path("tiny.txt").write_text("[Ada|ada] fed [[her|ada] cat|cat].")
+    >>> linklens.inspect("tiny.txt").text.tolist()
+    ['Ada', 'her', 'her cat']
+    """
+    loaded = load_corpus(corpus)
+    rows = [
+        {"passage": passage.id, **mention._asdict(), "text": text}
+        for passage in loaded.passages
+        for mention, text in zip(passage.mentions, passage.strings, strict=True)
+    ]
+    return Table(rows, f"{loaded.name} ({LABELS[loaded.labels]})").to_frame()
+
+
+def baselines(corpus: str | Path, *, limit: int | None = None, use_filter: bool = True) -> pd.DataFrame:
+    """The scores of the three ways to link that need no model.
+
+    Args:
+        corpus: A corpus's name, a file or a folder.
+        limit: Only the first so many passages that the filter keeps.
+        use_filter: Drop the passages that one entity dominates.
+
+    >>> linklens.baselines("samples").baseline.tolist()
+    ['rules', 'nearest', 'random']
+    """
+    request = PassageRequest(corpus=canonical_corpus(corpus), limit=limit, use_filter=use_filter)
+    loaded = load_corpus(corpus)
+    scores = baseline_report(request.select(loaded).passages)["baselines"]
+    rows = [{"baseline": name} | found for name, found in scores.items()]
+    return Table(rows, f"{loaded.name} ({LABELS[loaded.labels]})").to_frame()
+
+
+def score(key: str | Path, response: str | Path) -> dict[str, Any]:
+    """MUC, B³ and CEAFe, each with precision, recall and F1, and the mean of the three as `conll_f1`.
+
+    Args:
+        key: The corpus with the right clusters.
+        response: The same text with a system's clusters. Its format and its mentions may differ.
+
+    >>> _ = Path("key.txt").write_text("[Ada|a] said [she|a] lost [her|a] hat.")
+    >>> _ = Path("response.txt").write_text("[Ada|a] said [she|a] lost [her|b] hat.")
+    >>> linklens.score("key.txt", "response.txt")["muc"]["recall"]
+    0.5
+    """
+    return score_corpora(load_corpus(key), load_corpus(response))

@@ -1,0 +1,310 @@
+"""Everything that the library can ask of one run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from linklens.coreference.links import Head, HeadLike, parse_head, write_heads
+from linklens.figures import head_figures, study_figures
+from linklens.figures.arrows import ArrowView, head_view_data
+from linklens.files import replacing
+from linklens.reports import ablations, combinations, heads
+from linklens.reports.examples import find_examples
+from linklens.reports.links import link_table, warn_if_coarse
+from linklens.store import archive
+from linklens.store.attachments import Combination
+from linklens.store.runs import Run
+from linklens.studies.ablate import AblateRequest
+from linklens.studies.combine import CombineRequest, check_method
+from linklens.studies.scan import ScanRequest
+from linklens.studies.systems import Rival, System, ensure_rival, ensure_stored
+from linklens.studies.texts import passages_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import plotly.graph_objects as go
+
+HeadList = str | Iterable[HeadLike]
+
+
+class HeadStudy:
+    """One model's heads on one corpus. `scan_heads` and `import_run` make one.
+
+    A head is written "18.3", "L18 H3" or (18, 3); where it is left out, it is the best by CoNLL F1. Several are a list,
+    or one string as in "18.3,17.6". The methods' examples all use this study, which is shipped:
+
+    >>> study = linklens.scan_heads("HuggingFaceTB/SmolLM2-135M-Instruct", "samples")
+    """
+
+    def __init__(self, run: Run, device: str | None = None) -> None:
+        self._run, self._scan = run, ScanRequest(run=run.key, device=device)
+
+    def __repr__(self) -> str:
+        return f"<{self._run.title}: {self.finding()}>"
+
+    @property
+    def source(self) -> str:
+        """Model revision, corpus, options and version, for a caption.
+
+        >>> study.source
+        'HuggingFaceTB/SmolLM2-135M-Instruct @ 12fd25f77366fa; samples, 3 passages...'
+        """
+        return self._run.caption
+
+    @property
+    def passage_ids(self) -> list[str]:
+        """The passages that were scored, in order.
+
+        >>> study.passage_ids[-1]
+        'the_ferry_ledger'
+        """
+        return list(self._run.ids)
+
+    def finding(self) -> str:
+        """The result in one sentence.
+
+        >>> study.finding()
+        'L... leads with CoNLL F1 ... for the rules baseline; ...'
+        """
+        return heads.head_view(self._run).finding()
+
+    def heads(self) -> pd.DataFrame:
+        """Every measure of every head, one row a head.
+
+        >>> len(study.heads())
+        270
+        """
+        return heads.all_heads_table(self._run).to_frame()
+
+    def baselines(self) -> pd.DataFrame:
+        """The scores of the three baselines, and of the median head.
+
+        >>> study.baselines().system.tolist()
+        ['rules', 'nearest', 'random', 'median head']
+        """
+        return heads.head_view(self._run).baseline_table().to_frame()
+
+    def ranking(self, *, measure: str = "conll_f1", baseline: str | None = "rules", slice: str = "all") -> pd.DataFrame:
+        """The heads, best first, with the 95% interval of each one's difference from the baseline.
+
+        Args:
+            measure: conll_f1, link_f1, muc_f1, b3_f1, ceafe_f1, spearman or spearman_weighted.
+            baseline: rules, nearest, random, or None for no comparison.
+            slice: Which anaphors count, such as pronoun or hard. Any but all is scored by link F1.
+
+        >>> study.ranking(slice="pronoun").columns.tolist()
+        ['head', 'link_f1', 'difference', 'low', 'high', 'beats_baseline']
+        """
+        return heads.head_view(self._run, measure, baseline, slice).table.to_frame()
+
+    def heatmap(self, *, measure: str = "conll_f1", baseline: str | None = "rules", slice: str = "all") -> go.Figure:
+        """Each head's score minus the baseline's, by layer and head.
+
+        Args:
+            measure: As in `ranking`.
+            baseline: As in `ranking`. With None the scores themselves are drawn.
+            slice: As in `ranking`.
+
+        >>> study.heatmap(measure="link_f1").write_html("heatmap.html")
+        """
+        return head_figures.heatmap(heads.head_view(self._run, measure, baseline, slice))
+
+    def profile(self, head: HeadLike | None = None, *, slice: str = "all") -> dict[str, pd.DataFrame]:
+        """What kind of head this is: its score on each slice, its habits, and its accuracy by link weight.
+
+        Args:
+            head: The head to describe.
+            slice: The anaphors that the habits and the accuracy cover.
+
+        >>> list(study.profile("17.0"))
+        ['slices', 'habits', 'accuracy_by_weight']
+        """
+        return {name: table.to_frame() for name, table in heads.profile(self._run, self._head(head), slice).items()}
+
+    def links(self, head: HeadLike | None = None) -> pd.DataFrame:
+        """One row for each anaphor. Links that are not stored are computed, which runs the model.
+
+        Where the weights are coarse, a warning and the frame's source say so.
+
+        Args:
+            head: The head whose links are listed.
+
+        >>> errors = study.links("17.0").query("not correct")
+        """
+        chosen, passages = self._head(head), passages_of(self._run, download=True)
+        ensure_stored(self._run, chosen, passages, self._scan.device)
+        warn_if_coarse(self._run, passages, chosen)
+        return link_table(self._run, passages, chosen).to_frame()
+
+    def examples(self, head: HeadLike | None = None, *, top: int = 10) -> pd.DataFrame:
+        """A head's most telling links, from the passages where they are stored.
+
+        Args:
+            head: The head whose links are searched.
+            top: How many of each kind.
+
+        >>> study.examples("17.0", top=1).kind.tolist()
+        ['confident-errors', 'longest-right', 'beats-rules']
+        """
+        passages = passages_of(self._run, download=True)
+        return find_examples(self._run, passages, self._head(head), top).table().to_frame()
+
+    def arrows(
+        self,
+        head: HeadLike | None = None,
+        passage: str | int = 0,
+        *,
+        versus: HeadLike | None = None,
+        versus_study: HeadStudy | None = None,
+    ) -> ArrowView:
+        """A passage with a head's links as arrows, and the map of all heads. It renders in Jupyter and has `save`.
+
+        Args:
+            head: The head that is drawn first.
+            passage: An id from `passage_ids`, or a place in that list.
+            versus: A second head. The mentions where the two disagree are marked.
+            versus_study: The study that the second head belongs to, if it is another model's.
+
+        >>> study.arrows("17.0", "the_ferry_ledger").save("arrows.html")
+        """
+        other = versus_study or self
+        rival = None if versus is None and versus_study is None else (other._run, other._head(versus))
+        return self._arrows(self._head(head), passage, rival)
+
+    def combine(
+        self,
+        method: str = "learned",
+        *,
+        top: int = 5,
+        heads: HeadList = (),
+        measure: str = "conll_f1",
+        baseline: str = "rules",
+        force: bool = False,
+    ) -> pd.DataFrame:
+        """Several heads scored as one system.
+
+        Args:
+            method: oracle (an upper bound that sees the answer), max, learned, or all for a row of each.
+            top: How many of the best heads.
+            heads: These heads instead.
+            measure: What the difference is measured in: conll_f1, link_f1, muc_f1, b3_f1 or ceafe_f1.
+            baseline: What it is the difference from: rules, nearest, random or best-head.
+            force: Compute it again even if it is stored.
+
+        >>> study.combine("max", top=5).heads[0]
+        'top 5'
+        """
+        combinations.check_comparison(measure, baseline)
+        request = CombineRequest(
+            scan=replace(self._scan, force=force), method=method, top=top, heads=write_heads(heads)
+        )
+        return combinations.combination_table(*request.perform(self._run), measure, baseline).to_frame()
+
+    def combination_arrows(
+        self, method: str = "learned", passage: str | int = 0, *, top: int = 5, heads: HeadList = ()
+    ) -> ArrowView:
+        """As `arrows`, for a combination. Each link names the heads behind it.
+
+        Args:
+            method: oracle, max or learned.
+            passage: An id from `passage_ids`, or a place in that list.
+            top: How many of the best heads.
+            heads: These heads instead.
+
+        >>> study.combination_arrows("max").save("combined.html")
+        """
+        return self._arrows(self._combined(method, top, heads), passage)
+
+    def shared_errors(self, *, top: int = 5, heads: HeadList = ()) -> pd.DataFrame:
+        """For each pair of heads, how many anaphors both get wrong and how many either does.
+
+        Args:
+            top: How many of the best heads.
+            heads: These heads instead.
+
+        >>> len(study.shared_errors(top=5))
+        10
+        """
+        return combinations.shared_error_table(self._run, self._combined("oracle", top, heads)).to_frame()
+
+    def combination_curve(self, *, up_to: int = 16, measure: str = "conll_f1") -> go.Figure:
+        """Each method's score against the number of heads combined.
+
+        Args:
+            up_to: The most heads.
+            measure: As in `combine`.
+
+        >>> study.combination_curve(up_to=2).write_html("curve.html")
+        """
+        run, found = CombineRequest(scan=self._scan, curve=True, top=up_to).perform(self._run)
+        return study_figures.combination_curve(run, found, measure)
+
+    def ablate(
+        self,
+        heads: HeadList | None = None,
+        *,
+        mode: str = "mean",
+        draws: int = 5,
+        sample: int | None = None,
+        max_tokens: int | None = None,
+        seed: int = 0,
+        force: bool = False,
+    ) -> pd.DataFrame:
+        """What switching heads off does to loss and to later heads, beside random heads of the same layers.
+
+        This runs the model, unless the same ablation is stored, as the example's is.
+
+        Args:
+            heads: The heads to switch off. By default the best five.
+            mode: Their output is replaced by its mean, or by zero.
+            draws: How many sets of random heads.
+            sample: Only so many passages, evenly spaced.
+            max_tokens: Only the opening of each passage.
+            seed: For drawing the random heads.
+            force: Compute it again even if it is stored.
+
+        >>> novels = linklens.scan_heads("HuggingFaceTB/SmolLM2-1.7B-Instruct", "bookcoref-predicted")
+        >>> novels.ablate(sample=20).outcome[0]
+        'Loss at anaphors'
+        """
+        request = AblateRequest(
+            scan=replace(self._scan, force=force),
+            heads=None if heads is None else write_heads(heads),
+            mode=mode,
+            draws=draws,
+            sample=sample,
+            max_tokens=max_tokens,
+            seed=seed,
+        )
+        return ablations.ablation_table(*request.perform(self._run)).to_frame()
+
+    def export(self, path: str | Path) -> None:
+        """Write the run to one file with all its stored links, for `import_run` on another machine.
+
+        Args:
+            path: The zip file to write.
+
+        >>> study.export("run.zip")
+        """
+        with replacing(Path(path)) as file:
+            archive.export_run(self._run, file)
+
+    def _head(self, head: HeadLike | None) -> Head:
+        return self._run.ranked_heads[0] if head is None else parse_head(head, self._run.shape)
+
+    def _combined(self, method: str, top: int, heads: HeadList) -> Combination:
+        check_method(method)
+        _, (found,) = CombineRequest(scan=self._scan, method=method, top=top, heads=write_heads(heads)).perform(
+            self._run
+        )
+        return found
+
+    def _arrows(self, system: System, passage: str | int, rival: Rival | None = None) -> ArrowView:
+        one = passages_of(self._run, download=True)[self._run.passage_index(passage)]
+        if rival:
+            ensure_rival(rival, one, self._scan.device)
+        ensure_stored(self._run, system, [one], self._scan.device)
+        return ArrowView(head_view_data(self._run, one, system, rival))

@@ -1,0 +1,94 @@
+"""Making, opening and comparing studies."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from linklens.api.head_study import HeadStudy
+from linklens.corpora.load import canonical_corpus
+from linklens.figures import study_figures
+from linklens.reports import comparison
+from linklens.store import archive
+from linklens.studies.scan import ScanRequest
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import plotly.graph_objects as go
+
+
+def scan_heads(
+    model: str | Path,
+    corpus: str | Path = "samples",
+    *,
+    limit: int | None = None,
+    use_filter: bool = True,
+    dtype: str | None = None,
+    device: str | None = None,
+    revision: str | None = None,
+    shard: str | None = None,
+    scheduler: str | None = None,
+    force: bool = False,
+) -> HeadStudy:
+    """Score every head of a model on a corpus, or open the stored or shipped run that already has.
+
+    Args:
+        model: A Hugging Face id, or a folder.
+        corpus: samples, bookcoref, bookcoref-predicted, litbank, a file or a folder.
+        limit: Only the first so many passages that the filter keeps.
+        use_filter: Drop the passages that one entity dominates.
+        dtype: float32, bfloat16 or float16. By default a stored run's, or else the fastest safe one.
+        device: cpu, cuda, cuda:1, mps, or spread for several GPUs. By default the best.
+        revision: A branch, tag or commit of the model.
+        shard: "I/N" scans every Nth passage, for job arrays.
+        scheduler: The address of a Dask scheduler to scan on.
+        force: Scan again, whatever is stored or shipped.
+
+    >>> linklens.scan_heads("openai-community/gpt2", "litbank").ranking()["head"][0]
+    'L3 H0'
+    """
+    request = ScanRequest(
+        model=str(model),
+        corpus=canonical_corpus(corpus),
+        limit=limit,
+        use_filter=use_filter,
+        dtype=dtype,
+        device=device,
+        revision=revision,
+        shard=shard,
+        scheduler=scheduler,
+        force=force,
+    )
+    return HeadStudy(request.perform(), device)
+
+
+def import_run(path: str | Path) -> HeadStudy:
+    """Add a run that was exported elsewhere to your stored runs, and open it.
+
+    Args:
+        path: A file written by `HeadStudy.export` or `linklens runs export`.
+
+    >>> study.export("run.zip")
+    >>> linklens.import_run("run.zip").source == study.source
+    True
+    """
+    return HeadStudy(archive.import_run(Path(path), str(path)))
+
+
+def compare(*studies: HeadStudy, measure: str = "conll_f1") -> tuple[pd.DataFrame, go.Figure]:
+    """Models on the same passages, by depth; or one model on two corpora, head by head.
+
+    Args:
+        studies: Two or more studies.
+        measure: conll_f1, link_f1, muc_f1, b3_f1 or ceafe_f1.
+
+    >>> table, figure = linklens.compare(study, linklens.scan_heads("HuggingFaceTB/SmolLM2-360M-Instruct"))
+    >>> table.heads.tolist()
+    [270, 480]
+    """
+    runs = [study._run for study in studies]
+    if len(runs) == 2 and runs[0].model == runs[1].model and runs[0].corpus != runs[1].corpus:
+        first, second = runs
+        table = comparison.leader_table(first, second, measure)
+        return table.to_frame(), study_figures.across_corpora(first, second, measure)
+    return comparison.comparison_table(runs, measure).to_frame(), study_figures.by_depth(runs, measure)

@@ -1,0 +1,45 @@
+"""How sure a ranker's score is. Intervals resample whole topics, since a paper's citances are alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from linklens.arrays import Floats, Ints
+from linklens.bootstrap import interval, resample_weights
+
+
+@dataclass(frozen=True)
+class Paired:
+    """One ranker's MRR minus another's."""
+
+    difference: float
+    low: float
+    high: float
+    citances_better: int
+    citances_worse: int
+    by_topic: dict[str, float]
+
+
+def _topic_sums(values: Floats, sizes: Ints) -> Floats:
+    return np.add.reduceat(values, sizes.cumsum() - sizes)
+
+
+def topic_interval(reciprocal_ranks: Floats, sizes: Ints) -> tuple[Floats, Floats]:
+    """Of the mean of (citances, widths) values. `sizes` says how many citances each topic has, in order."""
+    weights = resample_weights(len(sizes))
+    return interval(weights @ _topic_sums(reciprocal_ranks, sizes) / (weights @ sizes)[:, None])
+
+
+def paired(first: Floats, second: Floats, topics: Sequence[str], sizes: Ints) -> Paired:
+    """From each citance's reciprocal rank under two rankers."""
+    leads = first - second
+    low, high = topic_interval(leads[:, None], sizes)
+    return Paired(
+        difference=float(leads.mean()),
+        low=float(low[0]),
+        high=float(high[0]),
+        citances_better=int((leads.round(6) > 0).sum()),
+        citances_worse=int((leads.round(6) < 0).sum()),
+        by_topic=dict(zip(topics, (_topic_sums(leads, sizes) / sizes).round(9).tolist(), strict=True)),
+    )

@@ -1,0 +1,191 @@
+"""The header of every kind of stored file. Files can come from other people, so each is checked as it is read."""
+
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PlainSerializer,
+    PlainValidator,
+    PositiveInt,
+    ValidationError,
+)
+
+from linklens import settings
+from linklens.coreference.combination import METHODS
+from linklens.coreference.links import Head, parse_head
+from linklens.corpora.load import LABELS
+from linklens.corpora.scisumm import SETS
+from linklens.errors import DamagedFileError, LinklensError
+from linklens.keys import KEY
+from linklens.models import ModelRef
+from linklens.version import __version__
+
+
+def _one_of(*known: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if value not in known:
+            raise ValueError(f"{value!r} is not one of {', '.join(known)}")
+        return value
+
+    return AfterValidator(check)
+
+
+def _head(written: Any) -> Head:
+    try:
+        return parse_head(written)
+    except LinklensError as error:
+        raise ValueError(str(error)) from error
+
+
+# Keys become file names, so nothing else may pass for one.
+Key = Annotated[str, Field(pattern=f"^{KEY}$")]
+HeadName = Annotated[Head, PlainValidator(_head), PlainSerializer(str)]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Provenance(Record):
+    """Further fields give the versions of the libraries used, and the device."""
+
+    model_config = ConfigDict(extra="allow")
+    linklens: str
+    created: str
+
+
+def provenance(*libraries: str, **more: str) -> Provenance:
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    return Provenance(linklens=__version__, created=now, **{name: version(name) for name in libraries}, **more)
+
+
+class LinksMeta(Record):
+    linklens: str = "unknown"
+    device: str = "unknown"
+    rounded: bool = False
+
+
+class ModelMeta(Record):
+    name: str
+    revision: str
+    family: str
+    layers: PositiveInt
+    heads: PositiveInt  # in each layer
+
+
+class CorpusMeta(Record):
+    name: str
+    key: str
+    labels: Annotated[str, _one_of(*LABELS)]
+
+
+class PassageOptions(Record):
+    """What a run's passages depend on, besides the corpus and the model."""
+
+    limit: int | None
+    filter: bool
+    shard: str | None
+
+
+class _Precision(Record):
+    dtype: Annotated[str, _one_of(*settings.DTYPES)]
+
+
+class ScanOptions(PassageOptions, _Precision):
+    """Captions list these in order, the precision first."""
+
+
+class PassageMeta(Record):
+    id: str
+    book: str
+    document: str  # as read, before any cut
+    start: NonNegativeInt  # characters into the document
+    end: NonNegativeInt
+    key: str
+    input_key: Key
+    tokens: NonNegativeInt
+    anaphors: NonNegativeInt
+
+
+class RunMeta(Record):
+    model: ModelMeta
+    corpus: CorpusMeta
+    options: ScanOptions
+    provenance: Provenance
+    links: Key
+    scoring: int
+    passages: Annotated[list[PassageMeta], Field(min_length=1)]
+    dropped: dict[str, str]  # passage id -> why
+    notes: list[str]
+
+
+class StoredPassage(Record):
+    id: str
+    text: str
+    mentions: list[tuple[int, int, int]]
+    book: str
+    sentence_starts: tuple[int, ...]
+    entity_names: dict[int, str]
+
+
+class StoredPassages(Record):
+    passages: list[StoredPassage]
+
+
+class CombinationMeta(Record):
+    key: Key
+    method: Annotated[str, _one_of(*METHODS)]
+    top: int | None  # None where the user named the heads
+    heads: list[HeadName]  # with `top`, the best on all books: the ones to take to new text
+    fold_heads: list[list[HeadName]]  # the heads that each fold was scored with
+    provenance: Provenance
+
+
+class AblationMeta(Record):
+    key: Key
+    heads: list[HeadName]
+    controls: Annotated[list[list[HeadName]], Field(min_length=1)]
+    best_later_heads: list[HeadName]
+    mode: str
+    seed: int
+    max_tokens: int | None
+    passages: list[str]
+    provenance: Provenance
+
+
+class TopicMeta(Record):
+    id: str
+    sentences: int
+    citing_papers: int
+    citances: PositiveInt
+    targets: int
+    triplets: int
+
+
+class RankingMeta(Record):
+    key: Key
+    ranker: str
+    method: int | None = None  # None for a user's own scores
+    file: str | None = None  # where those came from
+    encoder: ModelRef | None  # the model that the ranker used
+    set: Annotated[str, _one_of(*SETS)]
+    data: str
+    topics: list[TopicMeta]
+    provenance: Provenance
+
+
+AnyRecord = TypeVar("AnyRecord", bound=Record)
+
+
+def validated(schema: type[AnyRecord], header: object, name: object) -> AnyRecord:
+    try:
+        return schema.model_validate(header)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise DamagedFileError(f"{name} is damaged ({'.'.join(map(str, fault['loc']))}: {fault['msg']}).") from error

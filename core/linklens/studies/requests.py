@@ -1,0 +1,25 @@
+"""A job is asked for by one typed request, which the command line, the library and the pages all build."""
+
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True)
+class Flag:
+    """Puts a request's field on the command line, as in `top: Annotated[int, Flag("How many.")] = 5`."""
+
+    help: str = ""
+    name: str | None = None  # by default the field's own
+    negated: bool = False  # giving the flag makes the field False
+    positional: bool = False
+    minimum: int | None = None
+
+
+class Request(Generic[Answer]):
+    """Subclasses are frozen dataclasses, with a `perform` method that does the job and returns its result."""
+
+    def answer(self) -> Answer:
+        """Does the job for a page, in a child process. What is kept in the store is not handed back as well."""
+        raise NotImplementedError

@@ -1,0 +1,36 @@
+"""The library asks for a job with the same options and defaults as the command line."""
+
+import inspect
+from dataclasses import fields
+
+import pytest
+
+import linklens
+from linklens.studies.ablate import AblateRequest
+from linklens.studies.citations import CitationsRequest
+from linklens.studies.locate import LocateRequest
+from linklens.studies.scan import PassageRequest, ScanRequest
+
+
+@pytest.mark.parametrize(
+    ("function", "request_type"),
+    [
+        (linklens.scan_heads, ScanRequest),
+        (linklens.baselines, PassageRequest),
+        (linklens.HeadStudy.ablate, AblateRequest),
+        (linklens.evaluate_citations, CitationsRequest),
+        (linklens.locate, LocateRequest),
+    ],
+)
+def test_a_function_has_its_requests_fields(function, request_type):
+    parameters = inspect.signature(function).parameters
+    for field in fields(request_type):
+        if field.name not in ("scan", "run"):  # a study is its run
+            assert parameters[field.name].default in (field.default, inspect.Parameter.empty), field.name
+
+
+def test_ablate_switches_off_the_best_five_unless_told_otherwise(cli, tiny, stories):
+    printed = cli("ablate", "--model", tiny(), "--corpus", stories, "--draws", 2)
+    frame = linklens.scan_heads(tiny(), stories).ablate(draws=2, force=True)
+    assert len(printed["heads"]) == 5 and frame.attrs["source"].startswith(", ".join(printed["heads"]))
+    assert frame.excess.tolist() == pytest.approx([effect["excess"]["change"] for effect in printed["effects"]])

@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+import torch
+import transformers
+
+from linklens.attention.ablation import OutputSums, SwitchOff, ablated_passes, forward
+from linklens.coreference.links import Head
+from linklens.corpora.load import load_corpus
+from linklens.models import resolve
+from linklens.studies.linking import open_model
+
+STORY = load_corpus("samples").passages[0].cut(0, 400, "story")
+
+
+def test_one_query_head_goes_without_its_group(tiny):
+    model = open_model(resolve(tiny()), dtype="float32", device="cpu", with_logits=True)
+    ours, _ = forward(model, STORY, SwitchOff([Head(1, 2)], None))
+    ids = torch.tensor([model.aligner.encode(STORY).ids])
+
+    def losses_without(columns):
+        def erase(_module, inputs):
+            inputs[0][:, 1:, columns] = 0
+
+        network = transformers.AutoModelForCausalLM.from_pretrained(tiny(), attn_implementation="eager")
+        network.model.layers[1].self_attn.o_proj.register_forward_pre_hook(erase)
+        with torch.no_grad():
+            return torch.nn.functional.cross_entropy(network(ids).logits[0, :-1], ids[0, 1:], reduction="none").numpy()
+
+    np.testing.assert_allclose(ours[1:], losses_without(slice(16, 24)), atol=1e-3)
+    assert np.abs(ours[1:] - losses_without(slice(16, 32))).max() > 0.1  # heads 2 and 3 share their keys
+
+
+@pytest.mark.parametrize("family", ["llama", "gpt2", "gemma2", "gpt_neox"])
+def test_reusing_the_lower_layers_changes_nothing(family, tiny):
+    model = open_model(resolve(tiny(family)), dtype="float32", device="cpu", with_logits=True)
+    sums = OutputSums()
+    intact, _ = forward(model, STORY, sums)
+    means, sets = np.stack(sums.layers) / (len(intact) - 1), [[Head(1, 0)], [Head(1, 3), Head(2, 1)]]
+    for heads, (losses, links) in zip(sets, list(ablated_passes(model, STORY, sets, means)), strict=True):
+        after = OutputSums()
+        expected, expected_links = forward(model, STORY, SwitchOff(heads, means), after)
+        np.testing.assert_array_equal(losses, expected)
+        np.testing.assert_array_equal(links.weights[-4:], expected_links.weights[-4:])
+        np.testing.assert_allclose(after.layers[1], sums.layers[1], atol=1e-3)  # the mean stands in for the head
+        assert not np.allclose(losses, intact)

@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+
+import tiny_models
+from helpers import typed
+from linklens import LinklensError, settings
+from linklens.attention import reduction
+from linklens.attention.hook import LayerAttention
+from linklens.coreference.head_scores import hidden_antecedents
+from linklens.corpora.load import load_corpus
+from linklens.corpora.passage import make_passage
+from linklens.models import ModelRef, resolve
+from linklens.store.runs import list_runs
+from linklens.studies.linking import open_model
+
+STORY = load_corpus("samples").passages[1].cut(0, 700, "story")
+
+
+# Nested, sharing a start, sharing an end, crossing, and two in one token.
+AWKWARD = make_passage(
+    "awkward",
+    "The friend of her nephew met her at the old mill, and 猫🙂 saw the mill too.",
+    {
+        0: [(0, 24), (54, 56)],
+        1: [(14, 17), (29, 32)],
+        2: [(14, 24), (4, 17)],
+        3: [(36, 48), (61, 69)],
+        4: [(61, 62), (62, 64), (54, 55)],
+    },
+    where="",
+    warnings=[],
+)
+
+
+def scanned(name, passage, revision=None):
+    return open_model(resolve(name, revision), dtype="float32", device="cpu").scan(passage)
+
+
+def assert_equals_eager(links, scores, passage):
+    expected = np.maximum(-np.sort(-scores, axis=2)[:, :, : links.weights.shape[2]], 0)
+    np.testing.assert_allclose(links.weights, expected, atol=3e-5)
+    # Where two different weights differ by less than rounding, either order is right.
+    gaps = scores.max(axis=2, keepdims=True) - scores
+    clear = ~((gaps > 0) & (gaps < 1e-4 * scores.max(axis=2, keepdims=True))).any(axis=2)
+    assert clear.mean() > 0.95
+    np.testing.assert_array_equal(links.candidates[:, :, 0][clear], tiny_models.best_candidates(scores, passage)[clear])
+
+
+@pytest.mark.parametrize("family", tiny_models.FAMILIES)
+def test_links_equal_eager_attention(family, tiny, monkeypatch):
+    monkeypatch.setitem(reduction._BLOCK_CELLS, "cpu", 1)  # many blocks, as on a long passage
+    for passage in (STORY, AWKWARD):
+        scores, tokens = tiny_models.eager_scores(tiny(family), passage, encoder=family in tiny_models.ENCODERS)
+        links = scanned(tiny(family), passage)
+        assert links.tokens.tolist() == [[span[0], span[-1] + 1] for span in tokens]
+        assert_equals_eager(links, scores, passage)
+
+
+def test_links_equal_eager_attention_on_real_weights(hub_model):
+    ref = next(run.model for run in list_runs() if run.model.name == settings.SMALL_MODEL)
+    hub_model(ref.name, ref.revision)
+    scores, _ = tiny_models.eager_scores(ref.name, STORY, revision=ref.revision)
+    assert_equals_eager(scanned(ref.name, STORY, ref.revision), scores, STORY)
+
+
+def test_no_full_map_is_made(tiny, monkeypatch):
+    rows, original = [], LayerAttention.weights
+    monkeypatch.setattr(
+        LayerAttention, "weights", lambda self, at, keys: rows.append(len(at)) or original(self, at, keys)
+    )
+    links = scanned(tiny(), STORY)
+    assert 0 < sum(rows) / 3 <= (links.tokens[:, 1] - links.tokens[:, 0]).sum() < links.length / 2
+
+
+def test_antecedents_outside_a_window_are_counted(tiny):
+    passage = typed(
+        "[Ada|a] saw [her|a] way, which was long and wet and cold and dark and steep and slow, but [she|a] came."
+    )
+    links = scanned(tiny("qwen2"), passage)
+    assert links.windows.tolist() == [12, 0, 12]
+    assert hidden_antecedents(passage, links).tolist() == [[False, False, True], [False] * 3, [False, False, True]]
+    assert (links.weights[:4, 2] == 0).all() and (links.weights[4:8, 2, 0] > 0).all()
+
+
+@pytest.mark.parametrize("family", ["bloom", "deberta-v2", "t5", "mamba"])
+def test_other_architectures_are_refused_by_name(family, tiny):
+    with pytest.raises(LinklensError, match=f"'{family}' is not supported"):
+        scanned(tiny(family), STORY)
+
+
+def test_a_checkpoint_with_missing_weights_is_refused(tmp_path):
+    tiny_models.save("llama", tmp_path)
+    config = tmp_path / "config.json"
+    config.write_text(config.read_text().replace('"num_hidden_layers": 3', '"num_hidden_layers": 4'))
+    with pytest.raises(LinklensError, match="lacks 9 weights"):
+        open_model(ModelRef(str(tmp_path), "sha256-0"), device="cpu").load()

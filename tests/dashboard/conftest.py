@@ -1,0 +1,36 @@
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from browsing import environment
+from linklens.benchmark.browser import dashboard, serving
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, browser):
+    with serving(dashboard, environment(tmp_path_factory.mktemp("server"))) as url:
+        yield url
+
+
+@pytest.fixture
+def page(browser, server):
+    context = browser.new_context(base_url=server, viewport={"width": 1400, "height": 950})
+    context.set_default_timeout(60_000)
+    page, faults = context.new_page(), []
+    page.on("pageerror", faults.append)
+    page.on(
+        "request", lambda request: urlsplit(request.url).hostname in (None, "127.0.0.1") or faults.append(request.url)
+    )
+    yield page
+    faults += page.get_by_test_id("stException").all_inner_texts()
+    context.close()
+    assert not faults
+
+
+@pytest.fixture(scope="session")
+def server_with_corpora(tmp_path_factory, corpora):
+    with serving(dashboard, environment(tmp_path_factory.mktemp("server"), LINKLENS_DATA=str(corpora))) as url:
+        yield url

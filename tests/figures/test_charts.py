@@ -1,0 +1,46 @@
+import inspect
+import json
+
+import plotly.graph_objects as go
+import pytest
+
+import linklens
+from linklens.figures import charts, citation_figures, head_figures, study_figures
+from linklens.reports.heads import calibration_table, head_view, slice_table
+from linklens.store.attachments import read_ablations
+from linklens.store.runs import list_runs
+from linklens.studies.citations import browse, with_pooled
+from linklens.studies.combine import stored_combinations
+
+
+def test_a_heatmap_cell_is_its_heads_lead_over_the_baseline(tiny, stories):
+    study = linklens.scan_heads(tiny(), stories)
+    heatmap = study.heatmap()
+    rules = study.baselines().set_index("system").conll_f1["rules"]
+    assert heatmap.data[0].z[2][1] == pytest.approx(study.heads().conll_f1[6] - rules, abs=1e-4)
+
+
+def test_every_figure_is_valid_plotly_and_carries_its_source():
+    runs = {run.title: run for run in list_runs()}
+    run, smaller = (runs[f"SmolLM2-{size}-Instruct on bookcoref-predicted"] for size in ("1.7B", "135M"))
+    view, combinations, results = head_view(run), stored_combinations(run), with_pooled(browse())
+    arguments = {
+        head_figures.heatmap: [(view, [view.best]), (head_view(run, "spearman"),), (head_view(run, baseline=None),)],
+        head_figures.by_layer: [(view,), (head_view(run, "spearman"),)],
+        head_figures.by_slice: [(slice_table(run, view.best), "rules")],
+        head_figures.calibration: [(calibration_table(run, view.best),)],
+        study_figures.combination_curve: [(run, combinations)],
+        study_figures.error_overlap: [(run, combinations[-1])],
+        study_figures.ablation_effects: [(run, read_ablations(run)[0], kind) for kind in ("loss", "link_f1")],
+        study_figures.by_depth: [([run, smaller],)],
+        study_figures.across_corpora: [(run, runs["SmolLM2-1.7B-Instruct on litbank"])],
+        citation_figures.curves: [(results, ["fusion", "nn0", "random"])],
+        citation_figures.by_topic: [(results["pooled"], "fusion", "bm25", 0)],
+    }
+    modules = (head_figures, study_figures, citation_figures)
+    functions = [one for module in modules for one in vars(module).values() if inspect.isfunction(one)]
+    assert {one for one in functions if one.__annotations__["return"] is go.Figure} == {*arguments, charts.figure}
+    figures = [draw(*call) for draw, calls in arguments.items() for call in calls]
+    for figure in [*figures, citation_figures.curves(results, ["nn0"], paper=True, columns=2)]:
+        validated = go.Figure(json.loads(figure.to_json()))
+        assert validated.data and "Linklens" in validated.layout.meta["source"]
