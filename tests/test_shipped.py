@@ -12,10 +12,14 @@ from helpers import ROOT
 from linklens import settings
 from linklens.benchmark.browser import serving
 from linklens.citations.catalogue import RANKERS, ranker_class
+from linklens.coreference.anaphors import is_right
 from linklens.coreference.head_scores import score_heads
-from linklens.coreference.metrics import conll_f1, link_counts
+from linklens.coreference.metrics import COUNTS, conll_f1, link_counts
+from linklens.coreference.slices import SLICES
+from linklens.corpora.prepare import evenly_spaced
 from linklens.corpora.scisumm import SETS, load_topics
 from linklens.files import unpack
+from linklens.reports.heads import head_view
 from linklens.store.links import Detail
 from linklens.store.runs import list_runs
 from linklens.studies import citations
@@ -53,6 +57,36 @@ def test_every_heads_links_on_the_samples_give_the_shipped_scores():
         )
         np.testing.assert_allclose(again.counts, run.scores.counts, rtol=1e-6)
         np.testing.assert_array_equal(again.slice_counts, run.scores.slice_counts)
+
+
+def test_every_head_is_shipped_and_gives_its_scores(corpora):
+    for run in (run for run in list_runs() if run.corpus != "samples"):
+        passages, whole = passages_of(run), run.passages_holding(run.heads)
+        is_default = (run.model.name, run.corpus) == (settings.DEFAULT_MODEL, "bookcoref-predicted")
+        assert whole == [one.id for one in evenly_spaced(passages, None if is_default else 12)], run.title
+        for index in map(run.passage_index, whole):
+            choices = load_links(run, passages[index], run.heads, Detail.COARSE).candidates[:, :, 0]
+            right = is_right(passages[index], choices).sum(axis=1)
+            np.testing.assert_array_equal(right, run.head_counts[COUNTS.index("right"), index], err_msg=run.title)
+        np.testing.assert_allclose(link_counts(passages[index], choices), run.head_counts[:, index], rtol=1e-5)
+
+
+def test_the_default_runs_leaders_have_runners_up():
+    run = shipped(settings.DEFAULT_MODEL, "bookcoref-predicted")
+    leaders = [*run.ranked_heads[:10], *(run.heads[n] for n in head_view(run, "link_f1").ranking[:5])]
+    leaders += [head_view(run, slice_name=name).best for name in SLICES]
+    assert all(run.link_store.find(key, leaders, Detail.ROUNDED) for key in run.input_keys)
+
+
+def test_any_heads_links_are_served_with_no_model(cli, corpora, monkeypatch):
+    monkeypatch.setattr("linklens.studies.linking.open_model", lambda *_, **__: pytest.fail("ran the model"))
+    run = shipped(settings.DEFAULT_MODEL, "bookcoref-predicted")
+    links = cli("links", "--run", run.key, "--head", "0.0")
+    assert len(links) == 19_314 and "weights are coarse" in cli.stderr
+    assert np.mean([link["correct"] for link in links]) == pytest.approx(head_view(run, "link_f1").values[0])
+    for run in (run for run in list_runs() if run.corpus == "samples"):
+        assert len(cli("combine", "--run", run.key, "--curve", "--top", 16)) == 18
+        assert cli("combine", "--run", run.key, "--method", "max", "--heads", "0.0,0.1")["link_f1"] > 0
 
 
 @pytest.mark.parametrize(

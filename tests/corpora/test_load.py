@@ -78,11 +78,19 @@ SAVED_AS = {
 @pytest.mark.parametrize("form", FILES)
 def test_every_format_in_every_encoding_gives_one_result(form, tmp_path):
     for saved, encode in SAVED_AS.items():
+        if saved == "utf-16, no mark" and form in ("words", "characters"):
+            continue  # see the next test
         (tmp_path / "CORPUS.XYZ").write_bytes(encode(FILES[form]))
         corpus = load_corpus(tmp_path / "CORPUS.XYZ")
         assert [(p.id, p.text, clusters(p)) for p in corpus.passages] == [("d", TEXT, CLUSTERS)], saved
         is_guessed = saved == "windows" and not FILES[form].isascii()
         assert ["read as Windows-125" in warning for warning in corpus.warnings] == [True] * is_guessed, saved
+
+
+def test_unmarked_utf16_with_too_few_letters_to_tell_its_byte_order_is_refused_with_a_way_out(tmp_path):
+    (tmp_path / "corpus").write_bytes(FILES["words"].encode("utf-16-le"))
+    with pytest.raises(LinklensError, match="save it as UTF-8"):
+        load_corpus(tmp_path / "corpus")
 
 
 @pytest.mark.parametrize(

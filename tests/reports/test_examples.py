@@ -23,7 +23,7 @@ def test_examples_by_hand(cli, tiny, tmp_path):
         ("beats-rules", "the lad", "Bo", 8),
     ]
     assert (found[0]["entity"], found[0]["weight"]) == ("b", pytest.approx(0.6))
-    assert found[0]["context"] == "…mill. She waved, and the lad bowed to Ada. [He] left her."
+    assert found[0]["context"] == "…old mill. She waved, and the lad bowed to Ada. [He] left her."
 
 
 def test_examples_are_the_extremes_of_all_the_links(tiny, stories):

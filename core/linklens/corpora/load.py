@@ -65,7 +65,7 @@ def read_corpus_text(text: str, name: str, warnings: list[str]) -> list[Passage]
     reader = next((reader for reader in FORMATS if reader.recognises(text)), None)
     if reader is None:
         problem = (
-            "line 1: this is not JSON Lines, CoNLL-2012, CoNLL-U or [bracket|notation]"
+            "line 1: this is not JSON Lines, CoNLL-2012, CoNLL-U or [bracket|notation]. If it should be, save it as UTF-8"
             if text.strip()
             else "it is empty"
         )

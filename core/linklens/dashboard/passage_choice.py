@@ -13,7 +13,7 @@ from linklens.store.attachments import Combination
 from linklens.store.runs import Run
 from linklens.studies.systems import System
 
-_ORDERS = {"best": "Head's best first", "worst": "Head's worst first", "corpus": "As in the corpus"}
+_ORDERS = {"best": "Head's best passages", "worst": "Head's worst passages", "corpus": "Place in the corpus"}
 _SEARCH = "passage-search"
 EVERY_HEAD_MARK = "▦"
 
@@ -43,7 +43,7 @@ def choose(run: Run, passages: Sequence[Passage], system: System) -> tuple[Passa
     if asked and asked not in ids and run.corpus == address.get("corpus"):
         st.toast(widgets.literal(f"This run has no passage {asked}."))
     with st.sidebar:
-        order = address.choice("Order of passages", "order", list(_ORDERS), format_func=_ORDERS.get)
+        order = address.choice("Sort by", "order", list(_ORDERS), format_func=_ORDERS.get)
     place, by_id = places(run), dict(zip(ids, passages, strict=True))
     marked = set(mapped) if len(mapped) < len(ids) else set()
 

@@ -136,10 +136,7 @@ def stored_runs() -> None:
     with left:
         run = runs[st.selectbox("Run", list(runs), format_func=lambda key: f"{runs[key].title} ({key[:6]})")]
         small = st.checkbox(
-            "Export a small file",
-            value=True,
-            help=f"Every head keeps its links. The best {_SMALL_EXPORT_HEADS} heads, and those of stored combinations, "
-            "also keep exact weights and runners-up.",
+            f"A small file: every head's links, with exact weights for the best {_SMALL_EXPORT_HEADS}", value=True
         )
         with st.container(horizontal=True, vertical_alignment="center"):
             _open_link(run)
