@@ -128,6 +128,12 @@ def test_a_late_answer_does_not_undo_a_later_pick(page):
         assert page.locator('[data-head][aria-selected="true"]').get_attribute("data-head") == f"{layer - 1}.4"
         page.keyboard.press("ArrowRight")
     expect(page.get_by_text("Telling examples of L8 H4")).to_be_attached()
+    page.keyboard.press("ArrowRight", delay=310)
+    page.keyboard.press("ArrowLeft")  # back to the server's head, while it is answering for the other
+    page.wait_for_timeout(2000)
+    expect(page.get_by_text("Telling examples of L8 H4")).to_be_attached()
+    expect(page.locator('[data-head][aria-selected="true"]')).to_have_attribute("data-head", "8.4")
+    expect(page.locator("body")).not_to_have_class("ll-head-pending")
     assert (address(page)["head"], address(page)["passage"]) == ("8.4", "the_ferry_ledger")
 
 

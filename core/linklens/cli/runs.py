@@ -9,7 +9,7 @@ from linklens import settings
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, show
 from linklens.files import replacing
-from linklens.reports.comparison import run_table
+from linklens.reports.runs import run_table
 from linklens.store import archive
 from linklens.store.archive import OtherHeads
 from linklens.store.runs import delete_run, get_run, list_runs

@@ -64,11 +64,8 @@ def load_corpus(corpus: str | Path, *, download: bool = True) -> Corpus:
 def read_corpus_text(text: str, name: str, warnings: list[str]) -> list[Passage]:
     reader = next((reader for reader in FORMATS if reader.recognises(text)), None)
     if reader is None:
-        problem = (
-            "line 1: this is not JSON Lines, CoNLL-2012, CoNLL-U or [bracket|notation]. If it should be, save it as UTF-8"
-            if text.strip()
-            else "it is empty"
-        )
+        unknown = "line 1: this is not JSON Lines, CoNLL-2012, CoNLL-U or [bracket|notation]"
+        problem = f"{unknown}. If it should be, save it as UTF-8" if text.strip() else "it is empty"
         raise UnknownFormatError(f"{name}, {problem}.")
     passages = list(reader.read(text, name, Path(name).stem, warnings))
     if not passages:

@@ -9,7 +9,7 @@ from linklens.corpora.load import BUILT_IN, read_corpus_text
 from linklens.dashboard import address, current, job_widgets, widgets
 from linklens.errors import LinklensError
 from linklens.models import short_name
-from linklens.reports.comparison import run_table
+from linklens.reports.runs import run_table
 from linklens.reports.table import Table
 from linklens.store import archive
 from linklens.store.runs import Run, delete_run, list_runs

@@ -133,21 +133,3 @@ def leader_table(first: Run, second: Run, measure: str = "conll_f1") -> Table:
         for rank, index in enumerate(here.ranking[:LEADERS], start=1)
     ]
     return Table(rows, f"{title_of(measure)}. Here: {first.caption} | There: {second.caption}")
-
-
-def run_table(runs: Sequence[Run]) -> Table:
-    rows = [
-        {
-            "id": run.key,
-            "model": run.model.name,
-            "revision": run.model.revision[:12],
-            "corpus": run.corpus,
-            "passages": len(run.ids),
-            "dtype": run.options.dtype,
-            "shard": run.options.shard or "",
-            "made": run.meta.provenance.created[:10],
-            "shipped": run.shipped,
-        }
-        for run in runs
-    ]
-    return Table(rows)

@@ -25,7 +25,7 @@ from linklens.store.runs import Run
 from linklens.store.schema import AblationMeta, provenance
 from linklens.studies.linking import open_run_model
 from linklens.studies.requests import Flag
-from linklens.studies.scan import Heads, RunRequest
+from linklens.studies.run_request import Heads, RunRequest
 from linklens.studies.texts import passages_of
 
 if TYPE_CHECKING:

@@ -22,8 +22,7 @@ from linklens.models import ModelRef, canonical_name, resolve
 from linklens.progress import track
 from linklens.store.rankings import POOLED, Ranking, pool, save_ranking, stored_rankings
 from linklens.store.schema import RankingMeta, TopicMeta, provenance
-from linklens.studies.requests import Flag, Request
-from linklens.studies.scan import Force
+from linklens.studies.requests import Flag, Force, Request
 
 if TYPE_CHECKING:
     from linklens.citations.ranker import Ranker, Remember

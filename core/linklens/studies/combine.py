@@ -24,7 +24,8 @@ from linklens.store.runs import Run
 from linklens.store.schema import CombinationMeta, provenance
 from linklens.studies.linking import ensure_links, load_links
 from linklens.studies.requests import Flag
-from linklens.studies.scan import Heads, RunRequest, ScanRequest
+from linklens.studies.run_request import Heads, RunRequest
+from linklens.studies.scan import ScanRequest
 from linklens.studies.texts import passages_of
 
 # Raise this when the same heads would combine into other links.

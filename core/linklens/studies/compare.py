@@ -7,7 +7,7 @@ from typing import Annotated
 from linklens.errors import LinklensError
 from linklens.store.runs import Run
 from linklens.studies.requests import Flag
-from linklens.studies.scan import RunRequest
+from linklens.studies.run_request import RunRequest
 
 
 @dataclass(frozen=True, kw_only=True)

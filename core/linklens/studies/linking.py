@@ -15,13 +15,11 @@ from linklens.models import ModelRef, resolve
 from linklens.progress import track
 from linklens.store.links import Detail, LinkStore, StoredLinks, scan_key
 from linklens.store.runs import Run, get_run
-from linklens.studies.requests import Flag, Request
+from linklens.studies.requests import Device, Flag, Request
 from linklens.studies.texts import passages_of
 
 if TYPE_CHECKING:
     from linklens.attention.model import Model
-
-Device = Annotated[str | None, Flag("cpu, cuda, cuda:1, mps, or spread for several GPUs. Default: the best.")]
 
 
 @dataclass(frozen=True, kw_only=True)

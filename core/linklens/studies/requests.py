@@ -1,7 +1,7 @@
 """A job is asked for by one typed request, which the command line, the library and the pages all build."""
 
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Annotated, Generic, TypeVar
 
 Answer = TypeVar("Answer")
 
@@ -15,6 +15,10 @@ class Flag:
     negated: bool = False  # giving the flag makes the field False
     positional: bool = False
     minimum: int | None = None
+
+
+Force = Annotated[bool, Flag("Compute afresh, whatever is stored or shipped.")]
+Device = Annotated[str | None, Flag("cpu, cuda, cuda:1, mps, or spread for several GPUs. Default: the best.")]
 
 
 class Request(Generic[Answer]):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Generic, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 from linklens import settings
 from linklens.arrays import Ints
@@ -21,17 +21,14 @@ from linklens.progress import track
 from linklens.store.links import LinkStore, StoredLinks, scan_key
 from linklens.store.runs import Run, get_run, list_runs, save_run
 from linklens.store.schema import CorpusMeta, ModelMeta, PassageMeta, PassageOptions, RunMeta, ScanOptions, provenance
-from linklens.studies.linking import Device, open_model, scan_passages
-from linklens.studies.requests import Flag, Request
+from linklens.studies.linking import open_model, scan_passages
+from linklens.studies.requests import Device, Flag, Force, Request
 from linklens.studies.texts import passages_of
 
 if TYPE_CHECKING:
     from linklens.attention.model import Model
 
 
-Outcome = TypeVar("Outcome")
-Force = Annotated[bool, Flag("Compute afresh, whatever is stored or shipped.")]
-Heads = Annotated[str | None, Flag("As in 18.3,17.6. Default: the top ones by CoNLL F1.")]
 CORPUS_HELP = "samples, bookcoref, bookcoref-predicted, litbank, a file or a folder."
 
 
@@ -76,28 +73,6 @@ class ScanRequest(PassageRequest, Request[str]):
     def answer(self) -> str:
         """The run's id."""
         return self.perform().key
-
-
-@dataclass(frozen=True, kw_only=True)
-class RunRequest(Request[None], Generic[Outcome]):
-    """A job on a run, which is scanned first unless it is stored. The job takes its `force` and `device` too."""
-
-    scan: ScanRequest
-
-    def _check(self) -> None:
-        """A typing error should not wait for an hour's scan."""
-
-    def _on(self, run: Run) -> Outcome:
-        raise NotImplementedError
-
-    def perform(self, run: Run | None = None) -> tuple[Run, Outcome]:
-        """A caller who has the run at hand may pass it."""
-        self._check()
-        run = run or self.scan.perform()
-        return run, self._on(run)
-
-    def answer(self) -> None:
-        self.perform()
 
 
 def _parse_shard(shard: str) -> tuple[int, int]:

@@ -15,7 +15,7 @@ from linklens.store.runs import Run
 from linklens.studies.combine import CombineRequest, check_method, detail_needed
 from linklens.studies.linking import compute_links, find_links
 from linklens.studies.requests import Flag
-from linklens.studies.scan import Heads, RunRequest
+from linklens.studies.run_request import Heads, RunRequest
 
 System = Head | Combination
 Rival = tuple[Run, Head]  # a second head to draw on the same passage, and the run that it belongs to

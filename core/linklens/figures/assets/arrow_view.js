@@ -54,12 +54,12 @@ class ArrowView {
       samePassage &&
       JSON.stringify([previous.mentions, previous.scored]) === JSON.stringify([data.mentions, data.scored]);
     const selectedSpan = samePassage && previous.mentions[this.state.mention]?.slice(0, 2).join();
-    const picked = previous !== this.sent && samePassage && !this.travelled && previous.systems[0].head;
     const sameControls = sameProse && previous.systems.length === data.systems.length;
     Object.assign(this, { data, sent: data, send, facts: describe(data) });
     this.loadMap(data.map);
-    if (picked && this.map && picked !== data.systems[0].head && this.headAddress.isAhead(picked)) this.useHead(picked);
-    else this.headAddress.awaiting(false);
+    const laterPick = this.map && this.headAddress.laterThan(data.systems[0].head);
+    if (laterPick) this.useHead(laterPick);
+    else this.headAddress.settle();
     const fromAddress = !previous || this.travelled;
     this.travelled = false;
     if (fromAddress) this.state = stateFromAddress(this);
@@ -115,7 +115,7 @@ class ArrowView {
   pickHead(name) {
     if (!this.map) return;
     this.useHead(name);
-    if (this.data.address) this.headAddress.picked(name);
+    if (this.data.address) this.headAddress.follow(name);
     this.update({});
     this.root.dispatchEvent(new CustomEvent("headchange", { bubbles: true, detail: this.data.systems }));
   }
@@ -123,7 +123,7 @@ class ArrowView {
   // After Back, Forward or a click on an example, the address knows better than the view what is selected.
   travel() {
     const address = new URLSearchParams(location.search);
-    this.headAddress.awaiting(false);
+    this.headAddress.settle({ travelled: true });
     this.travelled = true;
     if (address.get("passage") !== this.data.id || location.pathname !== this.pathname) return;
     // The server sends nothing if its part of the view is unchanged, so the same passage is not left waiting for it.

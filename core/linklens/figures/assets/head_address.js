@@ -2,35 +2,45 @@
 
 const PAUSE_MS = 300;
 
+// The page's exports are of the head that the server last heard of, so they wait for it: see pages.css.
+const holdExports = (held) => document.body.classList.toggle("ll-head-pending", held);
+
 export class HeadAddress {
   constructor(view) {
     this.view = view;
   }
 
   // A whole sweep is one step of Back.
-  picked(head) {
+  follow(head) {
     const url = new URL(location.href);
     url.searchParams.set("head", head);
     history[this.timer ? "replaceState" : "pushState"](history.state, "", url);
-    this.awaiting(true);
-    this.timer = setTimeout(() => this.tellServer(), PAUSE_MS);
+    clearTimeout(this.timer);
+    Object.assign(this, { picked: head, timer: setTimeout(() => this.tellServer(), PAUSE_MS) });
+    holdExports(true);
   }
 
   // Streamlit reads the address again only after Back or Forward, so it is told that one of them happened.
   tellServer() {
-    const behind = this.view.root.isConnected && this.view.data !== this.view.sent;
-    this.awaiting(behind);
-    if (behind) dispatchEvent(Object.assign(new PopStateEvent("popstate"), { fromHeadMap: true }));
+    const { root, data, sent } = this.view;
+    this.timer = null;
+    // No answer comes if the server's head is this one already.
+    holdExports(root.isConnected && data !== sent);
+    if (root.isConnected) dispatchEvent(Object.assign(new PopStateEvent("popstate"), { fromHeadMap: true }));
   }
 
-  // The page's exports are of the head that the server last heard of, so they wait meanwhile: see pages.css.
-  awaiting(server) {
-    this.timer = clearTimeout(this.timer);
-    document.body.classList.toggle("ll-head-pending", server);
+  // The head picked since the server was asked for the one that it has now sent, if there is any.
+  laterThan(sentHead) {
+    const stillWanted = this.timer || new URLSearchParams(location.search).get("head") === this.picked;
+    const later = stillWanted && this.picked !== sentHead ? this.picked : null;
+    if (later) holdExports(true);
+    return later;
   }
 
-  // Whether an answer from the server is to an earlier pick than this one.
-  isAhead(head) {
-    return Boolean(this.timer) || new URLSearchParams(location.search).get("head") === head;
+  // The server's head is the one on screen. A pick that it has not heard of is still told, as it may be a way back.
+  settle({ travelled } = {}) {
+    if (travelled) this.timer = clearTimeout(this.timer);
+    if (!this.timer) this.picked = undefined;
+    holdExports(false);
   }
 }

@@ -1,0 +1,24 @@
+"""The list of stored runs."""
+
+from collections.abc import Sequence
+
+from linklens.reports.table import Table
+from linklens.store.runs import Run
+
+
+def run_table(runs: Sequence[Run]) -> Table:
+    rows = [
+        {
+            "id": run.key,
+            "model": run.model.name,
+            "revision": run.model.revision[:12],
+            "corpus": run.corpus,
+            "passages": len(run.ids),
+            "dtype": run.options.dtype,
+            "shard": run.options.shard or "",
+            "made": run.meta.provenance.created[:10],
+            "shipped": run.shipped,
+        }
+        for run in runs
+    ]
+    return Table(rows)
