@@ -176,3 +176,11 @@ def test_a_wheel_runs_away_from_the_checkout(tmp_path, browser, no_corpora):
         page.wait_for_selector("[data-link]", state="attached", timeout=90_000)
         assert page.locator("[data-link]").count() > 100
         page.close()
+
+
+def test_the_walk_through_runs_with_no_model(corpora, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("linklens.studies.linking.open_model", lambda *_, **__: pytest.fail("ran the model"))
+    exec((ROOT / "docs" / "walkthrough.md").read_text().split("```python")[1].split("```")[0], {})
+    head = capsys.readouterr().out.partition(" links ")[0]
+    assert f"{head}</h1>" in (tmp_path / "error.html").read_text() and (tmp_path / "pronouns.html").is_file()

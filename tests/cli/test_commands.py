@@ -1,5 +1,7 @@
 import pytest
 
+import linklens
+
 
 @pytest.mark.parametrize(
     ("arguments", "expected"),
@@ -46,3 +48,7 @@ def test_people_and_scripts_are_told_the_same_figures(cli, tiny, stories, argume
 def test_bad_options_name_their_cause(cli, tiny, stories, monkeypatch, arguments, message):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     assert message in cli(arguments[0], "--model", tiny(), "--corpus", stories, *arguments[1:], fails=True)
+
+
+def test_the_version(cli):
+    assert cli("--version", as_json=False) == f"linklens {linklens.__version__}\n"

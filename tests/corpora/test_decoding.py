@@ -29,7 +29,10 @@ def test_an_encoding_is_named_unless_it_is_unicode(text, encoding, named):
     assert [f"read as {named}" in warning for warning in warnings] == [True] * bool(named)
 
 
-@pytest.mark.parametrize(("data", "message"), [(bytes(range(256)), "binary"), ("a\nZoë é".encode()[:-1], "line 2")])
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [(bytes(range(256)), "binary"), (b"Words. " * 50 + b"\0", "binary"), ("a\nZoë é".encode()[:-1], "line 2")],
+)
 def test_what_is_not_whole_text_is_refused(data, message):
     with pytest.raises(LinklensError, match=message):
         decoding.decode(data, "f")

@@ -115,3 +115,14 @@ def test_a_damaged_file_is_named_and_not_exported(cli, scan, cache, tmp_path):
     (passages := cache / "runs" / run / "passages.npz").write_bytes(passages.read_bytes()[:50])
     assert str(passages) in cli("runs", "export", run, tmp_path / "run.zip", fails=True)
     assert not (tmp_path / "run.zip").exists()
+
+
+def test_a_run_stored_in_format_2_opens_whole(cli):
+    """A small export of the fixture's run in format 1. It too is never written again."""
+    old = linklens.import_run(RELEASE / "exported.zip")
+    expected = old.heads(), old.links("0.0").antecedent_start, old.combine(top=2), old.ablate("0.1")
+    cli("runs", "delete", own_runs()[0].key, as_json=False)
+    study = linklens.import_run(RELEASE.with_name("format-2.zip"))
+    found = study.heads(), study.links("0.0").antecedent_start, study.combine(top=2), study.ablate("0.1")
+    assert all(one.equals(other) for one, other in zip(found, expected, strict=True))
+    assert "coarse" in study.links("0.0").attrs["source"]

@@ -59,7 +59,7 @@ def import_(files: list[Path], as_json: Json = False) -> None:
 @app.command()
 @takes_request
 def fill(request: FillRequest) -> None:
-    """Compute the exact links that a shipped or imported run came without."""
+    """Compute the links and runners-up that a shipped or imported run came without."""
     request.perform()
 
 

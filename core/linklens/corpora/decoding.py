@@ -38,8 +38,9 @@ def read_text(path: Path, warn: Warn = log.warning) -> str:
 def decode(data: bytes, name: str, warn: Warn = log.warning) -> str:
     """Text with `\\n` line ends and no byte order mark. An encoding that is not Unicode is a guess, so it is named."""
     encoding = chardet.detect(data, encoding_era=_ENCODINGS, max_bytes=MAX_FILE_BYTES, prefer_superset=True)["encoding"]
+    binary = BinaryFileError(f"{name}: this is a binary file, not text.")
     if encoding is None:
-        raise BinaryFileError(f"{name}: this is a binary file, not text.")
+        raise binary
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -47,6 +48,8 @@ def decode(data: bytes, name: str, warn: Warn = log.warning) -> str:
         raise LinklensError(
             f"{name}, line {line}: broken {encoding} text ({error.reason}). Is it cut short?"
         ) from error
+    if "\0" in text:
+        raise binary
     if not encoding.lower().startswith("utf") and not text.isascii():
         warn(f"{name} is not Unicode, and was read as {encoding}. If its letters look wrong, save it as UTF-8.")
     # Files joined with `cat` carry a mark at the start of each part.

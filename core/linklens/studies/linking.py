@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class FillRequest(Request[None]):
-    """Computes the exact links that a shipped or imported run came without."""
+    """Computes the links and runners-up that a shipped or imported run came without."""
 
     run: Annotated[str, Flag("A run's id, or the start of it.", positional=True)]
     heads: Annotated[str | None, Flag("Skip passages that have these heads' runners-up. Default: all heads.")] = None
