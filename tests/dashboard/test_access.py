@@ -8,6 +8,8 @@ from linklens.dashboard.access import may_operate
     ("listening_on", "headers", "allowed"),
     [
         ("127.0.0.1", {"Host": "localhost:8501"}, True),
+        ("127.0.0.1", {"Host": "127.0.0.1:8501", "Origin": "http://localhost:8501"}, True),
+        ("127.0.0.1", {"Host": "127.0.0.1:8501", "Origin": "https://lab.example"}, False),
         ("::1", {"Host": "[::1]:8501"}, True),
         ("0.0.0.0", {"Host": "localhost:8501"}, False),
         (None, {"Host": "localhost"}, False),

@@ -51,11 +51,7 @@ def heads(
 
 @app.command()
 @takes_request
-def links(
-    request: SystemRequest,
-    as_json: Json = False,
-    output: Output = None,
-) -> None:
+def links(request: SystemRequest, as_json: Json = False, output: Output = None) -> None:
     """List a head's or a combination's link for every anaphor."""
     run, chosen = request.perform()
     passages = passages_of(run, download=True)

@@ -25,6 +25,7 @@ def may_operate(listening_on: str | None, headers: Mapping[str, str]) -> bool:
     named = {name.lower(): value for name, value in headers.items()}
     try:
         asked_for = urlsplit("//" + named.get("host", "localhost")).hostname
+        page_from = urlsplit(named.get("origin", "//localhost")).hostname  # a proxy may rewrite Host, but not this
     except ValueError:
         return False
-    return _is_loopback(listening_on) and _is_loopback(asked_for) and not _PROXY_HEADERS & named.keys()
+    return all(map(_is_loopback, (listening_on, asked_for, page_from))) and not _PROXY_HEADERS & named.keys()
