@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from linklens.dashboard import widgets
-from linklens.errors import LinklensError
+from linklens.dashboard import frame, widgets
 
 
 def main() -> None:
@@ -28,10 +27,7 @@ def main() -> None:
         },
         expanded=True,
     )
-    try:
-        page.run()
-    except LinklensError as error:
-        widgets.problem(error)
+    frame.show(page)
 
 
 # With a pages/ folder, plain st.navigation skips this file when a new server's first request is a deep link.

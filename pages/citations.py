@@ -1,11 +1,13 @@
 """How well rankers find the sentences that a citation means, against the width of the target span."""
 
+from functools import partial
+
 import streamlit as st
 
 from linklens.citations import printed
 from linklens.citations.catalogue import CHANCE, RANKERS
 from linklens.citations.xts import WIDTHS
-from linklens.dashboard import address, citation_views, job_widgets, widgets
+from linklens.dashboard import address, citation_views, job_widgets, own_scores, widgets
 from linklens.figures import citation_figures
 from linklens.reports import citations as reports
 from linklens.store.rankings import POOLED
@@ -14,13 +16,16 @@ from linklens.studies.citations import CitationsRequest, browse, with_pooled
 USUAL = ("fusion", "bm25", "tfidf", "rsvm", "nn0", "nn1", "nn2", CHANCE)
 
 st.title("Which sentences does a citation mean?", anchor=False)
+own_scores.take_result()
 by_set = browse()
 if not by_set:
-    job_widgets.button("Run the experiment", CitationsRequest())
-    st.stop()
+    cost = "This takes about half an hour, and downloads a sentence encoder of 91 MB and a corpus of 4 MB."
+    job_widgets.button("Run the experiment", CitationsRequest(), title="The citation experiment", cost=cost)
+    raise widgets.EndOfPage
 results = with_pooled(by_set)
 names = list(dict.fromkeys(name for found in results.values() for name in found))
 own = [name for name in names if name not in RANKERS]
+colours = citation_figures.colours_of(names)
 
 summary = st.container()
 rankers = address.choices(
@@ -37,28 +42,20 @@ with st.container(horizontal=True):
     intervals = address.switch("95% intervals over topics", "intervals", default=True)
     paper = address.switch("The paper's printed figures", "paper")
     stacked = address.switch("Two panels a row", "stacked", default="Mobi" in st.context.headers.get("User-Agent", ""))
-figure = citation_figures.curves(results, rankers, intervals=intervals, paper=paper, columns=2 if stacked else 4)
-widgets.chart(figure, "xts-curves")
+curves = partial(citation_figures.curves, results, rankers, intervals=intervals, paper=paper)
+# A phone stacks the panels by itself, which is not to show in the saved figure.
+for_print = curves(columns=2 if address.get("stacked") == "1" else 4, legend_beside=True)
+widgets.chart(curves(columns=2 if stacked else 4), "xts-curves", printed=for_print)
+chosen = reports.of_rankers(results, rankers or names)
+marks = citation_figures.curves_key([one for found in chosen.values() for one in found.values()], intervals, paper)
 widgets.note(
     "At XTS ±n a sentence counts as right within n sentences of a target. Each topic is scored by a ranker that never "
-    "saw it. Whiskers span three seeds. "
-    + (
-        f"Dotted lines with crosses are as printed in the paper, not measured here. {printed.WHY_THEY_DIFFER}"
-        if paper
-        else ""
-    )
+    f"saw it. {marks} {printed.WHY_THEY_DIFFER if paper else ''}"
 )
 
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-    view = address.choice(
-        "View",
-        "view",
-        list(citation_views.VIEWS),
-        widget=st.segmented_control,
-        format_func=citation_views.VIEWS.get,
-        label_visibility="collapsed",
-    )
-    set_name = address.choice("Set", "set", [POOLED, *by_set], resets=["citance"], width=150)
+    view = address.tabs("View", "view", citation_views.VIEWS)
+    set_name = address.choice("Set", "set", [POOLED, *by_set], resets=["citance", "topic"], width=150)
     width = int(
         address.choice(
             "XTS width",
@@ -72,18 +69,20 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
 found = results[set_name]
 with summary:
     widgets.finding(reports.finding(found, width))
+if absent := reports.absence_note(results, set_name, rankers):
+    widgets.note(f"{absent} Choose that set to see it.")
 
 if view == "table":
-    widgets.table(reports.width_table(found, width), "rankers")
-    widgets.save_button(
-        "↓ Every curve (CSV)", lambda: reports.curve_table(results).to_csv().encode("utf-8-sig"), "curves.csv"
-    )
+    if set_name in chosen:
+        widgets.table(reports.width_table(chosen[set_name], width), "rankers")
+    every_curve = reports.curve_table(chosen)
+    widgets.save_button("↓ These curves (CSV)", lambda: every_curve.to_csv().encode("utf-8-sig"), "curves.csv")
     citation_views.glossary(names)
 elif view == "pair":
-    citation_views.pair(found, width)
+    citation_views.pair(found, width, colours)
 elif view == "citances":
-    citation_views.citances(found, rankers, width)
+    citation_views.citances(found, rankers, width, colours)
 elif view == "data":
     citation_views.data(by_set)
 else:
-    citation_views.own_scores()
+    own_scores.show(by_set, own)

@@ -2,13 +2,11 @@
 
 import streamlit as st
 
-from linklens.dashboard import address, current, findings
+from linklens.dashboard import address, current
+from linklens.dashboard.findings import ablate, combine, compare
 
-VIEWS = {"combine": findings.combine, "ablate": findings.ablate, "compare": findings.compare}
+VIEWS = {"combine": combine, "ablate": ablate, "compare": compare}
 
 st.title("From a heatmap to a finding", anchor=False)
 run = current.run()
-view = address.choice(
-    "View", "view", list(VIEWS), widget=st.segmented_control, format_func=str.title, label_visibility="collapsed"
-)
-VIEWS[view](run)
+VIEWS[address.tabs("View", "view", {name: name.title() for name in VIEWS})].show(run)

@@ -6,7 +6,7 @@ from linklens.coreference.measures import is_correlation
 from linklens.coreference.slices import SLICES
 from linklens.dashboard import address, current, head_profile, widgets
 from linklens.figures import head_figures
-from linklens.reports import heads as reports
+from linklens.reports.head_view import head_view
 from linklens.reports.table import title_of
 
 st.title("Which heads find antecedents?", anchor=False)
@@ -26,12 +26,14 @@ with left, st.container(horizontal=True):
         help="Slices are scored by link F1: clusters need all the links.",
     )
     names = {name: f"minus {name}" for name in run.baselines} | {"none": "absolute"}
+    usual = "random" if address.get("slice") == "hard" else None  # the other two score 0 there by definition
     baseline = address.choice(
-        "Baseline", "baseline", list(names), format_func=names.get, disabled=is_correlation(measure)
+        "Baseline", "baseline", list(names), default=usual, format_func=names.get, disabled=is_correlation(measure)
     )
     slice_name = address.choice("Anaphors", "slice", run.slices, format_func=SLICES.get)
-view = reports.head_view(run, measure, None if baseline == "none" else baseline, slice_name)
+view = head_view(run, measure, None if baseline == "none" else baseline, slice_name)
 head = current.head(run, view.best)
+address.carry(head=str(head))
 
 with summary:
     widgets.finding(view.finding())
@@ -42,10 +44,13 @@ with left:
         "heatmap",
         on_click=lambda point: address.put(head=f"{round(point['x'])}.{round(point['y'])}"),
     )
-    widgets.note("Click a cell to select its head. " + " ".join(run.notes[:3]))
+    dots = f"A dot marks a head that {view.winning}. " if view.winners is not None and view.winners.any() else ""
+    widgets.note(f"Click a cell to select its head. {dots}" + " ".join(run.notes[:3]))
 with right:
     head_profile.selected(view, head)
-    widgets.table(view.table.only("head", view.measure, "link_f1", "difference", first=8), "heads", saved=view.table)
+    widgets.table(
+        view.table.only("head", view.measure, "link_f1", "difference", "winner", first=8), "heads", saved=view.table
+    )
     widgets.table(view.baseline_table(), "baselines")
     widgets.note(
         "Only anaphors link, which gives away the number of entities, so even a random link has a high CoNLL F1. "

@@ -13,7 +13,8 @@ passages = current.passages(run)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     shown = passage_controls.system(run)
-    passage, focus = passage_choice.choose(run, passages, shown)
+    choice = passage_choice.choose(run, passages, shown)
+    passage = choice.passage
     rival = passage_controls.rival(run, passage)
 
 needed: list[tuple[Run, System]] = [(run, shown), *([rival] if rival else [])]
@@ -21,7 +22,7 @@ missing = [(owner, system) for owner, system in needed if not is_stored(owner, s
 if missing:
     passage_controls.offer_missing_links(*missing[0], passage)
 data = arrows.view_data(passage, [], run.caption) if missing else arrows.head_view_data(run, passage, shown, rival)
-widgets.arrow_view(data | {"address": True, "focus": focus}, key="arrows")
+widgets.arrow_view(data | choice.view_data, key="arrows")
 current.describe(run)
 
 if not missing:

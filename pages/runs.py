@@ -1,12 +1,12 @@
-"""Start a scan, watch it, and keep, move or delete the runs."""
+"""Start a scan, watch every job, and keep, move or delete the runs."""
 
 import streamlit as st
 
-from linklens.dashboard import run_controls, widgets
+from linklens.dashboard import job_list, scan_form, stored_runs, widgets
 
 st.title("Your own model and corpus", anchor=False)
 if widgets.require_operator():
-    run_controls.new_scan()
-    run_controls.scans()
+    scan_form.show()
+    job_list.show()
 st.subheader("Stored runs", anchor=False)
-run_controls.stored_runs()
+stored_runs.show()

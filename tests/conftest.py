@@ -3,11 +3,12 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings as hypothesis_settings
+from playwright.sync_api import sync_playwright
 
 import tiny_models
 from helpers import skip_unless
 from linklens import settings
-from linklens.benchmark.browser import chromium, find_browser
+from linklens.benchmark.browser import find_browser, launch_chromium
 from linklens.corpora.download import is_downloaded
 
 hypothesis_settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
@@ -36,10 +37,27 @@ def corpora():
 
 
 @pytest.fixture(scope="session")
-def browser():
+def playwright():
+    with sync_playwright() as driver:
+        yield driver
+
+
+@pytest.fixture(scope="session")
+def browser(playwright):
     skip_unless(find_browser(), "needs Chromium on the PATH, or named in LINKLENS_BROWSER")
-    with chromium() as launched:
-        yield launched
+    return launch_chromium(playwright)
+
+
+@pytest.fixture(scope="session")
+def firefox(playwright):
+    found = shutil.which("firefox-esr") or shutil.which("firefox")
+    skip_unless(found, "needs Firefox on the PATH")
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=found)
+
+
+@pytest.fixture(params=["browser", "firefox"], ids=["chromium", "firefox"])
+def either_browser(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture(scope="session")

@@ -6,11 +6,11 @@ from linklens.studies.scan import ScanRequest
 
 
 def ended(request):
-    job = jobs.start("A job", request)
-    assert jobs.start("The same again", request).id == job.id
+    job = jobs.start(jobs.Label("A job"), request)
+    assert jobs.start(jobs.Label("The same again"), request).label.title == "A job"
     while job.state == "running":
         time.sleep(0.1)
-    return jobs.find(job.id)
+    return jobs.find(request)
 
 
 def test_a_job_hands_back_a_typed_answer_and_its_warnings(tmp_path):
@@ -30,4 +30,4 @@ def test_a_failed_job_gives_its_whole_message():
 def test_a_folder_left_by_another_version_is_no_job(cache):
     (folder := cache / "jobs" / ("a" * 12)).mkdir(parents=True)
     (folder / "job.json").write_text('{"title": "Old", "arguments": ["heads"], "pid": 0, "started": 1}')
-    assert jobs.find(folder.name) is None and jobs.list_jobs() == []
+    assert jobs.list_jobs() == []

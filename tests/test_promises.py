@@ -5,6 +5,7 @@ That release wrote the fixture, which is never written again. A later release ad
 
 import json
 import os
+import re
 import tomllib
 import zipfile
 from importlib.metadata import version
@@ -21,6 +22,8 @@ from linklens.benchmark.browser import dashboard, serving
 
 with zipfile.ZipFile(RELEASE / "files.zip") as files:
     INTERFACE, PRINTED = (json.loads(files.read(name)) for name in ("interface.json", "printed.json"))
+# The release gave intervals on the fixture's four passages, which are too few, and did not name the heads switched off.
+CORRECTED = re.compile(r"/(low|high) was \S+ and is None$|^/finding was '4 passages are too few")
 
 
 @pytest.fixture
@@ -48,7 +51,7 @@ def test_released_commands_take_the_same_flags():
 
 @pytest.mark.parametrize(("command", "printed"), PRINTED["commands"], ids=[one[0][0] for one in PRINTED["commands"]])
 def test_stored_results_print_what_the_release_printed(cli, stored, corpora, command, printed):
-    assert released.differences(printed, cli(*command)) == []
+    assert [line for line in released.differences(printed, cli(*command)) if not CORRECTED.search(line)] == []
     assert "damaged" not in cli.stderr and "Combining" not in cli.stderr
 
 
@@ -77,7 +80,7 @@ def test_released_addresses_show_the_stored_work(stored, browser, corpora):
         f"/?{run}&measure=link_f1&baseline=nearest&head=1.2&details=habits": "L1 H2 picks the nearest mention",
         f"/passage?{run}&head=1.2&passage=boat&mention=4&versus=0.1&long=1": "B: L0 H1 links to",
         f"/passage?{run}&head=088fef3f970dec24ca9f&passage=cake": "learned (fitted on other text) of the top 2",
-        f"/findings?{run}&view=combine&picked=0.1,2.3": "These 2 heads together reach",
+        f"/findings?{run}&view=combine&picked=0.1,2.3": "These 2 heads (L0 H1, L2 H3) together reach",
         f"/findings?{run}&view=ablate&ablation=0d53e5248ea531fccdf4": "4 passages are too few",
         f"/text?with=/tmp/study/llama&by=1.2&draft={PRINTED['draft']}": "2 of 2 links shown",
         "/runs": PRINTED["run"][:6],

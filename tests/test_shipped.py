@@ -19,7 +19,7 @@ from linklens.coreference.slices import SLICES
 from linklens.corpora.prepare import evenly_spaced
 from linklens.corpora.scisumm import SETS, load_topics
 from linklens.files import unpack
-from linklens.reports.heads import head_view
+from linklens.reports.head_view import head_view
 from linklens.store.links import Detail
 from linklens.store.runs import list_runs
 from linklens.studies import citations
@@ -147,8 +147,9 @@ runpy.run_path({str(ROOT / "examples" / "study.py")!r})
 import linklens
 assert len(linklens.scan_heads({settings.SMALL_MODEL!r}, "litbank").heads()) == 270
 assert len(linklens.evaluate_citations().curves(paper=True).data) > 40
-import linklens.dashboard.findings, linklens.dashboard.run_controls
-import linklens.dashboard.citation_views, linklens.dashboard.draft, linklens.cli
+import importlib, pkgutil, linklens.dashboard, linklens.cli
+for module in pkgutil.walk_packages(linklens.dashboard.__path__, "linklens.dashboard."):
+    importlib.import_module(module.name)
 assert not {{"torch", "transformers", "keras", "spacy"}} & set(sys.modules)
 """
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "hub")}

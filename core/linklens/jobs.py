@@ -3,15 +3,13 @@
 import json
 import logging
 import os
-import re
 import shutil
 import subprocess
 import sys
 import threading
 import time
-import uuid
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
@@ -23,11 +21,23 @@ from pydantic import TypeAdapter
 from linklens import progress, settings
 from linklens.errors import LinklensError, log
 from linklens.files import write_atomically
+from linklens.keys import digest
 from linklens.studies.requests import Answer, Request
 
 State = Literal["running", "done", "cancelled", "failed"]
 _KEPT_SECONDS = 7 * 24 * 3600
 _KEPT_WARNINGS = 50
+_STARTING = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Label:
+    """How a job is shown."""
+
+    title: str
+    cost: str = ""  # how large and how long
+    page: str = ""  # where it was started, with that page's address
+    address: dict[str, str] = field(default_factory=dict)
 
 
 @cache
@@ -37,6 +47,12 @@ def _adapter(kind: Any) -> TypeAdapter[Any]:
 
 def _answer_adapter(request: Request[Any]) -> TypeAdapter[Any]:
     return _adapter(get_type_hints(request.answer)["return"])
+
+
+def _described(request: Request[Any]) -> dict[str, Any]:
+    kind: Any = type(request)
+    fields = _adapter(kind).dump_python(request, mode="json")
+    return {"study": kind.__module__.rpartition(".")[2], "kind": kind.__name__, "fields": fields}
 
 
 @dataclass(frozen=True)
@@ -56,8 +72,8 @@ class Job:
         return self.folder.name
 
     @property
-    def title(self) -> str:
-        return str(self._read("request")["title"])
+    def label(self) -> Label:
+        return Label(**(self._read("label") or {"title": "A job"}))
 
     @cached_property
     def request(self) -> Request[Any] | None:
@@ -75,6 +91,13 @@ class Job:
     @property
     def started(self) -> float:
         return float((self._read("job") or {}).get("started", 0))
+
+    @property
+    def ended_ago(self) -> float:
+        """In seconds. Nothing is written to a job's folder once it has ended."""
+        with suppress(OSError):
+            return time.time() - self.folder.stat().st_mtime
+        return _KEPT_SECONDS
 
     @property
     def step(self) -> progress.Step | None:
@@ -115,10 +138,9 @@ class Job:
     def forget(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def _launch(self, title: str, request: Request[Any]) -> None:
-        kind: Any = type(request)
-        named = {"title": title, "study": kind.__module__.rpartition(".")[2], "kind": kind.__name__}
-        self._write("request", named | {"fields": _adapter(kind).dump_python(request, mode="json")})
+    def _launch(self, label: Label, request: Request[Any]) -> None:
+        self._write("label", vars(label))
+        self._write("request", _described(request))
         with (self.folder / "log.txt").open("wb") as output:
             command = [sys.executable, "-X", "utf8", "-m", __name__, str(self.folder)]
             child = psutil.Popen(
@@ -162,21 +184,27 @@ def _every_job() -> list[Job]:
     return sorted((Job(path.parent) for path in _jobs_dir().glob("*/job.json")), key=lambda job: -job.started)
 
 
-def start(title: str, request: Request[Any]) -> Job:
+def _job_of(request: Request[Any]) -> Job:
+    """A request has one job, so every page and browser finds it, and it cannot run twice at once."""
+    return Job(_jobs_dir() / digest(_described(request)))
+
+
+def start(label: Label, request: Request[Any]) -> Job:
     """If that very request is running already, its job is returned."""
-    for job in _every_job():
-        if job.request == request and job.state == "running":
-            return job
-        if job.state != "running" and time.time() - job.started > _KEPT_SECONDS:
+    with _STARTING:
+        for old in _every_job():
+            if old.state != "running" and old.ended_ago > _KEPT_SECONDS:
+                old.forget()
+        job = _job_of(request)
+        if job.state != "running":
             job.forget()
-    job = Job(_jobs_dir() / uuid.uuid4().hex[:12])
-    job._launch(title, request)
-    return job
+            job._launch(label, request)
+        return job
 
 
-def find(job_id: str | None) -> Job | None:
-    job = Job(_jobs_dir() / job_id) if job_id and re.fullmatch("[0-9a-f]{12}", job_id) else None
-    return job if job and job.request else None
+def find(request: Request[Any]) -> Job | None:
+    job = _job_of(request)
+    return job if job.started else None
 
 
 def list_jobs() -> list[Job]:

@@ -14,7 +14,8 @@ from linklens.files import write_atomically
 from linklens.keys import digest
 
 _FOLDER_PREFIX = "sha256-"
-_MODEL_FILES = (".json", ".safetensors", ".bin", ".model", ".txt")
+_WEIGHT_FILES = (".safetensors", ".bin")
+_MODEL_FILES = (".json", *_WEIGHT_FILES, ".model", ".txt")
 _ALIASES = {
     "gpt2": "openai-community/gpt2",
     "distilgpt2": "distilbert/distilgpt2",
@@ -71,6 +72,16 @@ def resolve(model: str, revision: str | None = None) -> ModelRef:
             f"Face hub does not provide it: {first_line(error)} Check the name and the network; a gated model needs "
             "`hf auth login`."
         ) from error
+
+
+def has_weights(ref: ModelRef) -> bool:
+    """Whether running it needs no download."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if ref.is_folder:
+        return True
+    config = try_to_load_from_cache(ref.name, "config.json", revision=ref.revision)
+    return isinstance(config, str) and any(path.suffix in _WEIGHT_FILES for path in Path(config).parent.iterdir())
 
 
 def _folder_revision(folder: Path) -> str:

@@ -1,18 +1,35 @@
+import shutil
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 from browsing import environment
+from linklens import jobs
 from linklens.benchmark.browser import dashboard, serving
 
 expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory, browser):
-    with serving(dashboard, environment(tmp_path_factory.mktemp("server"))) as url:
+def server_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("server")
+
+
+@pytest.fixture(scope="session")
+def server(server_folder, browser):
+    with serving(dashboard, environment(server_folder)) as url:
         yield url
+
+
+@pytest.fixture
+def shared_cache(server_folder, monkeypatch):
+    """The test stores its results where the server finds them, and leaves nothing there."""
+    monkeypatch.setenv("LINKLENS_CACHE", str(server_folder / "cache"))
+    yield server_folder / "cache"
+    for job in jobs.list_jobs():
+        job.cancel()
+    shutil.rmtree(server_folder / "cache", ignore_errors=True)
 
 
 @pytest.fixture

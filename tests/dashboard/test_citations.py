@@ -1,26 +1,82 @@
+import re
+
 from playwright.sync_api import expect
 
-from browsing import choose, environment
-from linklens.benchmark.browser import dashboard, serving
+from browsing import address, choose, saved, settle, sidebar, write
+from linklens.corpora.scisumm import load_topics
 
 
-def test_the_citance_viewer_marks_the_band(page, corpora, tmp_path):
-    with serving(dashboard, environment(tmp_path, LINKLENS_DATA=str(corpora))) as url:
-        page.goto(f"{url}/citations?view=citances&citance=C00-2123:1&width=2")
-        expect(page.locator(".paper .target")).to_have_count(1)
-        expect(page.locator(".paper .band")).to_have_count(4)
-        expect(page.locator(".paper .target")).to_be_attached()
-        assert "first hit at rank" in page.locator(".paper-view aside").inner_text()
+def test_the_citance_viewer_marks_the_band(page, server_with_corpora):
+    page.goto(f"{server_with_corpora}/citations?view=citances&citance=C00-2123:1&width=2")
+    expect(page.locator(".paper .target")).to_have_count(1)
+    expect(page.locator(".paper .band")).to_have_count(4)
+    assert "first hit at rank" in page.locator(".paper-view aside").inner_text()
 
 
-def test_locating_in_a_pasted_paper(page):
+def test_a_first_hit_far_down_is_shown(page, server_with_corpora):
+    page.goto(f"{server_with_corpora}/citations?view=citances&citance=C00-2123:1&rankers=position")
+    expect(page.locator(".paper .target .tag")).to_have_text(re.compile(r"^position #\d{2,}$"))
+
+
+def test_a_bar_leads_to_its_topics_citances(page, server_with_corpora):
+    page.goto(f"{server_with_corpora}/citations?view=pair&set=tac2014")
+    bar = page.locator(".st-key-by-topic .point path").first
+    bar.scroll_into_view_if_needed()
+    settle(page)
+    bar.click(force=True, delay=150)
+    expect(page.locator(".paper-view aside .tag")).to_have_text(["fusion", "bm25"])
+    settle(page)
+    assert address(page)["citance"].startswith(address(page)["topic"])
+
+
+def test_an_uploaded_ranker_is_drawn_replaced_whole_and_deleted(page, server_with_corpora, tmp_path):
+    def upload(sets):
+        citances = [one for topic in load_topics()[0] if topic.set in sets for one in topic.citances]
+        (tmp_path / "run.txt").write_text("".join(f"{one.id} Q0 1 1 0.5 mine\n" for one in citances))
+        page.locator("input[type=file]").set_input_files(tmp_path / "run.txt")
+        page.get_by_role("button", name="Score it").click()
+        expect(page.locator(".ll-finding").last).to_contain_text(f"Scored mine on {', '.join(sets)}.")
+
+    page.goto(f"{server_with_corpora}/citations?view=own&rankers=bm25")
+    upload(["tac2014", "dsa2016", "srd2016"])
+    expect(page.locator(".legendtext")).to_have_text(["bm25", "mine"])
+    upload(["dsa2016"])
+    expect(page.get_by_text("replaces all the earlier scores of mine")).to_be_visible()
+    expect(page.get_by_text("mine was scored only on dsa2016, so it is not in the pooled figures")).to_be_visible()
+    page.get_by_role("button", name="Delete", exact=True).click()
+    page.get_by_role("button", name="Delete this ranker").click()
+    expect(page.locator(".legendtext", has_text="mine")).to_have_count(0)
+
+
+def test_a_saved_table_follows_the_chosen_rankers_set_and_width(page):
+    page.goto("/citations?rankers=bm25,nn0&set=dsa2016&width=2")
+    latex = saved(page, page.get_by_role("button", name="LaTeX")).decode()
+    assert "Set dsa2016 (219 citances), XTS ±2. The 95% interval" in latex
+    assert re.findall(r"(?m)^ (\S+) +&", latex) == ["Ranker", "bm25", "nn0"]
+
+
+def test_a_paper_its_citances_and_the_result_are_kept(page, shared_cache):
     page.goto("/locate")
     page.get_by_role("button", name="Locate").click()
     expect(page.get_by_text("The paper is empty")).to_be_visible()
-    page.get_by_label("Or paste its text").fill(
-        "On moths\n\nWe built a lamp. Rain lowered the **count** of <b>moths</b> by $x$. It was cheap."
+    paper = (
+        "On moths\n\nWe built a lamp.\n\n2 Results\nRain lowered the **count** of <b>moths</b> by $x$. It was cheap."
     )
-    page.get_by_label("Citing sentences").fill("Rain lowers the count.")
+    write(page, "Or paste its text", paper)
+    write(page, "Citing sentences", "Rain lowers the count.")
+    expect(page.get_by_text(re.compile(r"This runs all-MiniLM-L6-v2: roughly \d+ s"))).to_be_visible()
     choose(page, "Ranker", "bm25")
+    expect(page.get_by_text("This runs no model")).to_be_visible()
     page.get_by_role("button", name="Locate").click()
-    expect(page.locator(".paper .picked", has_text="#1")).to_contain_text("the **count** of <b>moths</b> by $x$.")
+    picked = page.locator(".paper .picked", has_text="#1")
+    expect(picked).to_contain_text("the **count** of <b>moths</b> by $x$.")
+    expect(page.locator(".paper h4")).to_have_text("Results")
+    sidebar(page, "Runs")
+    expect(page.get_by_text("Stored runs")).to_be_visible()
+    page.goto("/locate")
+    expect(picked).to_contain_text("Rain lowered")
+    expect(page.get_by_role("textbox", name="Or paste its text")).to_have_value(paper)
+    write(page, "Citing sentences", "They built a lamp.")
+    expect(picked).to_have_count(0)
+    page.go_back()
+    expect(picked).to_contain_text("Rain lowered")

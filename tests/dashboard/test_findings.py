@@ -1,6 +1,10 @@
+import re
+from contextlib import contextmanager
+
 from playwright.sync_api import expect
 
-from browsing import SMALL, address
+from browsing import SMALL, address, sidebar
+from linklens import jobs
 
 
 def test_two_models_best_heads_meet_on_a_sample_story_where_the_corpus_is_missing(page):
@@ -23,3 +27,50 @@ def test_heads_are_picked_and_dropped_on_the_heatmap(page):
     page.get_by_role("link", name="Arrows of max").click()
     page.locator('[data-mention="4"]').click()
     expect(page.locator(".inspector")).to_contain_text("First choice of L2 H4.")
+
+
+def test_an_ablation_is_watched_from_any_page_and_is_the_one_shown(page, cli, scan, tiny, shared_cache):
+    run = cli(*scan)["run"]
+    old = cli("ablate", "--run", run, "--heads", "0.1", "--draws", 2)["key"]
+    page.goto(f"/findings?model={tiny()}&view=ablate&ablation={old}&picked=1.2&mode=zero&draws=3")
+    finding = page.locator(".ll-finding").first
+    expect(finding).to_contain_text("L0 H1")
+    expect(page.get_by_text(re.compile(r"This runs llama on [\d,]+ tokens: roughly"))).to_be_visible()
+    page.get_by_role("button", name="Switch them off").click()
+    expect(finding).to_have_text("Switching off L1 H2 of llama on stories.txt: there is no result yet.")
+    (job,) = jobs.list_jobs()
+    with paused(job):
+        page.reload()
+        expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+        assert not page.get_by_role("button", name="Switch them off").count()
+        sidebar(page, "Citations")
+        expect(page.get_by_test_id("stSidebar")).to_contain_text("Switching off L1 H2")
+        expect(page.get_by_test_id("stSidebar").get_by_role("button", name="Cancel")).to_be_visible()
+        sidebar(page, "Runs")
+        page.get_by_role("link", name="Open its page").click()
+        expect(finding).to_contain_text("no result yet")
+    expect(finding).to_contain_text("4 passages are too few to tell L1 H2 from random heads")
+    expect(page.get_by_text("Finished: Switching off L1 H2")).to_be_visible()
+
+
+@contextmanager
+def paused(job):
+    process = job._process()
+    process.suspend()
+    try:
+        yield
+    finally:
+        process.resume()
+
+
+def test_combining_says_first_that_it_needs_the_model(page):
+    page.goto("/findings?picked=0.0,0.1")
+    cost = page.get_by_text("This runs SmolLM2-1.7B-Instruct on")
+    expect(cost).to_have_text(re.compile(r"roughly .* of memory\. The model is (here|downloaded first: 3.4 GB).* 2 MB"))
+
+
+def test_heads_are_combined_by_link_f1(page, shared_cache):
+    page.goto(f"/findings?{SMALL}&corpus=samples&rank=link_f1")
+    expect(page.get_by_text("This runs no model").first).to_be_visible()
+    page.get_by_role("button", name="Combine them").click()
+    expect(page.locator(".ll-finding").first).to_contain_text("The top 5 heads by link F1 (L")

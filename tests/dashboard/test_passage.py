@@ -97,14 +97,14 @@ def test_the_address_the_list_and_the_exports_follow_the_map(page):
     with page.expect_download() as download:
         page.get_by_role("button", name="Every link (CSV)").click()
     assert download.value.suggested_filename == "links-3.4.csv" and b"L3 H4;" in download.value.path().read_bytes()
-    expect(page.get_by_role("combobox", name="Head").first).to_have_value(re.compile("^L3 H4 "))
+    expect(page.get_by_role("combobox", name="Head", exact=True)).to_have_value(re.compile("^L3 H4 "))
     expect(page.locator(".inspector")).to_contain_text("Runners-up")
     assert (address(page)["head"], address(page)["mention"]) == ("3.4", "100")
     assert page.locator(".scroller").evaluate("node => node.scrollTop") == place > 0
     assert b"L3 H4</h1>" in saved(page, page.get_by_role("button", name="clickable page"))
     page.go_back()
     expect(page.locator(".inspector")).to_contain_text("L17 H0 links to")
-    expect(page.get_by_role("combobox", name="Head").first).to_have_value(re.compile("^L17 H0 "))
+    expect(page.get_by_role("combobox", name="Head", exact=True)).to_have_value(re.compile("^L17 H0 "))
 
 
 def test_the_map_needs_no_server(page):

@@ -1,6 +1,11 @@
+import re
+import time
+import zipfile
+
 from playwright.sync_api import expect
 
-from browsing import choose, saved
+from browsing import choose, settle, sidebar, write
+from helpers import own_runs
 
 
 def test_a_run_is_imported_filled_in_and_deleted(page, cli, tiny, stories, tmp_path):
@@ -9,8 +14,9 @@ def test_a_run_is_imported_filled_in_and_deleted(page, cli, tiny, stories, tmp_p
     expected = cli("links", "--run", run, "--head", "1.2")
     page.goto("/runs")
     page.locator("input[type=file]").last.set_input_files(tmp_path / "run.zip")
-    expect(page.get_by_role("cell", name=run[:6])).to_be_visible()
+    expect(page.get_by_text(f"Imported gpt2 on stories.txt ({run[:6]})")).to_be_visible()
     page.goto(f"/passage?model={tiny('gpt2')}&head=1.2")
+    expect(page.get_by_text(re.compile(r"This runs gpt2 on \d+ tokens: roughly \d+ s .* GB"))).to_be_visible()
     page.get_by_role("button", name="Compute this passage").click()
     expect(page.locator("[data-link]")).to_have_count(sum(one["passage"] == expected[0]["passage"] for one in expected))
     page.goto("/runs")
@@ -21,12 +27,16 @@ def test_a_run_is_imported_filled_in_and_deleted(page, cli, tiny, stories, tmp_p
     expect(page.get_by_role("cell", name="gpt2", exact=True)).to_have_count(1)  # the shipped one
 
 
-def test_a_study_of_ones_own_without_leaving_the_browser(page, tiny, stories):
+def test_a_study_of_ones_own_without_leaving_the_browser(page, tiny, stories, shared_cache):
     page.goto("/runs")
-    page.get_by_role("textbox", name="Model").fill(tiny())
+    write(page, "Model", tiny())
     choose(page, "Corpus", "Upload a file")
     expect(page.get_by_text("CorefUD CoNLL-U or bracket")).to_be_visible()
     page.locator("input[type=file]").first.set_input_files(stories)
+    expect(page.get_by_role("button", name="Remove")).to_be_visible()
+    sidebar(page, "Citations")
+    expect(page.get_by_text("Which sentences does")).to_be_visible()
+    sidebar(page, "Runs")
     page.get_by_role("button", name="Estimate time and memory").click()
     expect(page.get_by_text("4 of 4 passages to scan")).to_be_visible()
     page.get_by_role("button", name="Start the scan").click()
@@ -37,27 +47,60 @@ def test_a_study_of_ones_own_without_leaving_the_browser(page, tiny, stories):
     expect(page.get_by_role("button", name="Dismiss")).to_be_visible()
     page.get_by_role("link", name="Open the heatmap").first.click()
     expect(page.get_by_text("llama on stories.txt")).to_be_visible()
+    page.goto("/runs")
+    page.get_by_role("button", name="Delete", exact=True).click()
+    page.get_by_role("button", name="Delete this run").click()
+    expect(page.get_by_text("Deleted llama on stories.txt")).to_be_visible()
+    expect(page.get_by_text("Scanning llama")).to_have_count(0)
+    assert not list(shared_cache.glob("uploads/*/*"))
 
-    page.goto(f"/text?with={tiny()}")
-    page.get_by_role("textbox", name="Text").fill("Ada met Bo. She waved at him, and everyone cheered.")
-    page.get_by_role("textbox", name="Text").blur()
-    page.wait_for_timeout(1000)
-    page.get_by_role("button", name="Find mentions").click()
-    mentions = page.locator("[data-mention]")
-    expect(mentions).to_have_text(["Ada", "Bo", "She", "him"])
-    box = mentions.last.bounding_box()
-    page.mouse.dblclick(box["x"] + box["width"] + 75, box["y"] + 10)
-    expect(mentions.last).to_have_text("everyone")
-    page.wait_for_timeout(1000)
-    page.get_by_role("button", name="Draw the links").click()
-    expect(page.locator("[data-link].neutral")).to_have_count(4)
-    mentions.first.click()
-    page.get_by_role("button", name="Group with").click()
-    mentions.nth(2).click()
-    expect(page.locator("[data-link]:not(.neutral)")).to_have_count(1)
-    assert b"[[0, 3], [12, 15]]" in saved(page, page.get_by_role("button", name="Save labels"))
-    page.get_by_role("textbox", name="Text").fill("Then Ada met Bo. She waved at him, and everyone cheered.")
-    page.get_by_role("textbox", name="Text").blur()
-    page.get_by_role("button", name="Take over the edit").click()
-    page.get_by_role("button", name="Draw the links").click()
-    expect(page.get_by_text("The edit changed")).to_be_visible()
+
+def test_a_second_click_deletes_nothing_more(page, cli, scan, shared_cache):
+    runs = {cli(*scan, "--limit", limit)["run"] for limit in (1, 2)}
+    page.goto("/runs")
+    page.get_by_role("button", name="Delete", exact=True).click()
+    confirm = page.get_by_role("button", name="Delete this run")
+    confirm.hover()
+    for _ in range(3):
+        page.mouse.down()
+        page.mouse.up()
+        page.wait_for_timeout(250)
+    expect(page.get_by_text("Deleted llama on stories.txt").first).to_be_visible()
+    settle(page)
+    (left,) = own_runs()
+    assert left.key in runs and not confirm.count()
+
+
+def test_a_damaged_run_is_named_and_harms_no_other(page, cli, tiny, stories, shared_cache):
+    for family in ("llama", "gpt2"):
+        damaged = cli("heads", "--model", tiny(family), "--corpus", stories)["run"]
+    scores = shared_cache / "runs" / damaged / "scores.npz"
+    with zipfile.ZipFile(scores) as archive:
+        place = archive.getinfo("counts.npy").header_offset + 100
+    data = bytearray(scores.read_bytes())
+    data[place] ^= 0xFF
+    scores.write_bytes(data)
+    for path, shown in (("/passage?", "[data-link]"), ("/findings?view=compare&", ".ll-finding")):
+        page.goto(f"{path}model={tiny()}")
+        expect(page.locator(shown).first).to_be_attached()
+        expect(page.get_by_test_id("stAlert")).to_have_text(re.compile("^runs/.* gpt2 on stories.txt is left out"))
+
+
+def test_an_edited_corpus_opens_on_its_newest_run(page, cli, scan, stories, shared_cache):
+    cli(*scan)
+    stories.write_text("[Ada|a] met [Bo|b], and [she|a] thanked [him|b].")
+    time.sleep(1)  # runs are dated to the second
+    cli(*scan)
+    page.goto("/?model=llama&corpus=stories.txt")
+    expect(page.get_by_text("1 passages kept")).to_be_visible()
+    expect(page.get_by_role("combobox", name="Run")).to_have_value(re.compile(r"^\d{4}-\d\d-\d\d \d\d:\d\d: 1 passage"))
+    expect(page.get_by_text("There is no interval")).to_be_visible()
+
+
+def test_messages_name_the_pages_own_controls(page, tiny, shared_cache):
+    page.goto(f"/runs?scan={tiny()}&on=typed")
+    write(page, "Labelled text", "[Ada|a] said [she|a] left.")
+    page.get_by_role("button", name="Estimate time and memory").click()
+    error = page.get_by_test_id("stAlertContentError")
+    expect(error).to_have_text(re.compile("^Your labelled text: the filter dropped .* tick “Keep passages that one"))
+    assert "--" not in error.inner_text() and "uploads" not in error.inner_text()

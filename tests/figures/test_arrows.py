@@ -37,7 +37,7 @@ def test_a_combinations_page_names_the_heads_behind_each_link(tiny, stories):
         assert any(agrees) and not all(agrees)
 
 
-def test_the_offline_page_is_clickable_and_inert(tiny, tmp_path, browser):
+def test_the_offline_page_is_clickable_and_inert(tiny, tmp_path, page):
     text = f"{HOSTILE} Ada met her friend, and she smiled."
     at = len(HOSTILE) + 1
     spans = [
@@ -47,11 +47,9 @@ def test_the_offline_page_is_clickable_and_inert(tiny, tmp_path, browser):
     ]
     (tmp_path / "c.json").write_text(json.dumps({"doc_key": HOSTILE, "text": text, "clusters": spans}))
     view = linklens.scan_heads(tiny(), tmp_path / "c.json").arrows()
-    page = browser.new_page()
     page.set_content(view._repr_html_())
     frame = page.frame_locator("iframe")
     frame.locator('[data-mention="5"]').click()
     assert frame.locator('[aria-pressed="true"]').inner_text() == "she"
     assert frame.locator(".prose").text_content() == text and frame.locator("img").count() == 0
     assert frame.locator("[data-link]").count() == 3
-    page.close()

@@ -6,7 +6,8 @@ import pytest
 
 import linklens
 from linklens.figures import charts, citation_figures, head_figures, study_figures
-from linklens.reports.heads import calibration_table, head_view, slice_table
+from linklens.reports.head_view import head_view
+from linklens.reports.heads import calibration_table, slice_table
 from linklens.store.attachments import read_ablations
 from linklens.store.runs import list_runs
 from linklens.studies.citations import browse, with_pooled
@@ -35,7 +36,7 @@ def test_every_figure_is_valid_plotly_and_carries_its_source():
         study_figures.by_depth: [([run, smaller],)],
         study_figures.across_corpora: [(run, runs["SmolLM2-1.7B-Instruct on litbank"])],
         citation_figures.curves: [(results, ["fusion", "nn0", "random"])],
-        citation_figures.by_topic: [(results["pooled"], "fusion", "bm25", 0)],
+        citation_figures.by_topic: [(results["pooled"], "fusion", "bm25", 0, citation_figures.colours_of([]))],
     }
     modules = (head_figures, study_figures, citation_figures)
     functions = [one for module in modules for one in vars(module).values() if inspect.isfunction(one)]

@@ -26,15 +26,6 @@ def expected_links(passage, chosen):
 
 
 @pytest.fixture
-def page(browser):
-    page, faults = browser.new_page(), []
-    page.on("pageerror", faults.append)
-    yield page
-    page.close()
-    assert not faults
-
-
-@pytest.fixture
 def story(page):
     """A notebook's view of a story, the story, and every head's first choices on it."""
     run = next(run for run in list_runs() if (run.model.name, run.corpus) == (settings.SMALL_MODEL, "samples"))

@@ -1,9 +1,23 @@
 import csv
 import io
 import re
+import shutil
+import subprocess
 
-from helpers import HOSTILE
+import linklens
+from helpers import HOSTILE, skip_unless
+from linklens import settings
+from linklens.reports.ablations import ablation_table
+from linklens.reports.citations import curve_table, width_table
+from linklens.reports.combinations import combination_table
+from linklens.reports.comparison import paper_table
+from linklens.reports.head_view import head_view
+from linklens.reports.heads import profile
+from linklens.reports.runs import run_table
 from linklens.reports.table import Table
+from linklens.store.attachments import read_ablations
+from linklens.studies.citations import browse, with_pooled
+from linklens.studies.combine import stored_combinations
 
 
 def test_tables_keep_text_as_text():
@@ -13,3 +27,26 @@ def test_tables_keep_text_as_text():
     assert "<img" not in table.to_html() and "&lt;/script&gt;" in table.to_html()
     latex = re.sub(" +", " ", table.to_latex())
     assert latex.startswith("% @model v1\n") and r"\$x\$" in latex and r"{[}a\_b] \& 5\% & – \\" in latex
+
+
+def test_every_kind_of_table_compiles_in_latex(tmp_path):
+    skip_unless(shutil.which("pdflatex"), "needs pdflatex with booktabs")
+    study = linklens.scan_heads(settings.DEFAULT_MODEL, "bookcoref-predicted")
+    run, results = study._run, with_pooled(browse())
+    typeset = '“é” – — … ≈ → ≠ × ρ 猫 # ~ ^ { } \\ < > | " \x07'
+    tables = [
+        head_view(run, "b3_f1").table.only(first=8),
+        *profile(run, run.ranked_heads[0]).values(),
+        combination_table(run, stored_combinations(run)),
+        ablation_table(run, read_ablations(run)[0]),
+        paper_table(run),
+        width_table(results["pooled"], 2),
+        curve_table(results),
+        run_table([run]),
+        Table([{"name": HOSTILE}, {"name": "[a]"}, {"name": "*b"}, {"name": typeset}], f"{HOSTILE}\n\\end"),
+    ]
+    body = "\n\n".join(table.to_latex() for table in tables)
+    document = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{chr(10)}{body}\end{{document}}"
+    (tmp_path / "tables.tex").write_text(document, encoding="utf-8")
+    done = subprocess.run(["pdflatex", "-halt-on-error", "tables.tex"], cwd=tmp_path, capture_output=True, input=b"")
+    assert done.returncode == 0 and (tmp_path / "tables.pdf").is_file(), done.stdout[-600:]

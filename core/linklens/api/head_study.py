@@ -13,6 +13,7 @@ from linklens.figures.arrows import ArrowView, head_view_data
 from linklens.files import replacing
 from linklens.reports import ablations, combinations, heads
 from linklens.reports.examples import find_examples
+from linklens.reports.head_view import head_view
 from linklens.reports.links import link_table, warn_if_coarse
 from linklens.store import archive
 from linklens.store.attachments import Combination
@@ -64,12 +65,12 @@ class HeadStudy:
         return list(self._run.ids)
 
     def finding(self) -> str:
-        """The result in one sentence.
+        """The result in words: how many heads are winners, and which leads.
 
         >>> study.finding()
-        'L... leads with CoNLL F1 ... for the rules baseline; ...'
+        'The passages are too few to say ... L... leads with CoNLL F1 ...'
         """
-        return heads.head_view(self._run).finding()
+        return head_view(self._run).finding()
 
     def heads(self) -> pd.DataFrame:
         """Every measure of every head, one row a head.
@@ -85,10 +86,12 @@ class HeadStudy:
         >>> study.baselines().system.tolist()
         ['rules', 'nearest', 'random', 'median head']
         """
-        return heads.head_view(self._run).baseline_table().to_frame()
+        return head_view(self._run).baseline_table().to_frame()
 
     def ranking(self, *, measure: str = "conll_f1", baseline: str | None = "rules", slice: str = "all") -> pd.DataFrame:
         """The heads, best first, with the 95% interval of each one's difference from the baseline.
+
+        A winner clearly beats the strongest baseline by link F1 and by `measure`.
 
         Args:
             measure: conll_f1, link_f1, muc_f1, b3_f1, ceafe_f1, spearman or spearman_weighted.
@@ -96,9 +99,9 @@ class HeadStudy:
             slice: Which anaphors count, such as pronoun or hard. Any but all is scored by link F1.
 
         >>> study.ranking(slice="pronoun").columns.tolist()
-        ['head', 'link_f1', 'difference', 'low', 'high', 'beats_baseline']
+        ['head', 'link_f1', 'difference', 'low', 'high', 'beats_baseline', 'winner']
         """
-        return heads.head_view(self._run, measure, baseline, slice).table.to_frame()
+        return head_view(self._run, measure, baseline, slice).table.to_frame()
 
     def heatmap(self, *, measure: str = "conll_f1", baseline: str | None = "rules", slice: str = "all") -> go.Figure:
         """Each head's score minus the baseline's, by layer and head.
@@ -110,7 +113,7 @@ class HeadStudy:
 
         >>> study.heatmap(measure="link_f1").write_html("heatmap.html")
         """
-        return head_figures.heatmap(heads.head_view(self._run, measure, baseline, slice))
+        return head_figures.heatmap(head_view(self._run, measure, baseline, slice))
 
     def profile(self, head: HeadLike | None = None, *, slice: str = "all") -> dict[str, pd.DataFrame]:
         """What kind of head this is: its score on each slice, its habits, and its accuracy by link weight.
@@ -182,6 +185,7 @@ class HeadStudy:
         heads: HeadList = (),
         measure: str = "conll_f1",
         baseline: str = "rules",
+        rank_by: str = "conll_f1",
         force: bool = False,
     ) -> pd.DataFrame:
         """Several heads scored as one system.
@@ -192,6 +196,7 @@ class HeadStudy:
             heads: These heads instead.
             measure: What the difference is measured in: conll_f1, link_f1, muc_f1, b3_f1 or ceafe_f1.
             baseline: What it is the difference from: rules, nearest, random or best-head.
+            rank_by: What makes a head one of the best, such as link_f1.
             force: Compute it again even if it is stored.
 
         >>> study.combine("max", top=5).heads[0]
@@ -199,12 +204,18 @@ class HeadStudy:
         """
         combinations.check_comparison(measure, baseline)
         request = CombineRequest(
-            scan=replace(self._scan, force=force), method=method, top=top, heads=write_heads(heads)
+            scan=replace(self._scan, force=force), method=method, top=top, heads=write_heads(heads), rank_by=rank_by
         )
         return combinations.combination_table(*request.perform(self._run), measure, baseline).to_frame()
 
     def combination_arrows(
-        self, method: str = "learned", passage: str | int = 0, *, top: int = 5, heads: HeadList = ()
+        self,
+        method: str = "learned",
+        passage: str | int = 0,
+        *,
+        top: int = 5,
+        heads: HeadList = (),
+        rank_by: str = "conll_f1",
     ) -> ArrowView:
         """As `arrows`, for a combination. Each link names the heads behind it.
 
@@ -213,33 +224,36 @@ class HeadStudy:
             passage: An id from `passage_ids`, or a place in that list.
             top: How many of the best heads.
             heads: These heads instead.
+            rank_by: As in `combine`.
 
         >>> study.combination_arrows("max").save("combined.html")
         """
-        return self._arrows(self._combined(method, top, heads), passage)
+        return self._arrows(self._combined(method, top, heads, rank_by), passage)
 
-    def shared_errors(self, *, top: int = 5, heads: HeadList = ()) -> pd.DataFrame:
+    def shared_errors(self, *, top: int = 5, heads: HeadList = (), rank_by: str = "conll_f1") -> pd.DataFrame:
         """For each pair of heads, how many anaphors both get wrong and how many either does.
 
         Args:
             top: How many of the best heads.
             heads: These heads instead.
+            rank_by: As in `combine`.
 
         >>> len(study.shared_errors(top=5))
         10
         """
-        return combinations.shared_error_table(self._run, self._combined("oracle", top, heads)).to_frame()
+        return combinations.shared_error_table(self._run, self._combined("oracle", top, heads, rank_by)).to_frame()
 
-    def combination_curve(self, *, up_to: int = 16, measure: str = "conll_f1") -> go.Figure:
+    def combination_curve(self, *, up_to: int = 16, measure: str = "conll_f1", rank_by: str = "conll_f1") -> go.Figure:
         """Each method's score against the number of heads combined.
 
         Args:
             up_to: The most heads.
             measure: As in `combine`.
+            rank_by: As in `combine`.
 
         >>> study.combination_curve(up_to=2).write_html("curve.html")
         """
-        run, found = CombineRequest(scan=self._scan, curve=True, top=up_to).perform(self._run)
+        run, found = CombineRequest(scan=self._scan, curve=True, top=up_to, rank_by=rank_by).perform(self._run)
         return study_figures.combination_curve(run, found, measure)
 
     def ablate(
@@ -295,12 +309,10 @@ class HeadStudy:
     def _head(self, head: HeadLike | None) -> Head:
         return self._run.ranked_heads[0] if head is None else parse_head(head, self._run.shape)
 
-    def _combined(self, method: str, top: int, heads: HeadList) -> Combination:
+    def _combined(self, method: str, top: int, heads: HeadList, rank_by: str) -> Combination:
         check_method(method)
-        _, (found,) = CombineRequest(scan=self._scan, method=method, top=top, heads=write_heads(heads)).perform(
-            self._run
-        )
-        return found
+        request = CombineRequest(scan=self._scan, method=method, top=top, heads=write_heads(heads), rank_by=rank_by)
+        return request.perform(self._run)[1][0]
 
     def _arrows(self, system: System, passage: str | int, rival: Rival | None = None) -> ArrowView:
         one = passages_of(self._run, download=True)[self._run.passage_index(passage)]

@@ -1,5 +1,6 @@
 """Loading a Hugging Face model, and scanning passages with it."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -35,7 +36,8 @@ class Model:
         self.ref, self.dtype, self.device, self._with_logits = ref, dtype, device, with_logits
         with self._explained("configuration"):
             whole = transformers.AutoConfig.from_pretrained(ref.name, **self.ref.source)
-        self.config = whole.get_text_config()
+        self._whole_config, self.config = whole, whole.get_text_config()
+        self.checkpoint_dtype: torch.dtype = whole.dtype or self.config.dtype or torch.float32
         self.family: str = whole.model_type
         if getattr(whole, "is_encoder_decoder", False) or not getattr(self.config, "num_attention_heads", None):
             raise self._unsupported("it is not a plain stack of self-attention layers")
@@ -67,6 +69,12 @@ class Model:
             f"{self.ref.name}: the architecture '{self.family}' is not supported, because {why}. "
             f"Tested families: {', '.join(TESTED_FAMILIES)}."
         )
+
+    @cached_property
+    def skeleton(self) -> Any:
+        """The network with no weights, for counting them."""
+        with self._explained("configuration"), torch.device("meta"):
+            return transformers.AutoModel.from_config(copy.deepcopy(self._whole_config), trust_remote_code=False)
 
     @cached_property
     def network(self) -> Any:

@@ -52,6 +52,9 @@ def chromium() -> Iterator[Any]:
     if not find_browser():
         raise LinklensError("Timing the pages needs Chromium on the PATH, or named in LINKLENS_BROWSER.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=find_browser(), args=["--disable-background-networking", "--disable-gpu"]
-        )
+        yield launch_chromium(playwright)
+
+
+def launch_chromium(playwright: Any) -> Any:
+    flags = ["--disable-background-networking", "--disable-gpu"]
+    return playwright.chromium.launch(executable_path=find_browser(), args=flags)

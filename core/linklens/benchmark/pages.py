@@ -34,7 +34,7 @@ _WAIT_FOR_CHANGE = """([option, selector]) => new Promise((resolve) => {
 def _change(page: Any, label: str, watched: str) -> float:
     seconds = []
     for number in range(1, _REPEATS + 1):
-        page.get_by_role("combobox", name=label).first.click()
+        page.get_by_role("combobox", name=label, exact=True).click()
         option = page.get_by_role("option").nth(number).element_handle()
         page.wait_for_timeout(200)
         seconds.append(page.evaluate(_WAIT_FOR_CHANGE, [option, watched]) / 1000)

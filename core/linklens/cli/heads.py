@@ -16,6 +16,7 @@ from linklens.figures import arrows
 from linklens.files import write_atomically
 from linklens.reports import heads as reports
 from linklens.reports.examples import find_examples
+from linklens.reports.head_view import check_view, head_view, interval_note
 from linklens.reports.links import clusters_as_conll, link_records, link_table, warn_if_coarse
 from linklens.store.runs import get_run
 from linklens.studies.estimate import EstimateRequest
@@ -38,13 +39,13 @@ def heads(
     output: Output = None,
 ) -> None:
     """Score every attention head as a coreference system."""
-    reports.check_view(measure, baseline, slice_name)
+    check_view(measure, baseline, slice_name)
     run = request.perform()
-    view = reports.head_view(run, measure, baseline, slice_name)
+    view = head_view(run, measure, baseline, slice_name)
     report = reports.run_report(run) | {"ranking": view.report()}
     if slice_name != "all":
         report["slice"] = {"name": slice_name, "anaphors": view.anaphors, "heads": view.table.rows}
-    blocks = () if as_json else (view.finding(), view.table.only(first=10), view.baseline_table(), run.caption)
+    blocks = () if as_json else (view.finding(), view.table.only(first=10), view.baseline_table(), view.table.source)
     saved = reports.all_heads_table(run) if slice_name == "all" else view.table
     show(report, *blocks, as_json=as_json, output=output, saved=saved)
 
@@ -85,14 +86,16 @@ def examples(
 @takes_request
 def profile(request: HeadRequest, slice_name: Slice = "all", as_json: Json = False, output: Output = None) -> None:
     """Describe one head: its score by slice, its habits, and its accuracy by link weight."""
-    reports.check_view(slice_name=slice_name)
+    check_view(slice_name=slice_name)
     run, chosen = request.perform()
     tables = reports.profile(run, chosen, slice_name)
-    value = {"head": str(chosen)} | {name: table.rows for name, table in tables.items()}
+    value: dict[str, object] = {"head": str(chosen)} | {name: table.rows for name, table in tables.items()}
+    value["notes"] = [reports.language_warning(run) or reports.ENGLISH_ONLY]
     show(
         value,
         reports.habit_finding(run, chosen, slice_name),
         *tables.values(),
+        f"{interval_note(tables['slices'].rows)} {reports.ENGLISH_ONLY}",
         run.caption,
         as_json=as_json,
         output=output,

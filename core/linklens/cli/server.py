@@ -21,6 +21,7 @@ def serve(
     allow_jobs: Annotated[
         bool, Option("--allow-jobs", help="Let visitors start jobs, delete runs and name paths.")
     ] = False,
+    base_path: Annotated[str | None, Option(help="Serve under this path, as a proxy may need: linklens.")] = None,
 ) -> None:
     """Open the dashboard."""
     if allow_jobs:
@@ -30,6 +31,7 @@ def serve(
     if host in ("0.0.0.0", "::"):
         flags.append("--browser.serverAddress=localhost")  # or Streamlit asks an outside host for this one's address
     flags += [f"--server.port={port}"] if port else []
+    flags += [f"--server.baseUrlPath={base_path}"] if base_path else []
     flags += ["--server.headless=true"] if no_browser else []
     from streamlit.web.cli import main as streamlit
 

@@ -53,6 +53,11 @@ def write_heads(heads: str | Iterable[HeadLike]) -> str:
     return ",".join(map(str, parse_heads(heads)))
 
 
+def list_heads(heads: Iterable[Head]) -> str:
+    """As a reader sees them."""
+    return ", ".join(head.label for head in heads)
+
+
 def first_rows(spans: Ints, tokens: Ints) -> Ints:
     """The first token that each mention attends from: only its last, if it contains another mention."""
     starts, ends = spans.T

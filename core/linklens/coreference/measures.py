@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from linklens.arrays import Floats
 from linklens.coreference.metrics import COUNTS, LINK_COUNTS, conll_f1, f1
+from linklens.errors import require_choice
 
 
 class Measure(NamedTuple):
@@ -25,6 +26,7 @@ MEASURES = {
     "spearman": Measure("Spearman", ("spearman",)),
     "spearman_weighted": Measure("Weighted Spearman", ("spearman_weighted",)),
 }
+USUAL_MEASURE = "conll_f1"  # the head paper's
 
 
 def is_correlation(measure: str) -> bool:
@@ -34,6 +36,10 @@ def is_correlation(measure: str) -> bool:
 def counted_measures() -> list[str]:
     """Those that baselines and combinations have too."""
     return [name for name in MEASURES if not is_correlation(name)]
+
+
+def check_ranking(measure: str) -> None:
+    require_choice(measure, counted_measures(), "Heads are not ranked by")
 
 
 def score(counts: Floats, measure: str) -> Floats:

@@ -16,6 +16,8 @@ from linklens.files import unwritable
 from linklens.progress import track
 
 _SCISUMM_SETS = ("tac2014", "dsa2016", "srd2016")
+# The first is an estimate; the others are the pinned files' sizes.
+DOWNLOAD_BYTES = {"bookcoref": 4e6, "bookcoref-predicted": 2.1e6, "litbank": 13e6, "scisumm": 3.9e6}
 
 
 @dataclass(frozen=True)

@@ -3,50 +3,80 @@
 import re
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 
-from linklens.corpora.passage import Mention
+from linklens.corpora.passage import Mention, Passage
 
-
-def moved_spans(old: str, new: str, spans: Iterable[tuple[int, int]]) -> list[tuple[int, int] | None]:
-    """Where each span of `old` is in `new`, or None if its first or last word changed."""
-    before, after = (list(re.finditer(r"\w+|\S", text)) for text in (old, new))
-    matcher = SequenceMatcher(None, [word[0] for word in before], [word[0] for word in after], autojunk=False)
-    place = {
-        letter: letter + there.start() - here.start()
-        for a, b, size in matcher.get_matching_blocks()
-        for here, there in zip(before[a : a + size], after[b : b + size], strict=True)
-        for letter in range(*here.span())
-    }
-    return [(place[start], place[end - 1] + 1) if start in place and end - 1 in place else None for start, end in spans]
+Span = tuple[int, int]
+# So many words, at most, are taken to stand in for each other. More is new text.
+_SWAPPED_WORDS = 3
+# Fewer words than this that two texts share, between stretches of new text, are a coincidence.
+_TELLING_WORDS = 4
 
 
-def carry_mentions(
-    old: str, mentions: Sequence[Mention], new: str, proposed: Sequence[tuple[int, int]]
-) -> list[Mention]:
-    """The user's mentions where their words remain, and proposals only where the words are new.
+def _words(text: str) -> list[re.Match[str]]:
+    return list(re.finditer(r"\w+|\S", text))
+
+
+def _matcher(before: Sequence[re.Match[str]], after: Sequence[re.Match[str]]) -> SequenceMatcher[str]:
+    return SequenceMatcher(None, [word[0] for word in before], [word[0] for word in after], autojunk=False)
+
+
+def is_edit(old: str, new: str) -> bool:
+    """False for an unrelated text: one that shares no more than half of the shorter one's words, in runs."""
+    before, after = _words(old), _words(new)
+    shared = sum(size for _, _, size in _matcher(before, after).get_matching_blocks() if size > 1)
+    return 2 * shared > min(len(before), len(after))
+
+
+def _places(old: str, new: str, *, with_swaps: bool) -> tuple[dict[int, int], dict[int, int]]:
+    """Where a span may start in `old` and where it then starts in `new`, and the same for its end."""
+    before, after = _words(old), _words(new)
+    steps = [(kind, before[a:b], after[c:d]) for kind, a, b, c, d in _matcher(before, after).get_opcodes()]
+    is_new_text = [kind == "replace" and max(len(was), len(now)) > _SWAPPED_WORDS for kind, was, now in steps]
+    starts, ends = dict[int, int](), dict[int, int]()
+    for (kind, was, now), neighbours in zip(steps, _beside(is_new_text), strict=True):
+        if kind == "equal" and (len(was) >= _TELLING_WORDS or not any(neighbours)):
+            for here, there in zip(was, now, strict=True):
+                starts |= dict(zip(range(*here.span()), range(*there.span()), strict=True))
+                ends |= {at + 1: starts[at] + 1 for at in range(*here.span())}
+        elif kind == "replace" and with_swaps and max(len(was), len(now)) <= _SWAPPED_WORDS:
+            for here, there in zip(was, now, strict=True) if len(was) == len(now) else ():
+                starts[here.start()], ends[here.end()] = there.span()
+            starts[was[0].start()], ends[was[-1].end()] = now[0].start(), now[-1].end()
+    return starts, ends
+
+
+def _beside(flags: list[bool]) -> list[tuple[bool, bool]]:
+    """Each one's two neighbours."""
+    padded = list(pairwise([False, *flags, False]))
+    return [(left[0], right[1]) for left, right in pairwise(padded)]
+
+
+def moved_spans(old: str, new: str, spans: Iterable[Span], *, with_swaps: bool = True) -> list[Span | None]:
+    """Where each span of `old` is in `new`, or None if it is gone. A word swapped for another keeps its place."""
+    starts, ends = _places(old, new, with_swaps=with_swaps)
+    return [(starts[start], ends[end]) if start in starts and end in ends else None for start, end in spans]
+
+
+def carry_mentions(old: str, mentions: Sequence[Mention], new: str, proposed: Sequence[Span]) -> list[Mention]:
+    """The user's mentions where their words remain or were swapped, and proposals only where the words are new.
 
     So a mention that the user removed does not come back.
     """
     moved = moved_spans(old, new, [(mention.start, mention.end) for mention in mentions])
     entity_of = {span: mention.entity for span, mention in zip(moved, mentions, strict=True) if span}
     unused = max((mention.entity for mention in mentions), default=-1) + 1
-    for number, (span, earlier) in enumerate(zip(proposed, moved_spans(new, old, proposed), strict=True)):
+    for number, (span, earlier) in enumerate(
+        zip(proposed, moved_spans(new, old, proposed, with_swaps=False), strict=True)
+    ):
         if earlier is None:
             entity_of.setdefault(span, unused + number)
     return sorted(Mention(*span, entity) for span, entity in entity_of.items())
 
 
-def carry_links(
-    old: str, old_mentions: Sequence[Mention], links: Sequence[int], new: str, mentions: Sequence[Mention]
-) -> list[tuple[int, int] | None]:
-    """For each mention of `new`: which mention it was in `old`, and which of the new ones it linked to then."""
-    index = {(mention.start, mention.end): number for number, mention in enumerate(mentions)}
-    now = [
-        index.get(span) if span else None for span in moved_spans(old, new, [(m.start, m.end) for m in old_mentions])
-    ]
-    carried: list[tuple[int, int] | None] = [None] * len(mentions)
-    for earlier, (mention, link) in enumerate(zip(now, links, strict=True)):
-        if mention is not None and link >= 0:
-            antecedent = now[link]
-            carried[mention] = (earlier, -1 if antecedent is None else antecedent)
-    return carried
+def mentions_now(old: Passage, new: Passage) -> list[int | None]:
+    """For each mention of `old`, which mention of `new` it has become."""
+    index = {(mention.start, mention.end): number for number, mention in enumerate(new.mentions)}
+    moved = moved_spans(old.text, new.text, [(mention.start, mention.end) for mention in old.mentions])
+    return [index.get(span) if span else None for span in moved]

@@ -11,6 +11,7 @@ from linklens.corpora.decoding import BinaryFileError, read_text
 from linklens.corpora.download import require
 from linklens.corpora.passage import Corpus, Passage
 from linklens.errors import LinklensError, log
+from linklens.models import short_name
 
 # Each is a module with `recognises(text)` and `read(text, name, default_id, warnings)`. The first match reads.
 FORMATS = (jsonl, conllu, conll, brackets)
@@ -33,6 +34,11 @@ def canonical_corpus(corpus: str | Path) -> str:
     if isinstance(corpus, str) and corpus.lower() in BUILT_IN:
         return corpus.lower()
     return os.path.abspath(os.path.expanduser(corpus))  # noqa: PTH100, PTH111
+
+
+def name_elsewhere(corpus: str) -> str:
+    """What an exported run calls its corpus. A file's folders are left out, and it cannot pass for a built-in one."""
+    return corpus if corpus in BUILT_IN else f"…/{short_name(corpus)}"
 
 
 def load_corpus(corpus: str | Path, *, download: bool = True) -> Corpus:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from linklens.corpora.limits import MAX_PASSAGE_MENTIONS
 from linklens.corpora.passage import Corpus, Passage
 from linklens.errors import LinklensError
 
+AnyPassage = TypeVar("AnyPassage")
 MAX_TOP_ENTITY_SHARE = 0.6
 MIN_ENTROPY = 0.6
 LONG_DOCUMENT_WORDS = 4000
@@ -54,7 +56,16 @@ def select(corpus: Corpus, *, limit: int | None = None, use_filter: bool = True)
             f"{corpus.name}: the filter dropped every passage ({len(dropped)}; the first because "
             f"{next(iter(dropped.values()))}). Use --no-filter to keep them."
         )
+    require_anaphors(corpus, kept[:limit])
     return Selection(kept[:limit], dropped, notes)
+
+
+def require_anaphors(corpus: Corpus, passages: Sequence[Passage]) -> None:
+    if not any(count_anaphors([passage]) for passage in passages):
+        raise LinklensError(
+            f"{corpus.name}: no entity is mentioned twice in any of the {len(passages)} passages to be scored, "
+            "so there is no anaphor and nothing to score."
+        )
 
 
 def why_dropped(passage: Passage, *, use_filter: bool) -> str | None:
@@ -70,7 +81,7 @@ def why_dropped(passage: Passage, *, use_filter: bool) -> str | None:
     return f"its entity entropy is {entropy:.2f} nats" if entropy < MIN_ENTROPY else None
 
 
-def evenly_spaced(passages: list[Passage], count: int | None) -> list[Passage]:
+def evenly_spaced(passages: list[AnyPassage], count: int | None) -> list[AnyPassage]:
     """The middle passage of each of `count` equal stretches; all of them if there are no more than that."""
     if not count or count >= len(passages):
         return passages

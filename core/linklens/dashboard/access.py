@@ -23,9 +23,11 @@ def may_operate(listening_on: str | None, headers: Mapping[str, str]) -> bool:
     if os.environ.get("LINKLENS_ALLOW_JOBS") == "1":
         return True
     named = {name.lower(): value for name, value in headers.items()}
+    host = "//" + named.get("host", "localhost")
     try:
-        asked_for = urlsplit("//" + named.get("host", "localhost")).hostname
-        page_from = urlsplit(named.get("origin", "//localhost")).hostname  # a proxy may rewrite Host, but not this
+        asked_for, page_from = urlsplit(host), urlsplit(named.get("origin", host))
+        is_direct = asked_for.port == page_from.port  # a proxy may rewrite Host, but the browser says where it went
     except ValueError:
         return False
-    return all(map(_is_loopback, (listening_on, asked_for, page_from))) and not _PROXY_HEADERS & named.keys()
+    is_local = all(map(_is_loopback, (listening_on, asked_for.hostname, page_from.hostname)))
+    return is_local and is_direct and not _PROXY_HEADERS & named.keys()

@@ -1,34 +1,89 @@
-"""Widgets whose value lives in the page's address, so that a pasted link opens the same view."""
+"""The page's address is the view, and one action is one step of Back.
 
-from collections.abc import Callable, Sequence
+So there are two ways to write it. `put` is for what the user did, and makes a step. `complete` is for what the page
+filled in or corrected by itself, and changes the step that it is on.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-# Streamlit empties the address on a change of page; these are put back.
+from linklens.dashboard import widgets
+
+# Streamlit empties the address on a change of page; these follow the reader among the coreference pages.
 _CARRIED = ("model", "corpus", "run", "head", "passage")
 
 
+def begin(page: str) -> None:
+    st.session_state.update(page=page, completed={})
+
+
+def page() -> str:
+    """Its path; empty for the first page."""
+    return str(st.session_state["page"])
+
+
+def whole() -> dict[str, str]:
+    values = st.query_params.to_dict() | st.session_state.get("completed", {})
+    return {name: value for name, value in values.items() if value is not None}
+
+
 def get(name: str) -> str | None:
-    return st.query_params.get(name)
+    return whole().get(name)
 
 
 def put(**values: str | None) -> None:
-    """One change for all the values, so that it is one step in the browser's history."""
-    current = st.query_params.to_dict()
-    wanted = {name: value for name, value in (current | values).items() if value is not None}
-    if wanted != current:
+    """Call it once for each action."""
+    wanted = {name: value for name, value in (whole() | values).items() if value is not None}
+    carry(**values)
+    if wanted != whole():
+        st.session_state["completed"] = {}
         st.query_params.from_dict(wanted)
-    st.session_state["carried"] = st.session_state.get("carried", {}) | {
-        name: value for name, value in values.items() if name in _CARRIED
-    }
 
 
-def restore() -> dict[str, str]:
-    """The address, with what the last page showed filling in where it names no model or corpus."""
-    current = st.query_params.to_dict()
-    carried = {} if current.keys() & {"model", "corpus", "run"} else st.session_state.get("carried", {})
-    return {name: value for name, value in (carried | current).items() if value is not None}
+def complete(**values: str | None) -> None:
+    st.session_state["completed"] |= values
+    carry(**values)
+
+
+def finish() -> None:
+    """Streamlit makes a step of every change of its own, so the browser is asked to make these."""
+    asked = st.query_params.to_dict()
+    changes = {name: value for name, value in st.session_state["completed"].items() if asked.get(name) != value}
+    turn = st.session_state["completions"] = st.session_state.get("completions", 0) + bool(changes)
+    widgets.component("address", data={"asked": asked, "changes": changes, "turn": turn}, key=f"completing-{page()}")
+
+
+def carry(**values: str | None) -> None:
+    """What the next coreference page opens on, whatever this one's address says."""
+    carried = {name: value for name, value in values.items() if name in _CARRIED}
+    st.session_state["carried"] = st.session_state.get("carried", {}) | carried
+
+
+def take_carried() -> None:
+    """What the last page showed fills in, where the address names no model or corpus."""
+    if not whole().keys() & {"model", "corpus", "run"}:
+        complete(**{name: value for name, value in st.session_state.get("carried", {}).items() if not get(name)})
+
+
+def resume(names: Sequence[str]) -> None:
+    """For a form: coming back by the sidebar finds it as it was left."""
+    if not any(map(get, names)):
+        complete(**st.session_state.get(f"left-{page()}", {}))
+    st.session_state[f"left-{page()}"] = {name: get(name) for name in names}
+
+
+def _bound(
+    widget: Callable[..., Any], name: str, value: Any, written: Callable[[Any], Mapping[str, str | None]]
+) -> Callable[..., Any]:
+    """The widget, showing this value and putting its changes in the address."""
+    key = f"address-{name}"
+    st.session_state[key] = value
+    return lambda *given, **settings: widget(
+        *given, key=key, on_change=lambda: put(**written(st.session_state[key])), **settings
+    )
 
 
 def choice(
@@ -44,16 +99,16 @@ def choice(
     """One of `options`. A value in the address that is not among them gives way to the default."""
     given = get(name)
     value = given if given is not None and given in options else default or options[0]
-    key = f"address-{name}"
-    st.session_state[key] = value
-    widget(
-        label,
-        options,
-        key=key,
-        on_change=lambda: put(**{name: st.session_state[key]}, **dict.fromkeys(resets)),
-        **settings,
-    )
+    if given not in (None, value):
+        complete(**{name: None})
+    _bound(widget, name, value, lambda chosen: {name: chosen} | dict.fromkeys(resets))(label, options, **settings)
     return value
+
+
+def tabs(label: str, name: str, titles: Mapping[str, str], **settings: Any) -> str:
+    settings.setdefault("label_visibility", "collapsed")
+    widget = partial(st.segmented_control, required=True, format_func=titles.get)
+    return choice(label, name, list(titles), widget=widget, **settings)
 
 
 def choices(
@@ -67,14 +122,38 @@ def choices(
 ) -> list[str]:
     given = get(name)
     values = [value for value in (default if given is None else dict.fromkeys(given.split(","))) if value in options]
-    key = f"address-{name}"
-    st.session_state[key] = values
-    widget(label, options, key=key, on_change=lambda: put(**{name: ",".join(st.session_state[key])}), **settings)
+    _bound(widget, name, values, lambda chosen: {name: ",".join(chosen)})(label, options, **settings)
     return values
 
 
-def switch(label: str, name: str, *, default: bool = False, **settings: Any) -> bool:
-    key = f"address-{name}"
-    st.session_state[key] = value = (get(name) or str(int(default))) == "1"
-    st.toggle(label, key=key, on_change=lambda: put(**{name: str(int(st.session_state[key]))}), **settings)
+def switch(
+    label: str, name: str, *, default: bool = False, widget: Callable[..., Any] = st.toggle, **settings: Any
+) -> bool:
+    value = (get(name) or str(int(default))) == "1"
+    _bound(widget, name, value, lambda chosen: {name: str(int(chosen))})(label, **settings)
     return value
+
+
+def number(label: str, name: str, least: int, most: int, default: int, **settings: Any) -> int:
+    given = get(name) or ""
+    value = min(max(int(given), least), most) if given.isdecimal() and len(given) < 10 else default
+    _bound(st.number_input, name, value, lambda chosen: {name: str(chosen)})(label, least, most, **settings)
+    return value
+
+
+def text(
+    label: str,
+    name: str,
+    *,
+    default: str = "",
+    also: Callable[[str], Mapping[str, str | None]] = lambda _: {},
+    **settings: Any,
+) -> str:
+    """`also` gives what else a new value changes."""
+    value = whole().get(name, default)
+
+    def written(typed: str) -> dict[str, str | None]:
+        return {name: None if typed == default else typed, **also(typed)}
+
+    _bound(st.text_input, name, value, written)(label, **settings)
+    return value.strip()

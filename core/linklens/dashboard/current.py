@@ -1,29 +1,43 @@
 """The run and head that the address names, shared by the coreference pages."""
 
+import re
+from collections.abc import Sequence
 from functools import lru_cache
+from pathlib import Path
 
 import streamlit as st
 
 from linklens import settings
 from linklens.coreference.links import Head, parse_head
+from linklens.coreference.measures import USUAL_MEASURE
 from linklens.corpora.download import is_downloaded
 from linklens.corpora.load import BUILT_IN, PUBLIC, canonical_corpus
 from linklens.corpora.passage import Passage
 from linklens.dashboard import address, widgets
 from linklens.errors import LinklensError
+from linklens.keys import KEY
 from linklens.models import canonical_name, short_name
-from linklens.store.runs import Run, list_runs
+from linklens.reports.runs import local_time
+from linklens.reports.table import title_of
+from linklens.store.runs import Run, list_runs, with_scores
+from linklens.store.uploads import uploads_dir
 from linklens.studies.texts import passages_of
 
 DEFAULT_CORPUS = "bookcoref-predicted"
+IN_A_PASSAGE = ("passage", "mention", "entity")
 
 
-def _preference(run: Run) -> tuple[bool, bool, int, int]:
-    return (
-        run.model.name != settings.DEFAULT_MODEL,
-        run.corpus != DEFAULT_CORPUS,
-        -len(run.heads),
-        -len(run.ids),
+def _preferred(runs: list[Run]) -> list[Run]:
+    """Of runs on a built-in corpus the largest comes first. A user's file may have been edited, so there the newest."""
+    newest_first = sorted(runs, key=lambda run: run.meta.provenance.created, reverse=True)
+    return sorted(
+        newest_first,
+        key=lambda run: (
+            run.model.name != settings.DEFAULT_MODEL,
+            run.corpus != DEFAULT_CORPUS,
+            -len(run.heads),
+            -len(run.ids) if run.corpus in BUILT_IN else 0,
+        ),
     )
 
 
@@ -42,10 +56,11 @@ def _matches(stored: str, given: str | None) -> bool:
 
 def run() -> Run:
     """Draws the sidebar's choice of model and corpus. Only stored runs are looked at, whatever the address says."""
-    runs = sorted(list_runs(), key=_preference)
+    runs = _preferred(list_runs())
     if not runs:
         raise LinklensError("There is no run yet. Start one on the Runs page.")
-    asked = address.restore()
+    address.take_carried()
+    asked = address.whole()
     model, corpus = asked.get("model"), asked.get("corpus")
     if widgets.is_operator():  # these look at the disk, to take a relative path as the command line would
         model = model and canonical_name(model)
@@ -55,13 +70,16 @@ def run() -> Run:
     of_model = [one for one in runs if _matches(one.model.name, model)]
     fitting = [one for one in of_model if _matches(one.corpus, corpus)]
     named = [one for one in fitting if one.key == asked.get("run")]
-    chosen = (named or fitting or of_model or runs)[0]
+    candidates = named or fitting or of_model or runs
+    chosen = next(with_scores(candidates), candidates[0])
     if not fitting:
         wanted = f"{asked.get('model', 'any model')} on {asked.get('corpus', 'any corpus')}"
         widgets.warn([f"There is no stored run of {wanted}, so this is {chosen.title}. The Runs page can start one."])
     variants = [one for one in runs if (one.model.name, one.corpus) == (chosen.model.name, chosen.corpus)]
     kept = {name: asked.get(name) if fitting else None for name in ("head", "passage")}
-    address.put(model=chosen.model.name, corpus=chosen.corpus, run=chosen.key if len(variants) > 1 else None, **kept)
+    address.complete(
+        model=chosen.model.name, corpus=chosen.corpus, run=chosen.key if len(variants) > 1 else None, **kept
+    )
     with st.sidebar:
         _draw_choice(runs, chosen, variants)
     return chosen
@@ -71,8 +89,8 @@ def _draw_choice(runs: list[Run], chosen: Run, variants: list[Run]) -> None:
     def change_model() -> None:
         model = st.session_state["chosen-model"]
         corpora = [one.corpus for one in runs if one.model.name == model]
-        corpus = {} if chosen.corpus in corpora else {"corpus": corpora[0], "passage": None}
-        address.put(model=model, run=None, head=None, picked=None, versus=None, combination=None, **corpus)
+        corpus = {} if chosen.corpus in corpora else {"corpus": corpora[0], **dict.fromkeys(IN_A_PASSAGE)}
+        address.put(model=model, run=None, head=None, picked=None, versus=None, ablation=None, **corpus)
 
     models = list(dict.fromkeys(one.model.name for one in runs))
     st.session_state["chosen-model"] = chosen.model.name
@@ -87,15 +105,16 @@ def _draw_choice(runs: list[Run], chosen: Run, variants: list[Run]) -> None:
         "Corpus",
         "corpus",
         corpora,
-        format_func=_distinct_names(corpora).get,
-        resets=("run", "passage", "mention", "versus", "combination"),
+        format_func=_corpus_names(corpora, runs).get,
+        resets=("run", "versus", "ablation", "awaited", *IN_A_PASSAGE),
     )
     if len(variants) > 1:
         labels = {
-            one.key: f"{len(one.ids)} passages, {one.options.dtype}, @{one.model.revision[:10]} ({one.key[:6]})"
+            one.key: f"{local_time(one.meta.provenance.created)}: {len(one.ids)} passages, {one.options.dtype}, "
+            f"@{one.model.revision[:10]} ({one.key[:6]})"
             for one in variants
         }
-        address.choice("Run", "run", list(labels), format_func=labels.get, resets=("passage", "mention"))
+        address.choice("Run", "run", list(labels), format_func=labels.get, resets=("ablation", *IN_A_PASSAGE))
 
 
 def _distinct_names(names: list[str]) -> dict[str, str]:
@@ -103,8 +122,27 @@ def _distinct_names(names: list[str]) -> dict[str, str]:
     return {name: brief if short.count(brief) == 1 else name for name, brief in zip(names, short, strict=True)}
 
 
+def _corpus_names(corpora: list[str], runs: list[Run]) -> dict[str, str]:
+    """Two uploads of one name are told apart by date, since their folders say nothing."""
+    made = {run.corpus: local_time(run.meta.provenance.created) for run in reversed(runs)}
+    names = _distinct_names(corpora)
+    for corpus, name in names.items():
+        if Path(name).is_relative_to(uploads_dir()):
+            names[corpus] = f"{short_name(corpus)}, {made[corpus]} ({Path(corpus).parent.name[:4]})"
+    return names
+
+
+def ranking(*, resets: Sequence[str] = ()) -> str:
+    """The measure by which heads count as the best."""
+    offered = [USUAL_MEASURE, "link_f1"]
+    return address.choice("Rank heads by", "rank", offered, format_func=title_of, resets=resets)
+
+
 def head(run: Run, default: Head) -> Head:
     given = address.get("head")
+    if given and re.fullmatch(KEY, given):  # a combination, which only the Passage page of its own run can show
+        address.complete(head=None)
+        return default
     try:
         return parse_head(given, run.shape) if given else default
     except LinklensError as error:
@@ -114,6 +152,8 @@ def head(run: Run, default: Head) -> Head:
 
 def describe(run: Run) -> None:
     facts = [run.title, f"{len(run.ids)} passages kept, {len(run.meta.dropped)} dropped", f"{run.anaphors:,} anaphors"]
+    if run.corpus not in BUILT_IN:
+        facts.append(f"scanned {local_time(run.meta.provenance.created)}")
     if run.meta.corpus.labels in ("gold", "user"):
         widgets.facts(*facts, run.labels)
     else:

@@ -11,6 +11,7 @@ from linklens.dashboard import address, current, widgets
 from linklens.figures import head_figures
 from linklens.reports import heads as reports
 from linklens.reports.comparison import PAPER_NOTE, paper_table
+from linklens.reports.head_view import ANAPHORS, NO_INTERVAL, HeadView, head_view, interval_note
 from linklens.reports.table import Table, title_of
 from linklens.store.runs import Run
 
@@ -26,11 +27,11 @@ _DETAILS = {
 @lru_cache(maxsize=4)
 def prepare_slices(run: Run, baseline: str | None) -> None:
     """Resamples every slice in the background, once, so that choosing one only has to draw it."""
-    views = [reports.head_view(run, "link_f1", baseline, name) for name in run.slices]
-    threading.Thread(target=lambda: [view.differences for view in views], daemon=True).start()
+    views = [head_view(run, "link_f1", baseline, name) for name in run.slices]
+    threading.Thread(target=lambda: [(view.differences, view.winners) for view in views], daemon=True).start()
 
 
-def selected(view: reports.HeadView, head: Head) -> None:
+def selected(view: HeadView, head: Head) -> None:
     run, index, found = view.run, view.run.index(head), view.differences
     text = (
         f"{head.label}: {title_of(view.measure)} {view.value(head):.3f}, rank {view.ranking.tolist().index(index) + 1}"
@@ -38,42 +39,34 @@ def selected(view: reports.HeadView, head: Head) -> None:
     with st.container(border=True, gap="xsmall"):
         widgets.finding(text)
         if found:
-            widgets.note(
-                f"{found.difference[index]:+.3f} on {view.baseline}; "
-                f"95% interval {found.low[index]:+.3f} to {found.high[index]:+.3f}."
+            interval = (
+                f"95% interval {found.low[index]:+.3f} to {found.high[index]:+.3f}." if found.tested else NO_INTERVAL
             )
-        examples = view.slice != "all"
-        if st.button(
-            "See its links on this slice" if examples else "See its links", type="primary", icon=":material/redo:"
-        ):
-            st.switch_page(
-                "pages/passage.py",
-                query_params=current.link(
-                    run, head=str(head), passage=_passage_for(view, head), slice=view.slice if examples else None
-                ),
-            )
+            widgets.note(f"{found.difference[index]:+.3f} on {view.baseline}. {interval}")
+        where = current.link(
+            run,
+            head=str(head),
+            passage=_passage_for(view, head),
+            slice=None if view.slice == "all" else view.slice,
+            rank="link_f1" if view.measure == "link_f1" else None,
+        )
+        label = "See its links" if view.slice == "all" else "See its links on this slice"
+        widgets.link("passage", label, where, icon="redo", primary=True)
 
 
-def _passage_for(view: reports.HeadView, head: Head) -> str | None:
+def _passage_for(view: HeadView, head: Head) -> str | None:
     """One that has this head's links, and if possible every head's. For a slice, the one with the most examples."""
     run = view.run
     with_head, last_read = run.passages_holding([head]), address.get("passage")
     if view.slice == "all":
         return last_read if last_read in with_head else None
-    examples = dict(zip(run.ids, view.counts[reports.ANAPHORS, :, 0], strict=True))
+    examples = dict(zip(run.ids, view.counts[ANAPHORS, :, 0], strict=True))
     choices = (run.passages_holding(run.heads), with_head, examples)
     return next((max(ids, key=examples.__getitem__) for ids in choices if any(map(examples.get, ids))), None)
 
 
-def details(view: reports.HeadView, head: Head) -> None:
-    shown = address.choice(
-        "Details",
-        "details",
-        list(_DETAILS),
-        widget=st.segmented_control,
-        format_func=_DETAILS.get,
-        label_visibility="collapsed",
-    )
+def details(view: HeadView, head: Head) -> None:
+    shown = address.tabs("Details", "details", _DETAILS)
     if shown == "layers":
         widgets.chart(head_figures.by_layer(view), "by-layer")
     elif shown == "slices":
@@ -87,7 +80,7 @@ def details(view: reports.HeadView, head: Head) -> None:
         _about(view)
 
 
-def _slices(view: reports.HeadView, head: Head) -> None:
+def _slices(view: HeadView, head: Head) -> None:
     baseline = view.baseline or "rules"
     table = reports.slice_table(view.run, head, baseline)
     if not table.rows:
@@ -104,11 +97,11 @@ def _slices(view: reports.HeadView, head: Head) -> None:
         widgets.table(table, "slices")
     widgets.note(
         "Choose a slice under “Anaphors” above for its heatmap and a way to its examples. "
-        "Whiskers are the 95% interval of the difference."
+        f"{interval_note(table.rows)} {reports.language_warning(view.run) or reports.ENGLISH_ONLY}"
     )
 
 
-def _habits(view: reports.HeadView, head: Head) -> None:
+def _habits(view: HeadView, head: Head) -> None:
     run = view.run
     widgets.finding(reports.habit_finding(run, head, view.slice))
     left, right = st.columns(2, gap="medium")
@@ -116,7 +109,7 @@ def _habits(view: reports.HeadView, head: Head) -> None:
         widgets.table(reports.habit_table(run, head, view.slice), "habits")
     with right:
         widgets.chart(head_figures.calibration(reports.calibration_table(run, head, view.slice)), "accuracy-by-weight")
-        plain, weighted = (reports.head_view(run, name).value(head) for name in ("spearman", "spearman_weighted"))
+        plain, weighted = (head_view(run, name).value(head) for name in ("spearman", "spearman_weighted"))
         over = (
             "every mention with a candidate, first mentions too" if view.slice == "all" else SLICES[view.slice].lower()
         )
@@ -126,7 +119,7 @@ def _habits(view: reports.HeadView, head: Head) -> None:
         )
 
 
-def _about(view: reports.HeadView) -> None:
+def _about(view: HeadView) -> None:
     run = view.run
     widgets.note(run.caption)
     widgets.note(", ".join(f"{name}: {value}" for name, value in run.meta.provenance))

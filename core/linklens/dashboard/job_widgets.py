@@ -1,61 +1,109 @@
-"""Starting a request from a page, and showing how it goes. A job's id is in the address, so a reload finds it."""
+"""Starting a request from a page, and showing how it goes: where it was asked for, or else in the sidebar."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
 from linklens import jobs
-from linklens.corpora.download import is_downloaded
+from linklens.corpora.download import DOWNLOAD_BYTES, is_downloaded
 from linklens.dashboard import address, widgets
-from linklens.studies.requests import Request
+from linklens.studies.costs import in_bytes
+from linklens.studies.requests import Answer, Request
 from linklens.studies.texts import FetchRequest
 
-
-def start(slot: str, title: str, request: Request[Any]) -> None:
-    if widgets.is_operator():
-        address.put(**{slot: jobs.start(title, request).id})
-
-
-def _find(slot: str, request: Request[Any]) -> jobs.Job | None:
-    job = jobs.find(address.get(slot))
-    return job if job and job.request == request else None
+# After this, how a job ended is old news beside its button. The Runs page still has it.
+RECENT_SECONDS = 900
+_ENDINGS = {"done": "Finished", "cancelled": "Cancelled", "failed": "Failed"}
 
 
-def finished(slot: str, request: Request[Any]) -> jobs.Job | None:
-    """The job in this slot of the address, if it is this very request's and is done."""
-    job = _find(slot, request)
-    return job if job and job.state == "done" else None
+def begin() -> None:
+    """Says which of the jobs that this browser saw running have ended."""
+    watched: dict[str, jobs.Job] = st.session_state.setdefault("watched-jobs", {})
+    for job in [job for job in watched.values() if job.state != "running"]:
+        del watched[job.id]
+        if job.started:
+            widgets.say(f"{_ENDINGS[job.state]}: {job.label.title}." + " Runs says why." * (job.state == "failed"))
+    st.session_state["shown-jobs"] = set()
 
 
-def button(label: str, request: Request[Any], *, slot: str = "job", **settings: Any) -> None:
-    """A button that starts the request, and then shows its progress or why it failed."""
-    job = _find(slot, request)
+def finish() -> None:
+    with st.sidebar:
+        for job in jobs.list_jobs():
+            if job.id not in st.session_state["shown-jobs"] and job.state == "running":
+                widgets.note(job.label.title)
+                status(job)
+
+
+def start(title: str, request: Request[Any], cost: str) -> None:
+    job = jobs.start(jobs.Label(title, cost, address.page(), address.whole()), request)
+    st.session_state["watched-jobs"][job.id] = job
+
+
+def recent(request: Request[Any]) -> jobs.Job | None:
+    job = jobs.find(request)
+    return job if job and (job.state == "running" or job.ended_ago < RECENT_SECONDS) else None
+
+
+def is_running(request: Request[Any]) -> bool:
+    job = jobs.find(request)
+    return job is not None and job.state == "running"
+
+
+def collect(request: Request[Answer]) -> tuple[Answer, list[str]] | None:
+    """A finished job's answer and warnings, once: the page is to keep what it needs of them."""
+    job = jobs.find(request)
+    if job is None or job.state != "done":
+        return None
+    found = job.answer(request), job.warnings
+    job.forget()
+    return found
+
+
+def button(
+    label: str,
+    request: Request[Any],
+    *,
+    title: str,
+    cost: str,
+    on_start: Callable[[], None] = lambda: None,
+    **settings: Any,
+) -> None:
+    """Says what the request costs and starts it, and then shows its progress or why it failed."""
+    job = recent(request)
     settings.setdefault("type", "primary")
-    is_running = job and job.state == "running"
-    if not is_running and widgets.require_operator() and st.button(widgets.literal(label), **settings):
-        start(slot, label, request)
-        st.rerun()
+    if not is_running(request) and widgets.require_operator():
+        if cost:
+            widgets.note(cost)
+        if st.button(widgets.literal(label), **settings):
+            on_start()
+            start(title, request, cost)
+            st.rerun()
     if job:
         status(job)
 
 
-def download_button(corpus: str, label: str) -> bool:
+def download_button(corpus: str) -> bool:
     """True once the corpus is here."""
     if not is_downloaded(corpus):
-        button(label, FetchRequest(names=(corpus,)), slot="download", icon=":material/download:", type="secondary")
+        label = f"Download {corpus} ({in_bytes(DOWNLOAD_BYTES[corpus])}, under a minute)"
+        look: dict[str, Any] = {"icon": ":material/download:", "type": "secondary"}
+        button(label, FetchRequest(names=(corpus,)), title=f"Downloading {corpus}", cost="", **look)
     return is_downloaded(corpus)
 
 
-def status(job: jobs.Job) -> bool:
-    """True if the job is done."""
+def status(job: jobs.Job) -> None:
+    if job.id in st.session_state["shown-jobs"]:
+        return
+    st.session_state["shown-jobs"].add(job.id)
     state = job.state
     if state == "running":
+        st.session_state["watched-jobs"][job.id] = job
         _progress(job)
     elif state == "failed":
         widgets.problem(job.error)
     elif state == "cancelled":
         widgets.note("Cancelled. What was finished is kept, and the same job goes on from there.")
-    return state == "done"
 
 
 @st.fragment(run_every=1)
@@ -64,7 +112,7 @@ def _progress(job: jobs.Job) -> None:
         st.rerun()
     step = job.step
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(step.done / step.total if step else 0.0, widgets.literal(str(step or f"{job.title}: starting…")))
+        st.progress(step.done / step.total if step else 0.0, widgets.literal(str(step or "Starting…")))
         if widgets.is_operator() and st.button("Cancel", key=f"cancel-{job.id}"):
             job.cancel()
             st.rerun()

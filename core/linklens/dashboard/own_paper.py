@@ -1,57 +1,126 @@
 """The Your paper page: its form, and the sentences that were found."""
 
+from dataclasses import dataclass
+
 import streamlit as st
+from pydantic import TypeAdapter, ValidationError
 
 from linklens.citations.catalogue import RANKERS
 from linklens.corpora.papers import MAX_SENTENCES
-from linklens.dashboard import address, job_widgets, widgets
-from linklens.figures.citation_figures import colour_of
+from linklens.dashboard import address, job_widgets, kept, widgets
+from linklens.dashboard.saved_work import Desk
+from linklens.figures.citation_figures import colours_of
 from linklens.reports.citations import located_table
-from linklens.store.uploads import save_upload
-from linklens.studies.locate import Located, LocateRequest
+from linklens.reports.passages import opening_words
+from linklens.store.uploads import find_upload
+from linklens.studies.costs import locate_cost
+from linklens.studies.locate import Located, LocateRequest, shipped_encoder
 
+DESK = Desk("paper", ("file", "pasted", "citing", "ranker", "found"))
 _OFFERED = ("fusion", "fusion-lexical", "embedding", "bm25")
+_LABEL_CHARACTERS = 140
+
+
+@dataclass(frozen=True)
+class _Found:
+    located: Located
+    warnings: list[str]
+
+
+_FOUND = TypeAdapter(_Found)
+
+
+def _title(state: dict[str, str | None]) -> str:
+    file = find_upload(state.get("file"))
+    words = kept.read_text(state.get("pasted")) or kept.read_text(state.get("citing")) or ""
+    return file.name if file else opening_words(words) or "Empty"
+
+
+def _change(**inputs: str | None) -> None:
+    """What was found belongs to the inputs as they were. Another file is another piece of work."""
+    state = {**address.whole(), **inputs}
+    if inputs.get("file") and address.get("found"):
+        carried = {name: state.get(name) for name in ("file", "citing", "ranker")}
+        DESK.keep(_title(state), afresh=True, **carried)
+    else:
+        DESK.keep(_title(state), afresh=False, found=None, **inputs)
+
+
+def _box(label: str, name: str, file_name: str, height: int) -> str:
+    text = kept.read_text(address.get(name)) or ""
+    kept.text_area(label, text, lambda new: _change(**{name: kept.save_text(file_name, new)}), height=height)
+    return text
+
+
+def _ranker() -> str:
+    chosen = st.session_state["ranker"] = next((one for one in _OFFERED if one == address.get("ranker")), _OFFERED[0])
+    st.selectbox(
+        "Ranker",
+        _OFFERED,
+        key="ranker",
+        format_func=lambda name: f"{name}: {RANKERS[name].description}",
+        on_change=lambda: _change(ranker=st.session_state["ranker"]),
+    )
+    return chosen
 
 
 def form() -> None:
     left, right = st.columns(2, gap="medium")
     with left:
-        upload = st.file_uploader("The cited paper: PDF, plain text or CL-SciSumm XML", max_upload_size=200)
-        pasted = "" if upload else st.text_area("Or paste its text", height=90)
+        label = "The cited paper: PDF, plain text or CL-SciSumm XML"
+        paper = kept.file(label, address.get("file"), lambda reference: _change(file=reference))
+        if paper is None and _box("Or paste its text", "pasted", "pasted-paper.txt", 90).strip():
+            paper = find_upload(address.get("pasted"))
     with right:
-        typed = st.text_area("Citing sentences, one on each line", height=130)
-        ranker = st.selectbox("Ranker", _OFFERED, format_func=lambda name: f"{name}: {RANKERS[name].description}")
-    if not st.button("Locate", type="primary"):
-        return
+        typed, ranker = _box("Citing sentences, one on each line", "citing", "citing.txt", 130), _ranker()
     citances = tuple(" ".join(line.split()) for line in typed.split("\n") if line.strip())
-    if not (upload or pasted.strip()):
-        widgets.problem("The paper is empty. Upload one, or paste its text.")
-    elif not citances:
-        widgets.problem("The citance is empty. Type at least one citing sentence.")
-    else:
-        paper = save_upload(upload.name, upload.getvalue()) if upload else save_upload("paper.txt", pasted.encode())
+    cost = locate_cost(ranker, shipped_encoder())
+    if paper and citances:
         # Every sentence is asked for, so that the result also holds the context to show.
-        request = LocateRequest(paper=paper, citances=citances, ranker=ranker, top=MAX_SENTENCES)
-        job_widgets.start("job", "Reading the paper", request)
+        _locate(LocateRequest(paper=paper, citances=citances, ranker=ranker, top=MAX_SENTENCES), cost)
+        return
+    widgets.note(cost)
+    if st.button("Locate", type="primary"):
+        empty_paper = "The paper is empty. Upload one, or paste its text."
+        widgets.problem("The citance is empty. Type at least one citing sentence." if paper else empty_paper)
 
 
-def result(located: Located, job_id: str) -> None:
-    labels = {str(number): f"{number}. {text[:140]}" for number, text in enumerate(located.citances, start=1)}
+def _locate(request: LocateRequest, cost: str) -> None:
+    title = _title({**address.whole()})
+    if answer := job_widgets.collect(request):
+        DESK.keep(title, found=kept.save_text("found.json", _FOUND.dump_json(_Found(*answer)).decode()))
+        st.rerun()
+    if not find_upload(address.get("found")):
+        job_widgets.button("Locate", request, title=f"Locating citances in {title}", cost=cost)
+
+
+def result() -> None:
+    if (stored := kept.read_text(address.get("found"))) is None:
+        return
+    try:
+        found = _FOUND.validate_json(stored)
+    except ValidationError:
+        widgets.problem("The saved result is damaged.")
+        st.button("Discard it", on_click=_change)
+        return
+    widgets.warn(found.warnings)
+    located = found.located
+    labels = {str(n): f"{n}. {opening_words(text, _LABEL_CHARACTERS)}" for n, text in enumerate(located.citances, 1)}
     with st.container(horizontal=True):
         index = int(address.choice("Citance", "citance", list(labels), format_func=labels.get)) - 1
-        top = st.number_input("Passages to show", 1, 20, 3, width=150)
+        top = address.number("Passages to show", "top", 1, 20, 3, width=150)
     in_order = sorted(located.picks[index], key=lambda sentence: sentence.sid)
     picks = [
-        [in_order.index(pick), rank, f"#{rank} ({pick.score:.2f}): {pick.text[:150]}"]
+        [in_order.index(pick), rank, f"#{rank} ({pick.score:.2f}): {opening_words(pick.text, _LABEL_CHARACTERS)}"]
         for rank, pick in enumerate(located.picks[index][:top], start=1)
     ]
-    ranker = {"name": located.ranker, "colour": colour_of(located.ranker), "picks": picks, "summary": "likeliest first"}
+    colour = colours_of([])[located.ranker]
     widgets.paper_view(
-        id=f"{job_id}-{index}",
+        id=f"{address.get('found')}-{index}",
         citance=located.citances[index],
-        sentences=[[sentence.sid, sentence.text, ""] for sentence in in_order],
+        sentences=[[sentence.sid, sentence.text, sentence.section] for sentence in in_order],
         targets=[],
         width=0,
-        rankers=[ranker],
+        rankers=[{"name": located.ranker, "colour": colour, "picks": picks, "summary": "likeliest first"}],
     )
     widgets.table(located_table(located, top), "located")

@@ -2,25 +2,37 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import compress, islice
+from typing import Any
 
-import numpy as np
 import streamlit as st
 
+from linklens.coreference.metrics import LINK_COUNTS
+from linklens.coreference.slices import SLICES
 from linklens.corpora.passage import Passage
 from linklens.dashboard import address, widgets
+from linklens.dashboard.current import IN_A_PASSAGE
 from linklens.reports.passages import Tally, opening_words, places, tallies
+from linklens.reports.search import search_pattern
 from linklens.store.attachments import Combination
-from linklens.store.runs import Run
+from linklens.store.runs import Run, list_runs
 from linklens.studies.systems import System
 
 _ORDERS = {"best": "Head's best passages", "worst": "Head's worst passages", "corpus": "Place in the corpus"}
-_SEARCH = "passage-search"
+_MARKED_HITS = 200
 EVERY_HEAD_MARK = "▦"
 
 
-def _pattern() -> re.Pattern[str] | None:
-    words = st.session_state.get(_SEARCH, "").split()
-    return re.compile(r"\s+".join(map(re.escape, words)), re.IGNORECASE) if words else None
+@dataclass(frozen=True)
+class Choice:
+    passage: Passage
+    hits: list[tuple[int, int]]  # of the search, in its text
+    onward: dict[str, str]  # for each slice, the next passage in the list with an error in it
+
+    @property
+    def view_data(self) -> dict[str, Any]:
+        return {"address": True, "hits": self.hits, "onward": self.onward}
 
 
 def _found(run: Run, passages: Sequence[Passage], pattern: re.Pattern[str] | None) -> list[str]:
@@ -36,12 +48,37 @@ def _in_order(ids: list[str], scores: dict[str, Tally], order: str) -> list[str]
     return sorted(ids, key=lambda one: (not scores[one].anaphors, sign * scores[one].share, -scores[one].anaphors))
 
 
-def choose(run: Run, passages: Sequence[Passage], system: System) -> tuple[Passage, int | None]:
-    """The chosen passage, and the mention nearest to what was searched for."""
-    pattern, ids, asked = _pattern(), run.ids, address.get("passage")
+def _asked_for(run: Run) -> str | None:
+    """A sample story may stand in for a passage whose corpus is missing. That one is shown once it is downloaded."""
+    asked, awaited = address.get("passage"), address.get("awaited")
+    if asked is None or asked in run.ids:
+        return asked
+    address.complete(**dict.fromkeys(IN_A_PASSAGE))
+    if run.corpus != address.get("corpus"):
+        address.complete(awaited=asked)
+        return None
+    address.complete(awaited=None)
+    if not any(asked in one.ids for one in list_runs() if one.corpus == "samples"):
+        widgets.warn([f"This run has no passage {asked}."])
+    return awaited if awaited in run.ids else None
+
+
+def _onward(run: Run, system: System, later: list[str]) -> dict[str, str]:
+    if isinstance(system, Combination):
+        erring = {"all": {one for one, tally in tallies(run, system).items() if tally.right < tally.anaphors}}
+    else:
+        counts = run.scores.slice_counts[..., run.index(system)]
+        right, anaphors = (counts[LINK_COUNTS.index(name)] for name in Tally._fields)
+        drawable = set(run.passages_holding([system]))
+        erring = {
+            name: drawable & set(compress(run.ids, errs)) for name, errs in zip(SLICES, right < anaphors, strict=True)
+        }
+    return {name: next(one for one in later if one in ids) for name, ids in erring.items() if ids.intersection(later)}
+
+
+def choose(run: Run, passages: Sequence[Passage], system: System) -> Choice:
+    pattern, ids, asked = search_pattern(address.get("search") or ""), run.ids, _asked_for(run)
     found, scores, mapped = _found(run, passages, pattern), tallies(run, system), run.passages_holding(run.heads)
-    if asked and asked not in ids and run.corpus == address.get("corpus"):
-        st.toast(widgets.literal(f"This run has no passage {asked}."))
     with st.sidebar:
         order = address.choice("Sort by", "order", list(_ORDERS), format_func=_ORDERS.get)
     place, by_id = places(run), dict(zip(ids, passages, strict=True))
@@ -53,26 +90,20 @@ def choose(run: Run, passages: Sequence[Passage], system: System) -> tuple[Passa
             f"{mark}{place[one]} · {scores[one].right}/{scores[one].anaphors} right · {opening_words(by_id[one].text)}"
         )
 
-    def go_to_first_found() -> None:
-        hits = _found(run, passages, _pattern())
-        if hits and chosen not in hits:
-            address.put(passage=hits[0], mention=None, entity=None)
+    def first_found(typed: str) -> dict[str, str | None]:
+        hits = _found(run, passages, search_pattern(typed))
+        return dict.fromkeys(IN_A_PASSAGE) | {"passage": hits[0]} if hits and chosen not in hits else {}
 
     listed = [one for one in ids if one in found or one == asked] if found else ids
     drawable = mapped or (not isinstance(system, Combination) and run.passages_holding([system])) or ids
     title = f"Passage ({len(found) or 'none'} found)" if pattern else "Passage"
-    options = _in_order(listed, scores, order)
-    default = (found or drawable)[0]
+    options, chosen = _in_order(listed, scores, order), asked or (found or drawable)[0]
+    address.complete(passage=chosen)
     with st.container(key="passage-list"):
-        chosen = address.choice(
-            title, "passage", options, default=default, format_func=label, resets=("mention", "entity")
-        )
-    st.text_input("Search the passages", placeholder="Words or an id", key=_SEARCH, on_change=go_to_first_found)
-    if run.corpus == address.get("corpus"):
-        address.put(passage=chosen)
-    passage = by_id[chosen]
-    match = pattern and pattern.search(passage.text)
-    return passage, int(np.abs(passage.spans[:, 0] - match.start()).argmin()) if match else None
+        address.choice(title, "passage", options, format_func=label, resets=("mention", "entity", "awaited"))
+    address.text("Search the passages", "search", also=first_found, placeholder="Words or an id")
+    hits = [match.span() for match in islice(pattern.finditer(by_id[chosen].text), _MARKED_HITS)] if pattern else []
+    return Choice(by_id[chosen], hits, _onward(run, system, options[options.index(chosen) + 1 :]))
 
 
 def offer_every_head(run: Run) -> None:

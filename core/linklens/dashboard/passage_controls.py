@@ -5,14 +5,18 @@ from functools import lru_cache
 
 import streamlit as st
 
+from linklens.coreference.links import list_heads, parse_head
 from linklens.corpora.passage import Passage
 from linklens.dashboard import address, current, job_widgets, passage_choice, widgets
 from linklens.figures import arrows
-from linklens.reports.heads import head_view
+from linklens.reports.head_view import head_view
 from linklens.reports.links import clusters_as_conll, link_table
+from linklens.reports.passages import places
+from linklens.reports.table import title_of
 from linklens.store.attachments import Combination
-from linklens.store.runs import Run, list_runs
+from linklens.store.runs import Run, list_runs, with_scores
 from linklens.studies.combine import stored_combinations
+from linklens.studies.costs import run_cost
 from linklens.studies.linking import FillRequest
 from linklens.studies.systems import Rival, System, heads_behind, is_stored
 
@@ -20,7 +24,7 @@ _RIVALS_A_RUN = 10
 
 
 def on_samples(run: Run) -> Run | None:
-    return next((one for one in list_runs() if one.corpus == "samples" and one.model == run.model), None)
+    return next(with_scores(one for one in list_runs() if one.corpus == "samples" and one.model == run.model), None)
 
 
 def readable_run(run: Run) -> Run:
@@ -29,39 +33,44 @@ def readable_run(run: Run) -> Run:
         return run
     samples = on_samples(run)
     with st.container(horizontal=True, vertical_alignment="center"):
-        instead = ", so this is a sample story" if samples else ""
+        instead = ", so this is a sample story, and the scores on this page are on the samples" if samples else ""
         widgets.note(f"The text of {run.corpus} is not on this machine{instead}.")
-        job_widgets.download_button(run.corpus, f"Download {run.corpus}")
+        job_widgets.download_button(run.corpus)
     if not samples:
-        st.stop()
+        raise widgets.EndOfPage
     return samples
 
 
 @lru_cache(maxsize=16)
-def _head_labels(run: Run) -> dict[str, str]:
-    view = head_view(run)
-    return {str(head): f"{head.label} · CoNLL F1 {view.value(head):.3f}" for head in run.ranked_heads}
+def _head_labels(run: Run, measure: str) -> dict[str, str]:
+    view = head_view(run, measure)
+    return {str(head): f"{head.label} · {title_of(measure)} {view.value(head):.3f}" for head in run.ranked_by(measure)}
 
 
 def system(run: Run) -> System:
     """A combination is named in the address by its key, in place of a head."""
+    with st.sidebar:
+        measure = current.ranking()
     combinations = {
         one.meta.key: one
         for one in stored_combinations(run)
-        if one.meta.top in (None, 5) or one.meta.key == address.get("head")
+        if one.meta.top is None
+        or (one.meta.top, one.meta.ranked_by) == (5, measure)
+        or one.meta.key == address.get("head")
     }
+    heads = list(_head_labels(run, measure).items())
     if address.get("head") not in combinations:
-        address.put(head=str(current.head(run, run.ranked_heads[0])))
-    heads = list(_head_labels(run).items())
+        address.complete(head=str(current.head(run, parse_head(heads[0][0]))))
     labels = dict([*heads[:5], *((key, one.title) for key, one in combinations.items()), *heads[5:]])
-    chosen = address.choice("Head", "head", list(labels), format_func=labels.get)
-    return combinations.get(chosen) or current.head(run, run.ranked_heads[0])
+    title = "Head" if run.corpus == address.get("corpus") else f"Head, scored on {run.corpus}"
+    chosen = address.choice(title, "head", list(labels), format_func=labels.get)
+    return combinations.get(chosen) or parse_head(chosen)
 
 
 def rival(run: Run, passage: Passage) -> Rival | None:
     """Any other head of this run, or a leading head of another model that scored the same passage."""
     runs = {one.key: one for one in list_runs()}
-    others = [one for one in runs.values() if one.key != run.key and passage.key in one.passage_keys]
+    others = with_scores(one for one in runs.values() if one.key != run.key and passage.key in one.passage_keys)
     options: dict[str, Rival] = {str(head): (run, head) for head in run.ranked_heads[:_RIVALS_A_RUN]}
     options |= {f"{one.key}:{head}": (one, head) for one in others for head in one.ranked_heads[:_RIVALS_A_RUN]}
     options |= {str(head): (run, head) for head in run.ranked_heads}
@@ -79,15 +88,19 @@ def rival(run: Run, passage: Passage) -> Rival | None:
 
 
 def _compute_button(run: Run, passage: Passage) -> None:
-    job_widgets.button("Compute this passage", FillRequest(run=run.key, passage=passage.id))
+    cost = run_cost(run, run.meta.passages[run.passage_index(passage.id)].tokens)
+    request, title = (
+        FillRequest(run=run.key, passage=passage.id),
+        f"Computing {places(run)[passage.id]} for {run.title}",
+    )
+    job_widgets.button("Compute this passage", request, title=title, cost=cost)
 
 
 def offer_missing_links(run: Run, system: System, passage: Passage) -> None:
-    wanted = ", ".join(head.label for head in heads_behind(run, system, passage))
     kind = "runners-up and exact weights" if isinstance(system, Combination) else "links"
     widgets.finding(
-        f"The {kind} of {wanted} on this passage are not stored. Computing them runs "
-        f"{run.model.name} on it once, downloading the model if need be, and keeps every head's links."
+        f"The {kind} of {list_heads(heads_behind(run, system, passage))} on this passage are not stored. "
+        "Computing them keeps every head's links."
     )
     _compute_button(run, passage)
     if isinstance(system, Combination):
@@ -96,16 +109,16 @@ def offer_missing_links(run: Run, system: System, passage: Passage) -> None:
         passage_choice.offer_every_head(run)
     elif samples := on_samples(run):
         at_once = current.link(samples, head=str(system))
-        st.page_link("pages/passage.py", label="Or see this head on a sample story at once", query_params=at_once)
+        widgets.link("passage", "Or see this head on a sample story at once", at_once, icon="redo")
 
 
 def offer_exact_weights(run: Run, passage: Passage) -> None:
     with st.popover("This head's weights are coarse", type="tertiary"):
         widgets.note(
-            "Its links are exact, but their weights are only within 19% of the true ones, and it has no runners-up. "
-            f"Computing those runs {run.model.name} on this passage once, downloading the model if need be."
+            "Its links are exact, but their weights are only within 19% of the true ones, and it has no runners-up."
         )
-        _compute_button(run, passage)
+        if not job_widgets.is_running(FillRequest(run=run.key, passage=passage.id)):  # then it is in the sidebar
+            _compute_button(run, passage)
 
 
 def link_downloads(run: Run, passages: Sequence[Passage], head: System) -> None:

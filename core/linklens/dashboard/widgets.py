@@ -1,8 +1,10 @@
 """The pieces that pages are made of. Any text given to these is shown as text, never as Markdown or HTML."""
 
 import html
+import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,8 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from linklens.dashboard.access import may_operate
+from linklens.dashboard.wording import for_page
+from linklens.errors import LinklensError
 from linklens.figures import arrows
 from linklens.figures.bundling import ASSETS, bundle
 from linklens.reports.table import Table
@@ -18,6 +22,7 @@ _OWN_ASSETS = Path(__file__).with_name("assets")
 # Streamlit swaps :smile: and a lone -> for symbols even when they are escaped; an invisible joiner stops that.
 _SHORTCUT = re.compile(r"(:(?=[\w+/-]+:)|(?<!\S)[-<>~](?=[-=>]{1,2}(?!\S)))")
 _HEAD_LABEL = re.compile(r"\bL\d+ H\d+\b")
+_ROWS_WITHOUT_SCROLLING = 24
 _VISITOR_NOTE = (
     "This server is open to other machines, so only browsing is on. Its owner can start it with --allow-jobs."
 )
@@ -46,12 +51,56 @@ def facts(*texts: str, caution: str = "") -> None:
 
 
 def problem(text: object) -> None:
-    st.error(literal(str(text)))
+    st.error(literal(for_page(str(text))))
 
 
 def warn(texts: Sequence[str]) -> None:
     for text in texts:
-        st.warning(literal(text))
+        st.warning(literal(for_page(text)))
+
+
+def say(text: str) -> None:
+    """Tells the user that something happened, also if the page is drawn anew first."""
+    st.session_state.setdefault("happened", []).append(text)
+
+
+def show_what_happened() -> None:
+    for text in st.session_state.get("happened", []):
+        st.toast(literal(for_page(text)), duration="long")
+    st.session_state["happened"] = []
+
+
+class EndOfPage(Exception):
+    """Unlike `st.stop`, this leaves the frame to be drawn."""
+
+
+def delete_button(noun: str, name: str, consequence: str, delete: Callable[[], None], *, key: str) -> None:
+    """Asks first, in a dialog that is bound to this one thing and closes with it."""
+
+    @st.dialog(f"Delete this {noun}?")
+    def ask() -> None:
+        finding(name)
+        note(consequence)
+        if st.button(f"Delete this {noun}", type="primary", key=f"confirm-{key}"):
+            try:
+                delete()
+            except LinklensError as error:
+                problem(error)
+                return
+            say(f"Deleted {name}.")
+            st.rerun()
+
+    if st.button("Delete", key=f"delete-{key}"):
+        ask()
+
+
+def link(page: str, label: str, address: Mapping[str, str | None], *, icon: str, primary: bool = False) -> None:
+    """A link is one step of Back, where a button that switches page would be two."""
+    values = {name: value for name, value in address.items() if value is not None}
+    with st.container(key=f"primary-link-{page}", width="content") if primary else nullcontext():
+        st.page_link(
+            f"pages/{page or 'heads'}.py", label=literal(label), icon=f":material/{icon}:", query_params=values
+        )
 
 
 def save_button(label: str, make: Callable[[], str | bytes], file_name: str, **settings: Any) -> None:
@@ -63,7 +112,8 @@ def save_button(label: str, make: Callable[[], str | bytes], file_name: str, **s
 def table(shown: Table, name: str, *, saved: Table | None = None) -> None:
     """`saved` is the whole table, where only a part is shown."""
     with st.container(key=f"block-{name}"):
-        st.html(f'<div class="ll-table">{shown.to_html()}</div>')
+        scrolls = " long" if len(shown.rows) > _ROWS_WITHOUT_SCROLLING else ""
+        st.html(f'<div class="ll-table{scrolls}">{shown.to_html()}</div>')
         with st.container(horizontal=True, horizontal_alignment="right"):
             save_button("↓ CSV", lambda: (saved or shown).to_csv().encode("utf-8-sig"), f"{name}.csv")
             save_button("↓ LaTeX", shown.to_latex, f"{name}.tex")
@@ -75,15 +125,24 @@ def asset(name: str) -> str:
 
 def component(name: str, **mounting: Any) -> None:
     """Registered on each use: the registry belongs to the running server, and repeating a definition is harmless."""
-    script = bundle(ASSETS / "dom.js", _OWN_ASSETS / f"{name}.js")
-    st.components.v2.component(name, js=script, css=asset(f"{name}.css"))(**mounting)
+    script = bundle(ASSETS / "dom.js", ASSETS / "saving.js", _OWN_ASSETS / f"{name}.js")
+    style = asset(f"{name}.css") if (_OWN_ASSETS / f"{name}.css").is_file() else None
+    st.components.v2.component(name, js=script, css=style)(**mounting)
 
 
 def arrow_view(data: dict[str, Any], **mounting: Any) -> None:
     st.components.v2.component("arrow_view", js=arrows.script(), css=arrows.style())(data=data, **mounting)
 
 
-def chart(figure: go.Figure, name: str, *, on_click: Callable[[dict[str, Any]], None] | None = None) -> None:
+def chart(
+    figure: go.Figure,
+    name: str,
+    *,
+    on_click: Callable[[dict[str, Any]], None] | None = None,
+    printed: go.Figure | None = None,
+) -> None:
+    """`printed` is what is saved, if the figure on screen was fitted to the window."""
+
     def clicked() -> None:
         # A second click on a point empties the selection, so that means the same point again.
         points = st.session_state[name].selection.points or st.session_state.get(f"{name}-clicked", [])
@@ -94,7 +153,7 @@ def chart(figure: go.Figure, name: str, *, on_click: Callable[[dict[str, Any]], 
     with st.container(key=f"block-{name}"):
         selecting: dict[str, Any] = {"on_select": clicked, "selection_mode": "points"} if on_click else {}
         st.plotly_chart(figure, key=name, config={"displayModeBar": False}, **selecting)
-        data = {"key": name, "source": figure.layout.meta["source"]}
+        data = {"key": name, "printed": printed and json.loads(printed.to_json(validate=False))}
         component("chart_export", data=data, key=f"export-{name}")
 
 

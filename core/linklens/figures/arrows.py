@@ -28,8 +28,8 @@ from linklens.studies.systems import Rival, System, heads_behind, links_from, st
 SHOWN_CANDIDATES = 5
 # In the order they are joined: a class must stand before the code that makes one.
 _SCRIPTS = (
-    "dom", "geometry", "layout", "prose", "editing", "inspector", "toolbar", "view_address", "arrow_export",
-    "head_links", "head_map", "head_address", "arrow_view",
+    "dom", "geometry", "layout", "prose", "editing", "inspector", "toolbar", "view_address", "keys", "saving",
+    "print_sheet", "arrow_export", "head_links", "head_map", "head_address", "arrow_view",
 )  # fmt: skip
 
 

@@ -5,6 +5,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from linklens.reports.table import number
+
 BLUE, RED, GREY = "#2f7de1", "#d6453d", "#8a929c"
 SERIES = (BLUE, "#e8862e", "#1aa179", "#a463d6", RED, "#c9a400", "#20a9c9", "#d35fa4", "#8c6d4f", "#6f9a2a", "#5d68c9")
 LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
@@ -45,6 +47,7 @@ def level(name: str, value: float, x: list[Any], dash: str = "dash") -> dict[str
 
 
 def error_bars(values: list[float], low: list[float], high: list[float]) -> dict[str, Any]:
-    below = [value - bound for value, bound in zip(values, low, strict=True)]
-    above = [bound - value for value, bound in zip(values, high, strict=True)]
+    """A bound that is NaN has no whisker."""
+    below = [number(value - bound) for value, bound in zip(values, low, strict=True)]
+    above = [number(bound - value) for value, bound in zip(values, high, strict=True)]
     return {"type": "data", "array": above, "arrayminus": below, "thickness": 1.3, "width": 3}

@@ -1,7 +1,7 @@
 """MRR against XTS width, and two rankers topic by topic."""
 
-import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
 import plotly.graph_objects as go
@@ -10,21 +10,24 @@ from linklens.citations import printed
 from linklens.citations.catalogue import CHANCE, RANKERS
 from linklens.citations.xts import WIDTHS
 from linklens.figures.charts import GREY, SERIES, axis, error_bars, figure, line, plain, translucent
-from linklens.reports.citations import caption
+from linklens.reports.citations import caption, set_title
 from linklens.store.rankings import Ranking
 
-_OWN_COLOURS = ("#ff5c8a", "#00b3a4", "#7a5cff", "#b8860b")
+_LEGEND_BESIDE = {"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "tracegroupgap": 0}
+# Far from every built-in ranker's.
+_OWN_COLOURS = ("#f500c8", "#00cf28", "#00707a", "#7a0fff", "#9c0f4f", "#ffa3a3")
 
 
-def colour_of(ranker: str) -> str:
-    """By name alone, so a ranker keeps its colour whichever others are shown."""
-    if ranker not in RANKERS:
-        return _OWN_COLOURS[zlib.crc32(ranker.encode()) % len(_OWN_COLOURS)]
-    return GREY if ranker == CHANCE else SERIES[list(RANKERS).index(ranker) % len(SERIES)]
+def colours_of(rankers: Iterable[str]) -> dict[str, str]:
+    """Give it all that are stored, so that a ranker keeps its colour whichever others are shown."""
+    built_in = {name: SERIES[place % len(SERIES)] for place, name in enumerate(RANKERS)} | {CHANCE: GREY}
+    return built_in | dict(zip(sorted(set(rankers) - set(RANKERS)), cycle(_OWN_COLOURS)))
 
 
-def _curve(name: str, set_name: str, result: Ranking, intervals: bool, paper: bool) -> list[dict[str, Any]]:
-    widths, mean, seeds, colour = list(WIDTHS), result.mean().tolist(), result.by_seed(), colour_of(name)
+def _curve(
+    name: str, set_name: str, result: Ranking, colour: str, intervals: bool, paper: bool
+) -> list[dict[str, Any]]:
+    widths, mean, seeds = list(WIDTHS), result.mean().tolist(), result.by_seed()
     low, high = (bound.tolist() for bound in result.interval())
     style = {"dash": "dash" if name == CHANCE else "solid" if name in RANKERS else "dashdot"}
     hover = "%{fullData.name} at ±%{x}: %{y:.3f} (%{customdata[0]:.3f} to %{customdata[1]:.3f})<extra></extra>"
@@ -74,14 +77,16 @@ def curves(
     intervals: bool = True,
     paper: bool = False,
     columns: int = 4,
+    legend_beside: bool = False,
 ) -> go.Figure:
     """A panel for each set. Bands are 95% intervals over topics; whiskers span the seeds."""
     traces, titles, named = [], [], set()
+    colours = colours_of(name for found in results.values() for name in found)
     layout: dict[str, Any] = {}
     for panel, (set_name, found) in enumerate(results.items()):
         suffix = str(panel + 1) if panel else ""
         for name in (name for name in rankers if name in found):
-            for trace in _curve(name, set_name, found[name], intervals, paper):
+            for trace in _curve(name, set_name, found[name], colours[name], intervals, paper):
                 if trace.setdefault("showlegend", trace["name"] not in named):
                     named.add(trace["name"])
                 traces.append(trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "legendgroup": plain(name)})
@@ -106,8 +111,10 @@ def curves(
     rows = -(-len(results) // columns)
     return figure(
         traces,
-        caption(result for found in results.values() for name, result in found.items() if name in rankers),
-        height=190 + 280 * rows,
+        _curves_caption(
+            [one for found in results.values() for name, one in found.items() if name in rankers], intervals, paper
+        ),
+        height=max(110 + 280 * rows, 90 + 20 * len(named)) if legend_beside else 190 + 280 * rows,
         grid={
             "rows": rows,
             "columns": min(columns, len(results)),
@@ -116,12 +123,30 @@ def curves(
             "ygap": 0.22,
         },
         annotations=titles,
-        legend={"orientation": "h", "x": 0, "y": -0.18 / rows, "yanchor": "top"},
+        legend=_LEGEND_BESIDE if legend_beside else {"orientation": "h", "x": 0, "y": -0.18 / rows, "yanchor": "top"},
         **layout,
     )
 
 
-def by_topic(found: Mapping[str, Ranking], first: str, second: str, width: int) -> go.Figure:
+def curves_key(shown: Sequence[Ranking], intervals: bool, paper: bool) -> str:
+    """What the marks other than the curves are."""
+    seeds = max((len(one.measures) for one in shown), default=1)
+    said = {
+        "Bands are 95% intervals over topics.": intervals,
+        f"Whiskers span {seeds} seeds.": seeds > 1,
+        "Dotted lines with crosses are as printed in the citation paper, not measured here.": paper,
+    }
+    return " ".join(sentence for sentence, is_drawn in said.items() if is_drawn)
+
+
+def _curves_caption(shown: Sequence[Ranking], intervals: bool, paper: bool) -> str:
+    about = "MRR by XTS width for each set, with its number of citances."
+    return " ".join(filter(None, [about, curves_key(shown, intervals, paper), caption(shown)]))
+
+
+def by_topic(
+    found: Mapping[str, Ranking], first: str, second: str, width: int, colours: Mapping[str, str]
+) -> go.Figure:
     leads = dict(sorted(found[first].against(found[second], width).by_topic.items(), key=lambda item: -item[1]))
     traces = []
     for name, sign in ((first, 1), (second, -1)):
@@ -132,9 +157,11 @@ def by_topic(found: Mapping[str, Ranking], first: str, second: str, width: int) 
                 "name": plain(f"{name} wins"),
                 "x": list(won),
                 "y": list(won.values()),
-                "marker": {"color": colour_of(name)},
+                "marker": {"color": colours[name]},
             }
         )
     xaxis = axis("Topic (cited paper)", type="category", categoryarray=list(leads), categoryorder="array")
-    source = f"XTS ±{width}; {caption([found[first], found[second]])}"
+    source = (
+        f"MRR of {first} minus {second}. {set_title(found)}, XTS ±{width}. {caption([found[first], found[second]])}"
+    )
     return figure(traces, source, height=360, xaxis=xaxis, yaxis=axis("Difference in MRR"), barmode="relative")

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from linklens.coreference.links import Head
+from linklens.coreference.links import Head, list_heads
 from linklens.coreference.measures import is_correlation
+from linklens.coreference.slices import SLICES
 from linklens.figures.charts import BLUE, GREY, RED, axis, error_bars, figure, level, line, plain
-from linklens.reports.heads import HeadView
+from linklens.reports.head_view import HeadView
 from linklens.reports.table import Table, title_of
 
 _DIVERGING = [[0, "#17468f"], [0.25, "#74a6d8"], [0.5, "#f5f5f3"], [0.75, "#ee9273"], [1, "#a3122a"]]
@@ -26,10 +27,11 @@ def _hover(view: HeadView) -> dict[str, Any]:
     """Numbers and one template, which is a third the size of a sentence for each head."""
     columns, template = [view.head_values], f"<b>L%{{x}} H%{{y}}</b><br>{title_of(view.measure)} %{{customdata[0]:.3f}}"
     if found := view.differences:
-        columns += [found.difference, found.low, found.high]
-        template += (
-            f"<br>%{{customdata[1]:+.3f}} on {view.baseline} (%{{customdata[2]:+.3f}} to %{{customdata[3]:+.3f}})"
-        )
+        columns.append(found.difference)
+        template += f"<br>%{{customdata[1]:+.3f}} on {view.baseline}"
+    if found and found.tested:
+        columns += [found.low, found.high]
+        template += " (%{customdata[2]:+.3f} to %{customdata[3]:+.3f})"
     return {"customdata": np.stack(columns, axis=1, dtype=np.float32), "hovertemplate": f"{template}<extra></extra>"}
 
 
@@ -37,7 +39,7 @@ def heatmap(
     view: HeadView, selected: Sequence[Head] = (), *, limits: tuple[float, float] | None = None, height: int = 520
 ) -> go.Figure:
     """Layers run across and heads up. Red is above the baseline and blue below, each side on the same scale."""
-    run, values, found = view.run, shown_values(view), view.differences
+    run, values, about = view.run, shown_values(view), [view.title]
     diverging = bool(view.baseline) or is_correlation(view.measure)
     finite = np.nan_to_num(values)
     low, high = limits or (float(finite.min()), float(finite.max()))
@@ -67,18 +69,15 @@ def heatmap(
     invisible = {"opacity": 0, "size": 10, "color": GREY, "maxdisplayed": 1}  # all can be hit, though one is drawn
     states = {state: {"marker": {"opacity": 0}} for state in ("selected", "unselected")}
     traces.append(marks | states | {"x": layers, "y": heads, "marker": invisible} | _hover(view))
-    if found and found.beats.any():
-        beating = np.flatnonzero(found.beats)
+    if view.winners is not None and view.winners.any():
+        beating = np.flatnonzero(view.winners)
+        about.append(f"A dot marks a head that {view.winning}, corrected for {len(heads)} heads")
         dots = {
             "x": [layers[n] for n in beating],
             "y": [heads[n] for n in beating],
             "marker": {"size": 5, "color": "#1b1f24", "line": {"color": "#fff", "width": 0.8}},
         }
-        named = {
-            "name": f"beats {view.baseline}, corrected for {len(heads)} heads",
-            "showlegend": True,
-            "hoverinfo": "skip",
-        }
+        named = {"name": "clearly beats the strongest baseline", "showlegend": True, "hoverinfo": "skip"}
         traces.append(marks | dots | named | {"unselected": {"marker": {"opacity": 1}}})
     frames = [
         {
@@ -92,9 +91,10 @@ def heatmap(
         for layer, head in selected
     ]
     bare = {"showgrid": False, "zeroline": False, "tick0": 0, **_UNMEASURED}
+    about += [f"Framed: {list_heads(selected)}"] if selected else []
     return figure(
         traces,
-        view.source,
+        ". ".join([*about, run.caption]),
         height=height,
         xaxis=axis("Layer", range=[-0.5, run.shape[0] - 0.5], dtick=1 + run.shape[0] // 9, **bare),
         yaxis=axis("Head", range=[-0.5, run.shape[1] - 0.5], dtick=1 + run.shape[1] // 17, **bare),
@@ -128,7 +128,7 @@ def by_layer(view: HeadView) -> go.Figure:
         ]
     return figure(
         traces,
-        view.source,
+        f"{title_of(view.measure)} by layer, {SLICES[view.slice].lower()}. {view.run.caption}",
         height=270,
         xaxis=axis("Layer", zeroline=False, **_UNMEASURED),
         yaxis=axis(title_of(view.measure), **_UNMEASURED),
@@ -140,7 +140,7 @@ def by_slice(table: Table, baseline: str) -> go.Figure:
     rows = table.rows[::-1]
     names = [f"{row['slice']} ({row['anaphors']:,})" for row in rows]
     scores = [row["link_f1"] for row in rows]
-    bounds = ([row[baseline] + row[side] for row in rows] for side in ("low", "high"))
+    bounds = ([np.nan if row[side] is None else row[baseline] + row[side] for row in rows] for side in ("low", "high"))
     traces = [
         line("this head", scores, names, RED, mode="markers", marker={"size": 9}, error_x=error_bars(scores, *bounds)),
         line(
@@ -152,8 +152,12 @@ def by_slice(table: Table, baseline: str) -> go.Figure:
             marker={"size": 9, "symbol": "diamond"},
         ),
     ]
+    whiskers = "Whiskers are that interval, laid around the head's score. " * any(
+        row["low"] is not None for row in rows
+    )
+    source = f"{table.source}. {whiskers}Numbers of anaphors are in brackets."
     return figure(
-        traces, table.source, height=380, xaxis=axis("Link F1", range=[-0.03, 1.03], zeroline=False), yaxis=axis("")
+        traces, source, height=380, xaxis=axis("Link F1", range=[-0.03, 1.03], zeroline=False), yaxis=axis("")
     )
 
 
@@ -173,7 +177,7 @@ def calibration(table: Table) -> go.Figure:
     }
     return figure(
         [bars],
-        table.source,
+        f"Accuracy by link weight, with the number of links above each bar. {table.source}",
         height=300,
         xaxis=axis("Link weight", type="category"),
         yaxis=axis("Share right", range=[0, 1.08]),

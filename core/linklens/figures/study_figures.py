@@ -9,11 +9,11 @@ from linklens.coreference.combination import METHODS
 from linklens.coreference.effects import OUTCOMES, Change
 from linklens.figures.charts import BLUE, GREY, RED, SERIES, axis, error_bars, figure, level, line
 from linklens.models import short_name
-from linklens.reports.ablations import ablation_title
+from linklens.reports.ablations import ablation_caption, shown_effects
 from linklens.reports.combinations import error_overlaps
 from linklens.reports.comparison import LEADERS, relative_depth, run_names
-from linklens.reports.heads import head_view
-from linklens.reports.table import title_of
+from linklens.reports.head_view import head_view
+from linklens.reports.table import in_sentence, title_of
 from linklens.store.attachments import Ablation, Combination
 from linklens.store.runs import Run
 
@@ -33,7 +33,7 @@ def combination_curve(run: Run, combinations: Sequence[Combination], measure: st
     traces.append(level("rules", head_view(run, measure).value("rules"), sizes))
     return figure(
         traces,
-        run.caption,
+        f"The top heads by {in_sentence(ranked[0].meta.ranked_by)}, combined in three ways. {run.caption}",
         height=400,
         xaxis=axis("Number of heads", type="log", tickvals=sizes),
         yaxis=axis(title_of(measure)),
@@ -59,12 +59,18 @@ def error_overlap(run: Run, combination: Combination) -> go.Figure:
             "title": {"text": "Both wrong / either wrong", "side": "right"},
         },
     }
-    return figure([cells], run.caption, height=400, xaxis=axis(""), yaxis=axis("", autorange="reversed"))
+    return figure(
+        [cells],
+        f"Of the anaphors that either head gets wrong, the share that both do. {run.caption}",
+        height=400,
+        xaxis=axis(""),
+        yaxis=axis("", autorange="reversed"),
+    )
 
 
 def ablation_effects(run: Run, ablation: Ablation, kind: str = "loss") -> go.Figure:
     """`kind` is loss or link_f1."""
-    effects = [effect for effect in ablation.effects() if effect.outcome.startswith(kind)]
+    effects = [effect for effect in shown_effects(ablation) if effect.outcome.startswith(kind)]
     places = np.arange(len(effects))
     traces = []
     for group, name, colour, shift in (
@@ -90,7 +96,7 @@ def ablation_effects(run: Run, ablation: Ablation, kind: str = "loss") -> go.Fig
     labels = [OUTCOMES[effect.outcome].removeprefix("Loss ").removeprefix("Link F1, ") for effect in effects]
     return figure(
         traces,
-        f"{ablation_title(ablation)}; {run.caption}",
+        f"Change from the intact model; whiskers are intervals. {ablation_caption(run, ablation)}",
         height=360,
         xaxis=axis("", tickvals=places.tolist(), ticktext=labels, range=[-0.5, len(effects) - 0.5], zeroline=False),
         yaxis=axis("Change in loss (nats a token)" if kind == "loss" else "Change in link F1", rangemode="tozero"),
@@ -130,4 +136,6 @@ def across_corpora(first: Run, second: Run, measure: str = "conll_f1") -> go.Fig
         }
         traces.append(line(name, here.values[chosen].tolist(), there.values[chosen].tolist(), colour, **points))
     xaxis, yaxis = (axis(f"{title_of(measure)} on {short_name(run.corpus)}") for run in (first, second))
-    return figure(traces, f"{first.caption} | {second.caption}", height=380, xaxis=xaxis, yaxis=yaxis)
+    return figure(
+        traces, f"Each point is a head. {first.caption} | {second.caption}", height=380, xaxis=xaxis, yaxis=yaxis
+    )

@@ -1,12 +1,13 @@
 """Citation results as tables and sentences."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from linklens.citations.catalogue import CHANCE
 from linklens.citations.xts import RANK_MEASURES, WIDTHS
 from linklens.reports.table import Table
-from linklens.store.rankings import Ranking
+from linklens.store.rankings import POOLED, Ranking
+from linklens.studies.citations import Results
 from linklens.studies.locate import Located
 from linklens.version import __version__
 
@@ -19,6 +20,44 @@ def caption(results: Iterable[Ranking]) -> str:
     return (
         f"CL-SciSumm (gold labels, data {data}), one topic left out at a time{''.join(encoders)}; Linklens {versions}"
     )
+
+
+def set_title(found: Mapping[str, Ranking]) -> str:
+    ranking = next(iter(found.values()))
+    return f"Set {ranking.meta.set} ({len(ranking.picks):,} citances)"
+
+
+def of_rankers(results: Results, rankers: Sequence[str]) -> Results:
+    """Only these rankers, on the sets that have any of them."""
+    chosen = {name: {one: found[one] for one in found if one in rankers} for name, found in results.items()}
+    return {name: found for name, found in chosen.items() if found}
+
+
+def absence_note(results: Results, set_name: str, rankers: Sequence[str]) -> str:
+    """Why some of these rankers are not shown on a set."""
+    said = [
+        f"{ranker} was scored only on {' and '.join(name for name in results if ranker in results[name])}"
+        for ranker in rankers
+        if ranker not in results[set_name]
+    ]
+    where = "in the pooled figures" if set_name == POOLED else f"shown on {set_name}"
+    return f"{'; '.join(said)}, so {'it is' if len(said) == 1 else 'they are'} not {where}." if said else ""
+
+
+def first_hit(
+    ranking: Ranking, number: int, targets: Sequence[int], width: int, sentences: int
+) -> tuple[int, list[int]]:
+    """The rank of a citance's first right sentence, or 0, and which sentence that is.
+
+    Only the top picks are stored. Past them, the narrowest width with the same rank gives its distance from a target,
+    which may leave more than one sentence.
+    """
+    ranks = [round(1 / reciprocal) if reciprocal else 0 for reciprocal in ranking.reciprocal_ranks[0, number].tolist()]
+    rank, picks = ranks[width], ranking.picks[number].tolist()
+    if rank <= len(picks):
+        return rank, picks[rank - 1 : rank] if rank else []
+    distance = ranks.index(rank)
+    return rank, [index for index in range(sentences) if min(abs(index - one) for one in targets) == distance]
 
 
 def width_table(found: Mapping[str, Ranking], width: int) -> Table:
@@ -35,7 +74,8 @@ def width_table(found: Mapping[str, Ranking], width: int) -> Table:
                 **{measure: float(result.mean(measure)[width]) for measure in RANK_MEASURES[1:]},
             }
         )
-    return Table(rows, f"{next(iter(found.values())).meta.set}, XTS ±{width}; {caption(found.values())}")
+    about = "The 95% interval of MRR resamples topics; seeds is its range over seeds."
+    return Table(rows, f"{set_title(found)}, XTS ±{width}. {about} {caption(found.values())}")
 
 
 def curve_table(results: Mapping[str, Mapping[str, Ranking]]) -> Table:
@@ -57,7 +97,7 @@ def finding(found: Mapping[str, Ranking], width: int) -> str:
     )
     return (
         f"Over {len(found[best].picks):,} citances at ±{width}, {best} ranks best with MRR {scores[best]:.3f}"
-        f"{', against ' + others if others else ''}; every curve rises with width, partly by luck alone."
+        f"{', against ' + others if others else ''}. Wider spans raise every ranker's score, partly by luck alone."
     )
 
 

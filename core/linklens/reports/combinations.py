@@ -9,12 +9,13 @@ import numpy as np
 from linklens.arrays import Floats
 from linklens.coreference.baselines import BASELINES
 from linklens.coreference.combination import METHODS
+from linklens.coreference.links import list_heads
 from linklens.coreference.measures import counted_measures
 from linklens.coreference.metrics import ratio
 from linklens.coreference.statistics import differences
 from linklens.errors import require_choice
-from linklens.reports.heads import head_view
-from linklens.reports.table import Table, number, title_of
+from linklens.reports.head_view import head_view, interval_note
+from linklens.reports.table import Table, in_sentence, number, title_of
 from linklens.store.attachments import Combination
 from linklens.store.runs import Run
 from linklens.studies.combine import held_out_on
@@ -45,16 +46,14 @@ def combination_table(
     rows = [
         {
             "method": METHODS[combination.meta.method],
-            "heads": f"top {combination.meta.top}"
-            if combination.meta.top
-            else ", ".join(head.label for head in combination.meta.heads),
+            "heads": combination.which,
             **{name: combination.score(name) for name in ("link_f1", "conll_f1", measure)},
-            **{field: float(getattr(found, field)[n]) for field in ("difference", "low", "high")},
+            **found.of(n),
         }
         for n, combination in enumerate(combinations)
     ]
     about = f"Difference in {difference_title(run, measure, baseline)}; chosen on {held_out_on(run)}"
-    return Table(rows, f"{about}; {run.caption}")
+    return Table(rows, f"{about}. {interval_note(rows)} {run.caption}")
 
 
 def combination_report(
@@ -69,6 +68,7 @@ def combination_report(
         "chosen_on": held_out_on(run) if len(meta.fold_heads) > 1 else None,
         **{name: number(combination.score(name)) for name in counted_measures()},
         "heads": [str(head) for head in meta.heads],
+        "ranked_by": meta.ranked_by if meta.top else None,
         "folds": [
             {"books": sorted(set(books[combination.fold_of == fold].tolist())), "heads": [str(head) for head in heads]}
             for fold, heads in enumerate(meta.fold_heads)
@@ -122,9 +122,10 @@ def combination_finding(run: Run, combinations: Sequence[Combination], measure: 
     }
     by_method = {combination.meta.method: combination.score(measure) for combination in combinations}
     scores = ", ".join(f"{by_method[method]:.3f} {phrase}" for method, phrase in phrases.items() if method in by_method)
+    meta = combinations[0].meta
+    named = list_heads(meta.heads)
     which = (
-        f"The top {top} heads"
-        if (top := combinations[0].meta.top)
-        else f"These {len(combinations[0].meta.heads)} heads"
+        f"The top {meta.top} heads by {in_sentence(meta.ranked_by)}" if meta.top else f"These {len(meta.heads)} heads"
     )
-    return f"{which} together reach {title_of(measure)} {scores}; the best head alone has {view.value(view.best):.3f}."
+    alone = f"the best head alone has {view.value(view.best):.3f}"
+    return f"{which} ({named}) together reach {title_of(measure)} {scores}; {alone}."

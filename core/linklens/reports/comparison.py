@@ -9,8 +9,8 @@ from linklens.coreference.measures import counted_measures
 from linklens.coreference.statistics import differences
 from linklens.errors import LinklensError, require_choice
 from linklens.models import short_name
-from linklens.reports.heads import head_view
-from linklens.reports.table import Table, title_of
+from linklens.reports.head_view import head_view, interval_note
+from linklens.reports.table import Table, in_sentence, title_of
 from linklens.store.runs import Run
 from linklens.studies.combine import stored_combinations
 
@@ -71,11 +71,12 @@ def comparison_table(runs: Sequence[Run], measure: str = "conll_f1") -> Table:
             "depth": relative_depth(view.run, view.best.layer),
             measure: view.value(view.best),
             "held_out": view.held_out,
-            **{field: float(getattr(found, field)[n]) if n else None for field in ("difference", "low", "high")},
+            **(found.of(n) if n else dict.fromkeys(found.of(n))),
         }
         for n, (name, view) in enumerate(zip(run_names(runs), views, strict=True))
     ]
-    return Table(rows, " | ".join(run.caption for run in runs))
+    about = f"Each model's best head by {in_sentence(measure)}, and its difference from the first model's."
+    return Table(rows, f"{about} {interval_note(rows)} {' | '.join(run.caption for run in runs)}")
 
 
 def comparison_finding(runs: Sequence[Run], measure: str = "conll_f1") -> str:
@@ -103,7 +104,7 @@ def agreement(first: Run, second: Run, measure: str = "conll_f1") -> dict[str, A
 
 
 def paper_table(run: Run) -> Table:
-    oracles = [one for one in stored_combinations(run) if (one.meta.method, one.meta.top) == ("oracle", 5)]
+    oracles = [one for one in stored_combinations(run) if (one.meta.method, one.which) == ("oracle", "top 5")]
     oracle = (oracles[0].score("link_f1"), oracles[0].score("conll_f1")) if oracles else (None, None)
     links, clusters = head_view(run, "link_f1"), head_view(run)
     ours = [(links.value(system), clusters.value(system)) for system in ("rules", clusters.best)]

@@ -1,162 +1,33 @@
-"""A run's heads against its baselines."""
+"""A whole run as JSON, and one head's profile."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
-from linklens.arrays import Floats, Ints
+from linklens.arrays import Floats
 from linklens.coreference.baselines import BASELINES, baseline_links
-from linklens.coreference.head_scores import CORRELATIONS, HABITS, WEIGHT_BINS
+from linklens.coreference.head_scores import HABITS, WEIGHT_BINS
 from linklens.coreference.links import Head
-from linklens.coreference.measures import MEASURES, counted_measures, is_correlation, score
-from linklens.coreference.metrics import COUNTS, link_counts, ratio
+from linklens.coreference.measures import counted_measures, score
+from linklens.coreference.metrics import link_counts, ratio
 from linklens.coreference.slices import SLICES
-from linklens.coreference.statistics import Differences, differences, held_out_best
+from linklens.coreference.statistics import differences
 from linklens.corpora.passage import Passage
-from linklens.errors import LinklensError, require_choice
-from linklens.reports.table import Table, number, title_of
+from linklens.errors import log
+from linklens.reports.head_view import ANAPHORS, head_view, interval_note
+from linklens.reports.table import Table, number
 from linklens.store.runs import Run
 
-ANAPHORS = COUNTS.index("anaphors")
+ENGLISH_ONLY = "Pronouns, names and nominals are told apart by rules for English only, as is the rules baseline."
+# English prose has ten times this.
+_FEW_PRONOUNS = 0.03
 _HABIT_LABELS = {
     "nearest": "Picks the nearest mention",
     "same_string": "Picks the same string",
     "first_mention": "Picks the entity's first mention",
     "mention_share": "Attention on mentions",
 }
-
-
-@dataclass(frozen=True)
-class HeadView:
-    """One measure of every head, on one slice, beside one baseline or none."""
-
-    run: Run
-    measure: str
-    baseline: str | None
-    slice: str
-
-    @cached_property
-    def counts(self) -> Floats:
-        return self.run.scores.counts_in(self.slice)
-
-    @property
-    def anaphors(self) -> int:
-        return int(self.counts[ANAPHORS, :, 0].sum())
-
-    @cached_property
-    def values(self) -> Floats:
-        """For the heads and then, unless it is a correlation, the baselines."""
-        if is_correlation(self.measure):
-            return self.run.scores.correlations[CORRELATIONS.index(self.measure)]
-        return score(self.counts.sum(axis=1), self.measure)
-
-    @property
-    def head_values(self) -> Floats:
-        return self.values[: len(self.run.heads)]
-
-    def value(self, system: Head | str) -> float:
-        return float(self.values[self.run.index(system)])
-
-    @cached_property
-    def ranking(self) -> Ints:
-        return np.argsort(-self.head_values, kind="stable")
-
-    @property
-    def best(self) -> Head:
-        return self.run.heads[self.ranking[0]]
-
-    @cached_property
-    def differences(self) -> Differences | None:
-        if self.baseline is None:
-            return None
-        heads = self.counts[:, :, : len(self.run.heads)]
-        return differences(heads, self.counts[:, :, self.run.index(self.baseline)], self.measure)
-
-    @cached_property
-    def held_out(self) -> float | None:
-        books = self.run.books
-        if is_correlation(self.measure) or len(set(books)) < 2:
-            return None
-        return held_out_best(self.counts[:, :, : len(self.run.heads)], books, self.measure)[0]
-
-    @property
-    def title(self) -> str:
-        title = title_of(self.measure) + (f" minus {self.baseline}" if self.baseline else "")
-        return title if self.slice == "all" else f"{title}: {SLICES[self.slice].lower()}"
-
-    @property
-    def source(self) -> str:
-        return f"{self.title}; {self.run.caption}"
-
-    def finding(self) -> str:
-        if not self.anaphors:
-            return "No anaphor of this run is in this slice."
-        where = "" if self.slice == "all" else f"On the {self.anaphors:,} anaphors of this slice, "
-        said = f"{where}{self.best.label} leads with {title_of(self.measure)} {self.value(self.best):.3f}"
-        if self.held_out is not None:
-            said += f" ({self.held_out:.3f} when the head is chosen on other books)"
-        if self.baseline is None or self.differences is None:
-            return said + "."
-        said += f", against {self.value(self.baseline):.3f} for the {self.baseline} baseline"
-        if not self.differences.tested:
-            return f"{said}; the passages are too few to say which heads really beat it."
-        beating = int(self.differences.beats.sum())
-        return f"{said}; {beating or 'none'} of the {len(self.run.heads)} heads beat it by more than chance."
-
-    @cached_property
-    def table(self) -> Table:
-        """Best first."""
-        totals = self.counts.sum(axis=1)
-        beside = {name: score(totals, name) for name in (("conll_f1", "link_f1") if self.slice == "all" else ())}
-        columns: dict[str, list[Any]] = {
-            name: [number(value) for value in values.tolist()]
-            for name, values in ({self.measure: self.values} | beside).items()
-        }
-        if found := self.differences:
-            columns |= {"difference": found.difference.tolist(), "low": found.low.tolist(), "high": found.high.tolist()}
-            columns["beats_baseline"] = found.beats.tolist() if found.tested else [None] * len(found.beats)
-        rows = [
-            {"head": self.run.heads[n].label} | {name: values[n] for name, values in columns.items()}
-            for n in self.ranking
-        ]
-        return Table(rows, self.source)
-
-    def report(self) -> dict[str, Any]:
-        described = {"measure": self.measure, "baseline": self.baseline, "slice": self.slice, "anaphors": self.anaphors}
-        return described | {"best": str(self.best), "held_out": self.held_out, "heads": self.table.rows}
-
-    def baseline_table(self) -> Table:
-        totals = self.counts.sum(axis=1)
-        names = [*dict.fromkeys(["conll_f1", "link_f1", self.measure])] if self.slice == "all" else ["link_f1"]
-        scores = {name: score(totals, name) for name in names if not is_correlation(name)}
-        rows = [
-            {"system": name} | {measure: float(values[self.run.index(name)]) for measure, values in scores.items()}
-            for name in self.run.baselines
-        ]
-        median = {"system": "median head"} | {m: float(np.median(v[: len(self.run.heads)])) for m, v in scores.items()}
-        return Table([*rows, median], self.source)
-
-
-def check_view(measure: str = "conll_f1", baseline: str | None = "rules", slice_name: str = "all") -> None:
-    require_choice(measure, MEASURES, "There is no measure")
-    require_choice(baseline or "rules", BASELINES, "There is no baseline")
-    require_choice(slice_name, SLICES, "There is no slice")
-
-
-def head_view(run: Run, measure: str = "conll_f1", baseline: str | None = "rules", slice_name: str = "all") -> HeadView:
-    """A slice is scored by link F1 whatever is asked for, and a correlation has no baseline."""
-    check_view(measure, baseline, slice_name)
-    measure = measure if slice_name == "all" else "link_f1"
-    baseline = None if is_correlation(measure) else baseline
-    if measure not in run.measures or slice_name not in run.slices or baseline not in (None, *run.baselines):
-        raise LinklensError(run.gaps)
-    return _remembered_view(run, measure, baseline, slice_name)
-
-
-_remembered_view = lru_cache(maxsize=64)(HeadView)
 
 
 def _baseline_report(totals: Floats, passages: int) -> dict[str, Any]:
@@ -200,10 +71,21 @@ def slice_table(run: Run, head: Head, baseline: str = "rules") -> Table:
                     "anaphors": int(own[ANAPHORS].sum()),
                     "link_f1": float(score(own.sum(axis=1), "link_f1")),
                     baseline: float(score(other.sum(axis=1), "link_f1")),
-                    **{field: float(getattr(found, field)[0]) for field in ("difference", "low", "high")},
+                    **found.of(0),
                 }
             )
-    return Table(rows, f"{head.label}; {run.caption}")
+    return Table(rows, f"Link F1 of {head.label} and of {baseline} by slice. {interval_note(rows)} {run.caption}")
+
+
+def language_warning(run: Run) -> str:
+    """Empty if the text seems to be English."""
+    pronouns = run.scores.counts_in("pronoun")[ANAPHORS, :, 0].sum()
+    if pronouns >= _FEW_PRONOUNS * run.anaphors:
+        return ""
+    return (
+        f"{pronouns:.0f} of the {run.anaphors:,} anaphors are English pronouns. {ENGLISH_ONLY} "
+        "In another language a pronoun counts as a nominal or a name."
+    )
 
 
 def habit_table(run: Run, head: Head, slice_name: str = "all") -> Table:
@@ -245,6 +127,8 @@ def calibration_table(run: Run, head: Head, slice_name: str = "all") -> Table:
 
 def profile(run: Run, head: Head, slice_name: str = "all") -> dict[str, Table]:
     slice_name = head_view(run, slice_name=slice_name).slice
+    if warning := language_warning(run):
+        log.warning(warning)
     return {
         "slices": slice_table(run, head),
         "habits": habit_table(run, head, slice_name),

@@ -46,11 +46,12 @@ def places(run: Run) -> dict[str, str]:
     return named
 
 
-def opening_words(text: str) -> str:
-    start = " ".join(text[: 10 * _OPENING_CHARACTERS].split())
-    if len(start) <= _OPENING_CHARACTERS:
+def opening_words(text: str, length: int = _OPENING_CHARACTERS) -> str:
+    """Cut between words, where there is a space to cut at."""
+    start = " ".join(text[: 10 * length].split())
+    if len(start) <= length:
         return start
-    return (start[:_OPENING_CHARACTERS].rpartition(" ")[0] or start[:_OPENING_CHARACTERS]) + "…"
+    return (start[: length + 1].rpartition(" ")[0] or start[:length]) + "…"
 
 
 def entity_names(passage: Passage) -> dict[int, str]:

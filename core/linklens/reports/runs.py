@@ -1,9 +1,18 @@
 """The list of stored runs."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
 
 from linklens.reports.table import Table
 from linklens.store.runs import Run
+
+
+def local_time(moment: str) -> str:
+    """A stored time to the minute, in this machine's zone."""
+    with suppress(ValueError):
+        return f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}"
+    return moment
 
 
 def run_table(runs: Sequence[Run]) -> Table:

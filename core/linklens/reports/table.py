@@ -18,8 +18,12 @@ from linklens.files import write_atomically
 if TYPE_CHECKING:
     import pandas as pd
 
-# What tabulate's escaping leaves, and LaTeX would misread.
-_LATEX = str.maketrans({"|": r"\textbar{}", "[": "{[}", "*": "{*}", "±": r"$\pm$", "³": r"$^3$", "−": "$-$"})
+# What tabulate's escaping leaves, and LaTeX would misread or refuse.
+_LATEX = str.maketrans(
+    {"|": r"\textbar{}", "[": "{[}", "*": "{*}", "±": r"$\pm$", "³": r"$^3$", "−": "$-$", "≈": r"$\approx$"}
+)
+# Letters and marks beyond those that pdfLaTeX sets with its usual fonts.
+_NOT_IN_PDFLATEX = re.compile(r"[^\x00-\x7f¡£§©°¿À-ÏÑ-Ýß-ïñ-ýÿĆćČčĚěĞğİıŁłŃńŇňŐőŒœŘřŚśŞşŠšŮůŰűŹ-ž–—‘’“”•…€→]")
 _TITLES = {"f1": "F1", "mrr": "MRR", "low": "95% low", "high": "95% high"}
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _SIGNED = ("difference", "change", "excess")
@@ -29,6 +33,10 @@ def title_of(column: str) -> str:
     if column in MEASURES:
         return MEASURES[column].title
     return _TITLES.get(column) or column[:1].upper() + column[1:].replace("_", " ")
+
+
+def in_sentence(measure: str) -> str:
+    return title_of(measure).replace("Link", "link").replace("Weighted", "weighted")
 
 
 def number(value: float) -> float | None:
@@ -95,8 +103,15 @@ class Table:
         return self._render("html")
 
     def to_latex(self) -> str:
-        comment = f"% {' '.join(self.source.split())}\n% Needs \\usepackage{{booktabs}}."
-        return f"{comment}\n{self._render('latex_booktabs').translate(_LATEX)}\n"
+        """A character that would stop pdfLaTeX is wrapped in a macro: a box there, and itself in XeTeX or LuaTeX."""
+        body, wrapped = _NOT_IN_PDFLATEX.subn(r"\\anychar{\g<0>}", self._render("latex_booktabs").translate(_LATEX))
+        lines = [f"% {_CONTROLS.sub(' ', self.source)}", r"% Needs \usepackage{booktabs}."]
+        if wrapped:
+            lines += [
+                "% Some characters need XeLaTeX or LuaLaTeX and a font that has them. pdfLaTeX prints a box for each.",
+                r"\providecommand{\anychar}[1]{\ifdefined\Umathchar #1\else\fbox{?}\fi}",
+            ]
+        return "\n".join([*lines, body, ""])
 
     def save(self, path: Path) -> None:
         writers = {".csv": self.to_csv, ".tex": self.to_latex}

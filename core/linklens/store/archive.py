@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from linklens import settings
 from linklens.coreference.links import Head
-from linklens.corpora.load import PUBLIC
+from linklens.corpora.load import PUBLIC, name_elsewhere
 from linklens.errors import DamagedFileError, LinklensError, first_line
 from linklens.files import UNREADABLE, pack, unpack, write_atomically
 from linklens.keys import KEY
@@ -47,8 +47,9 @@ def _members(run: Run, heads: Sequence[Head] | None, others: OtherHeads, *, smal
     own = [path for name in (SCORES_FILE, PASSAGES_FILE) if (path := run.folder / name).is_file()]
     for path in [*own, *(path for kind in KINDS for path in attachment_paths(run, kind))]:
         header, arrays = unpack(path)  # so that a damaged file is named here, and not where the copy is opened
-        data = pack(header, arrays, zipfile.ZIP_LZMA) if small else path.read_bytes()
-        yield f"runs/{run.key}/{path.name}", data
+        if path.name == SCORES_FILE:
+            header["corpus"]["name"] = name_elsewhere(run.corpus)
+        yield f"runs/{run.key}/{path.name}", pack(header, arrays, zipfile.ZIP_LZMA if small else zipfile.ZIP_DEFLATED)
 
 
 def _with_runners_up(copies: Sequence[StoredLinks], heads: Sequence[Head]) -> StoredLinks | None:

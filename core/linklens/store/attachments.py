@@ -11,7 +11,8 @@ from linklens import settings
 from linklens.arrays import Floats, Ints
 from linklens.coreference.combination import METHODS
 from linklens.coreference.effects import OUTCOMES, Effect, effects
-from linklens.coreference.measures import score
+from linklens.coreference.links import list_heads
+from linklens.coreference.measures import MEASURES, USUAL_MEASURE, score
 from linklens.coreference.metrics import COUNTS
 from linklens.errors import DamagedFileError, log
 from linklens.files import Stamp, stamp, write_atomically
@@ -45,9 +46,15 @@ class Combination:
     shared_errors: Ints  # (heads, heads)
 
     @property
+    def which(self) -> str:
+        if not self.meta.top:
+            return list_heads(self.meta.heads)
+        by = "" if self.meta.ranked_by == USUAL_MEASURE else f" by {MEASURES[self.meta.ranked_by].title}"
+        return f"top {self.meta.top}{by}"
+
+    @property
     def title(self) -> str:
-        which = f"the top {self.meta.top}" if self.meta.top else ", ".join(map(str, self.meta.heads))
-        return f"{METHODS[self.meta.method]} of {which}"
+        return f"{METHODS[self.meta.method]} of {'the ' if self.meta.top else ''}{self.which}"
 
     def score(self, measure: str) -> float:
         return float(score(self.counts.sum(axis=1, dtype=np.float64), measure))

@@ -154,14 +154,15 @@ class LinkStore:
         """Every head, as the scan wrote it. Shipped weights are rounded, so scores are never made from them."""
         return next((copy for copy in self.copies(input_key, Detail.EXACT) if len(copy.links.heads) == heads), None)
 
-    def holding(self, heads: Sequence[Head], input_keys: Sequence[str]) -> list[bool]:
-        """Which inputs have these heads' first choices. No links are read."""
+    def holding(self, heads: Sequence[Head], input_keys: Sequence[str], *, runners_up: bool = False) -> list[bool]:
+        """Which inputs have these heads' first choices, or their runners-up too. No links are read."""
         wanted, asked, found = frozenset(heads), set(input_keys), set()
         for root in settings.result_roots():
             with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self.folder(root)) as entries:
                 for entry in entries:
                     input_key = entry.name.partition(".")[0]
-                    if input_key in asked and wanted <= _heads_in(entry.path, stamp(entry)):
+                    is_enough = not (runners_up and entry.name.endswith(FIRST_CHOICES_SUFFIX))
+                    if is_enough and input_key in asked and wanted <= _heads_in(entry.path, stamp(entry)):
                         found.add(input_key)
         return [input_key in found for input_key in input_keys]
 

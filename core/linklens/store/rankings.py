@@ -11,7 +11,7 @@ from linklens.arrays import Floats, Ints
 from linklens.citations.statistics import Paired, paired, topic_interval
 from linklens.citations.xts import RANK_MEASURES, WIDTHS
 from linklens.errors import DamagedFileError, log
-from linklens.files import write_atomically
+from linklens.files import unwritable, write_atomically
 from linklens.store.layout import Layout
 from linklens.store.schema import RankingMeta
 
@@ -64,16 +64,29 @@ def pool(rankings: Sequence[Ranking]) -> Ranking:
     )
 
 
+def _stored_in(root: Path) -> Iterator[tuple[Path, Ranking]]:
+    for path in sorted(root.glob("citations/*.npz"), key=lambda path: -path.stat().st_mtime_ns):
+        try:
+            meta, arrays, _ = _LAYOUT.read(path)
+            _LAYOUT.check_sizes(arrays, path, citance=sum(topic.citances for topic in meta.topics))
+            yield path, Ranking(meta, **arrays)
+        except DamagedFileError as error:
+            log.warning(f"{error} It is left out until it is computed again.")
+
+
 def stored_rankings() -> Iterator[Ranking]:
     """The user's first, newest first, then the shipped ones."""
-    for root in settings.result_roots():
-        for path in sorted(root.glob("citations/*.npz"), key=lambda path: -path.stat().st_mtime_ns):
+    return (ranking for root in settings.result_roots() for _, ranking in _stored_in(root))
+
+
+def delete_ranker(name: str, *, keeping_file: str | None = None) -> None:
+    """The user's own results of this name, except those scored from the file of that key."""
+    for path, ranking in list(_stored_in(settings.cache_dir())):
+        if ranking.meta.ranker == name and (keeping_file is None or ranking.meta.file_key != keeping_file):
             try:
-                meta, arrays, _ = _LAYOUT.read(path)
-                _LAYOUT.check_sizes(arrays, path, citance=sum(topic.citances for topic in meta.topics))
-                yield Ranking(meta, **arrays)
-            except DamagedFileError as error:
-                log.warning(f"{error} It will be computed again.")
+                path.unlink(missing_ok=True)
+            except OSError as error:
+                raise unwritable(path, error) from error
 
 
 def save_ranking(ranking: Ranking, root: Path | None = None) -> None:

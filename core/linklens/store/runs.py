@@ -1,7 +1,7 @@
 """A run: one model's scores on one corpus, with where they came from. A folder under runs/."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import compress
@@ -12,19 +12,20 @@ from linklens.arrays import Arrays, Floats
 from linklens.coreference.baselines import BASELINES
 from linklens.coreference.head_scores import CORRELATIONS, HABITS, TALLIES, WEIGHT_BINS, Scores
 from linklens.coreference.links import Head
-from linklens.coreference.measures import MEASURES
+from linklens.coreference.measures import MEASURES, USUAL_MEASURE
 from linklens.coreference.metrics import COUNTS, LINK_COUNTS
 from linklens.coreference.slices import SLICES
 from linklens.coreference.statistics import rank_systems
 from linklens.corpora.load import LABELS, PUBLIC
 from linklens.corpora.passage import Passage
-from linklens.errors import LinklensError, log
+from linklens.errors import DamagedFileError, LinklensError, log
 from linklens.files import Stamp, stamp, unwritable, write_atomically
 from linklens.models import ModelRef, short_name
 from linklens.store.layout import Layout
 from linklens.store.links import LinkStore
 from linklens.store.passages import PASSAGES_FILE, pack_passages
 from linklens.store.schema import RunMeta, ScanOptions
+from linklens.store.uploads import DRAFT_FILE, drafted_inputs, find_upload, reference_to, remove_upload
 
 SCORES_FILE = "scores.npz"
 SCORES_LAYOUT = Layout(
@@ -167,12 +168,17 @@ class Run:
         return f"{short_name(self.model.name)} on {short_name(self.corpus)}"
 
     @property
+    def model_caption(self) -> str:
+        return (
+            f"{short_name(self.model.name) if self.model.is_folder else self.model.name} @ {self.model.revision[:14]}"
+        )
+
+    @property
     def caption(self) -> str:
         """What an export says of its source."""
         options = ", ".join(f"{name} {value}" for name, value in self.options if value is not None)
         return (
-            f"{short_name(self.model.name) if self.model.is_folder else self.model.name} @ {self.model.revision[:14]}; "
-            f"{short_name(self.corpus)}, {len(self.ids)} passages ({self.labels}); {options}; "
+            f"{self.model_caption}; {short_name(self.corpus)}, {len(self.ids)} passages ({self.labels}); {options}; "
             f"Linklens {self.meta.provenance.linklens}, run {self.key}"
         )
 
@@ -192,7 +198,10 @@ class Run:
 
     @cached_property
     def ranked_heads(self) -> list[Head]:
-        return [self.heads[index] for index in rank_systems(self.head_counts)]
+        return self.ranked_by(USUAL_MEASURE)
+
+    def ranked_by(self, measure: str) -> list[Head]:
+        return [self.heads[index] for index in rank_systems(self.head_counts, measure)]
 
 
 def save_run(key: str, meta: RunMeta, scores: Scores, passages: Sequence[Passage]) -> Run:
@@ -222,6 +231,16 @@ def list_runs() -> list[Run]:
     return list(runs.values())
 
 
+def with_scores(runs: Iterable[Run]) -> Iterator[Run]:
+    """Listing reads only a run's header. One whose scores then turn out to be damaged is named and passed over."""
+    for run in runs:
+        try:
+            if run.scores:
+                yield run
+        except DamagedFileError as error:
+            log.warning(f"{error} So {run.title} is left out until it is scanned again.")
+
+
 def get_run(key: str) -> Run:
     matches = [run for run in list_runs() if key and run.key.startswith(key.lower())]
     if len(matches) != 1:
@@ -232,16 +251,20 @@ def get_run(key: str) -> Run:
 
 
 def delete_run(run: Run) -> None:
-    """Its links go too, except those that another run uses."""
+    """Its links and its uploaded corpus go too, except what another run or a labelled text uses."""
     if run.shipped:
         raise LinklensError(f"{run.title} is shipped with Linklens and cannot be deleted.")
-    others = [other for other in list_runs() if other.key != run.key and other.link_store == run.link_store]
-    used = {key for other in others for key in other.input_keys}
+    others = [other for other in list_runs() if other.key != run.key]
+    used = {key for other in others if other.link_store == run.link_store for key in other.input_keys}
+    corpus = Path(run.corpus)
+    is_upload = corpus == find_upload(reference_to(corpus)) and corpus.name != DRAFT_FILE
     try:
-        (run.folder / SCORES_FILE).unlink()
-        for folder in [run.folder, *settings.steps_dir().glob(f"{run.key}-*")]:
+        (run.folder / SCORES_FILE).unlink(missing_ok=True)
+        for folder in [*run.folder.parent.glob(run.key), *settings.steps_dir().glob(f"{run.key}-*")]:
             shutil.rmtree(folder)
-        for key in set(run.input_keys) - used:
+        for key in set(run.input_keys) - used - drafted_inputs():
             run.link_store.delete(key)
+        if is_upload and all(other.corpus != run.corpus for other in others):
+            remove_upload(corpus)
     except OSError as error:
         raise unwritable(run.folder, error) from error

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 from importlib.metadata import version
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -19,6 +19,7 @@ from pydantic import (
 from linklens import settings
 from linklens.coreference.combination import METHODS
 from linklens.coreference.links import Head, parse_head
+from linklens.coreference.measures import MEASURES, USUAL_MEASURE
 from linklens.corpora.load import LABELS
 from linklens.corpora.scisumm import SETS
 from linklens.errors import DamagedFileError, LinklensError
@@ -71,10 +72,16 @@ class LinksMeta(Record):
     rounded: bool = False
 
 
+class ModelSize(Record):
+    parameters: int
+    file_bytes: int
+
+
 class ModelMeta(Record):
     name: str
     revision: str
     family: str
+    size: ModelSize | None = None
     layers: PositiveInt
     heads: PositiveInt  # in each layer
 
@@ -142,6 +149,7 @@ class CombinationMeta(Record):
     key: Key
     method: Annotated[str, _one_of(*METHODS)]
     top: int | None  # None where the user named the heads
+    ranked_by: Annotated[str, _one_of(*MEASURES)] = USUAL_MEASURE
     heads: list[HeadName]  # with `top`, the best on all books: the ones to take to new text
     fold_heads: list[list[HeadName]]  # the heads that each fold was scored with
     provenance: Provenance
@@ -173,11 +181,24 @@ class RankingMeta(Record):
     ranker: str
     method: int | None = None  # None for a user's own scores
     file: str | None = None  # where those came from
+    file_key: str | None = None  # of its contents
     encoder: ModelRef | None  # the model that the ranker used
     set: Annotated[str, _one_of(*SETS)]
     data: str
     topics: list[TopicMeta]
     provenance: Provenance
+
+
+WorkKind = Literal["text", "paper"]
+
+
+class Work(Record):
+    id: Key
+    kind: WorkKind
+    title: str
+    state: dict[str, str]  # what its page's address holds
+    uploads: list[str]
+    changed: str
 
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)

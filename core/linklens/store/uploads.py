@@ -2,21 +2,54 @@
 
 import hashlib
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from linklens import settings
+from linklens.corpora.load import load_corpus
+from linklens.errors import LinklensError
 from linklens.files import write_atomically
-from linklens.keys import digest
+from linklens.keys import KEY, digest
+
+DRAFT_FILE = "your-text.jsonl"
+# An upload's folder and name, by which an address or a piece of work refers to it.
+REFERENCE = rf"{KEY}/[\w-][\w.-]{{0,99}}"
 
 
-def upload_path(key: str, name: str) -> Path:
-    return settings.cache_dir() / "uploads" / key / name
+def uploads_dir() -> Path:
+    return settings.cache_dir() / "uploads"
 
 
 def save_upload(name: str, data: bytes) -> Path:
     """The folder is named after the contents, so the same file gives the same run."""
-    safe = re.sub(r"[^\w.-]+", "_", re.split(r"[/\\]", name)[-1]).strip(".")[-100:] or "upload"
-    path = upload_path(digest(hashlib.sha256(data).hexdigest()), safe)
+    safe = re.sub(r"[^\w.-]+", "_", re.split(r"[/\\]", name)[-1])
+    safe = safe.encode()[-100:].decode(errors="ignore").strip(".") or "upload"  # file systems count bytes
+    path = uploads_dir() / digest(hashlib.sha256(data).hexdigest()) / safe
     if not path.exists():
         write_atomically(path, data)
     return path
+
+
+def reference_to(upload: Path) -> str:
+    return f"{upload.parent.name}/{upload.name}"
+
+
+def find_upload(reference: str | None) -> Path | None:
+    """None if it is gone, or if this is no reference to an upload."""
+    path = uploads_dir() / reference if reference and re.fullmatch(REFERENCE, reference) else None
+    return path if path and path.is_file() else None
+
+
+def remove_upload(upload: Path) -> None:
+    upload.unlink(missing_ok=True)
+    with suppress(OSError):  # the same contents may be there under another name
+        upload.parent.rmdir()
+
+
+def drafted_inputs() -> set[str]:
+    """The input keys of every text that was labelled in the dashboard. Their links belong to no run."""
+    keys = set()
+    for draft in uploads_dir().glob(f"*/{DRAFT_FILE}"):
+        with suppress(LinklensError):
+            keys |= {passage.input_key for passage in load_corpus(draft).passages}
+    return keys

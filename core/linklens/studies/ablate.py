@@ -14,6 +14,7 @@ from linklens.arrays import Arrays, Bools, Floats, Ints
 from linklens.coreference.anaphors import is_anaphor, is_right
 from linklens.coreference.effects import OUTCOMES
 from linklens.coreference.links import Head, PassageLinks, parse_heads
+from linklens.coreference.measures import USUAL_MEASURE, check_ranking
 from linklens.corpora.passage import Passage
 from linklens.corpora.prepare import cut_to_fit, evenly_spaced
 from linklens.errors import LinklensError, log
@@ -25,7 +26,7 @@ from linklens.store.runs import Run
 from linklens.store.schema import AblationMeta, provenance
 from linklens.studies.linking import open_run_model
 from linklens.studies.requests import Flag
-from linklens.studies.run_request import Heads, RunRequest
+from linklens.studies.run_request import Heads, RankBy, RunRequest
 from linklens.studies.texts import passages_of
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ USUAL_HEADS = 5
 @dataclass(frozen=True, kw_only=True)
 class AblateRequest(RunRequest[Ablation]):
     heads: Heads = None
+    rank_by: RankBy = USUAL_MEASURE
     mode: Annotated[str, Flag("Replace a head's output by its mean, or by zero.")] = "mean"
     draws: Annotated[int, Flag("Sets of random heads to compare with.")] = 5
     sample: Annotated[int | None, Flag("Only N passages, evenly spaced.")] = None
@@ -50,17 +52,24 @@ class AblateRequest(RunRequest[Ablation]):
 
     def _check(self) -> None:
         parse_heads(self.heads or "")
+        check_ranking(self.rank_by)
         if self.mode not in MODES:
             raise LinklensError(f"--mode must be mean or zero, not {self.mode!r}.")
         for field, least in {"draws": 2, "sample": 1, "max_tokens": 32, "seed": 0}.items():
             if (value := getattr(self, field)) is not None and value < least:
                 raise LinklensError(f"--{field.replace('_', '-')} must be at least {least}, not {value}.")
 
+    def _heads(self, run: Run) -> list[Head]:
+        return run.ranked_by(self.rank_by)[:USUAL_HEADS] if self.heads is None else parse_heads(self.heads, run.shape)
+
+    def key(self, run: Run) -> str:
+        """Of its result."""
+        options = self.mode, self.draws, self.sample, self.max_tokens, self.seed
+        return digest(ABLATION_METHOD, sorted(self._heads(run)), *options)
+
     def _on(self, run: Run) -> Ablation:
-        heads = run.ranked_heads[:USUAL_HEADS] if self.heads is None else parse_heads(self.heads, run.shape)
-        key = digest(ABLATION_METHOD, sorted(heads), self.mode, self.draws, self.sample, self.max_tokens, self.seed)
-        stored = [] if self.scan.force else read_ablations(run, key)
-        return stored[0] if stored else _ablate(self, run, heads, key)
+        stored = [] if self.scan.force else read_ablations(run, self.key(run))
+        return stored[0] if stored else _ablate(self, run, self._heads(run), self.key(run))
 
 
 def random_controls(heads: Sequence[Head], heads_per_layer: int, draws: int, seed: int) -> list[list[Head]]:

@@ -1,5 +1,6 @@
 """The citation experiment: every ranker on every set, leaving out the topic being scored."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -13,6 +14,7 @@ from linklens.arrays import Arrays, Floats
 from linklens.citations import trec
 from linklens.citations.catalogue import CHANCE, DEFAULT_ENCODER, RANKERS, ranker_class
 from linklens.citations.xts import CUTOFFS, chance, first_hits, measures_of, order_of
+from linklens.corpora.decoding import read_bytes
 from linklens.corpora.download import is_downloaded
 from linklens.corpora.scisumm import SETS, Topic, load_topics
 from linklens.errors import LinklensError, chosen_names, log
@@ -20,7 +22,7 @@ from linklens.files import load_or_compute, prepare_folder
 from linklens.keys import digest
 from linklens.models import ModelRef, canonical_name, resolve
 from linklens.progress import track
-from linklens.store.rankings import POOLED, Ranking, pool, save_ranking, stored_rankings
+from linklens.store.rankings import POOLED, Ranking, delete_ranker, pool, save_ranking, stored_rankings
 from linklens.store.schema import RankingMeta, TopicMeta, provenance
 from linklens.studies.requests import Flag, Force, Request
 
@@ -31,13 +33,22 @@ Results = dict[str, dict[str, Ranking]]  # by set, then by ranker
 
 
 @dataclass(frozen=True)
+class Upload:
+    """What became of a run file."""
+
+    ranker: str
+    sets: list[str]
+    notes: list[str]  # on what it left unranked, and what it replaced
+
+
+@dataclass(frozen=True)
 class Evaluation:
     results: Results
-    notes: list[str]  # on what the run files left unranked
+    uploads: list[Upload]
 
 
 @dataclass(frozen=True, kw_only=True)
-class CitationsRequest(Request[list[str]]):
+class CitationsRequest(Request[list[Upload]]):
     sets: Annotated[str | None, Flag(f"{', '.join(SETS)}. Default: all.")] = None
     rankers: Annotated[str | None, Flag(f"{', '.join(RANKERS)}. Default: all.")] = None
     run_files: Annotated[tuple[Path, ...], Flag("Your own scores as a TREC run file. Repeatable.", "--run")] = ()
@@ -47,8 +58,8 @@ class CitationsRequest(Request[list[str]]):
     def perform(self) -> Evaluation:
         return _Experiment(self).evaluate()
 
-    def answer(self) -> list[str]:
-        return self.perform().notes
+    def answer(self) -> list[Upload]:
+        return self.perform().uploads
 
 
 def _current_rankings() -> list[Ranking]:
@@ -89,15 +100,17 @@ class _Experiment:
 
     def evaluate(self) -> Evaluation:
         uploaded = [one.meta.ranker for one in self._stored if one.meta.ranker not in RANKERS]
-        rankings, notes = list[Ranking](), list[str]()
+        rankings, uploads = list[Ranking](), list[Upload]()
         for name in chosen_names(self._request.rankers, [*RANKERS, *uploaded], "ranker"):
             rankings += self._of_ranker(name)
         for path in self._request.run_files:
-            rankings += self._of_run_file(path, notes)
-        for note in notes:
-            log.warning(note)
+            scored, notes = self._of_run_file(path)
+            uploads.append(Upload(scored[0].meta.ranker, [one.meta.set for one in scored], notes))
+            rankings = [one for one in rankings if one.meta.ranker != uploads[-1].ranker] + scored
+            for note in notes:
+                log.warning(note)
         results = {name: {one.meta.ranker: one for one in rankings if one.meta.set == name} for name in self._sets}
-        return Evaluation({name: found for name, found in results.items() if found}, notes)
+        return Evaluation({name: found for name, found in results.items() if found}, uploads)
 
     def _of_ranker(self, name: str) -> list[Ranking]:
         if name not in RANKERS:
@@ -149,10 +162,12 @@ class _Experiment:
         ]
         return self._store(folds, set_name, key=key, ranker=name, method=method, encoder=ranker.model)
 
-    def _of_run_file(self, path: Path, notes: list[str]) -> list[Ranking]:
+    def _of_run_file(self, path: Path) -> tuple[list[Ranking], list[str]]:
         tag, scores = trec.read_run(path, self._topics)
         name = f"{tag} (yours)" if tag.lower() in RANKERS else tag.replace(",", ";")  # commas separate rankers
-        rankings = []
+        source = {"file": path.name, "file_key": digest(hashlib.sha256(read_bytes(path)).hexdigest())}
+        earlier = [one.meta for one in stored_rankings() if one.meta.ranker == name]
+        rankings, notes = [], []
         for set_name in self._sets:
             scored = self._of_set(set_name)
             unranked = np.concatenate([~np.isfinite(scores[topic.id]).any(axis=1) for topic in scored])
@@ -162,10 +177,13 @@ class _Experiment:
                 share = f"{unranked.sum()} of {set_name}'s {len(unranked)}"
                 notes.append(f"{path.name}: {share} citances are not ranked and score 0.")
             folds, key = [judge(topic, scores[topic.id]) for topic in scored], digest("imported", name, set_name)
-            rankings.append(self._store(folds, set_name, key=key, ranker=name, encoder=None, file=path.name))
+            rankings.append(self._store(folds, set_name, key=key, ranker=name, encoder=None, **source))
         if not rankings:
             raise LinklensError(f"{path} ranks no citance of {', '.join(self._sets)}.")
-        return rankings
+        if replaced := sorted({meta.set for meta in earlier if meta.file_key != source["file_key"]}):
+            delete_ranker(name, keeping_file=source["file_key"])
+            notes.append(f"{path.name} replaces all the earlier scores of {name}, which covered {', '.join(replaced)}.")
+        return rankings, notes
 
     def _of_set(self, set_name: str) -> list[Topic]:
         return [topic for topic in self._topics if topic.set == set_name]

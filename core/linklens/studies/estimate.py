@@ -11,7 +11,8 @@ from linklens.corpora.load import load_corpus
 from linklens.models import resolve
 from linklens.progress import duration
 from linklens.store.runs import get_run
-from linklens.studies.linking import open_run_model
+from linklens.studies.costs import download_note
+from linklens.studies.linking import open_run_model, size_of
 from linklens.studies.requests import Request
 from linklens.studies.scan import Plan, ScanRequest, plan_scan
 from linklens.studies.texts import passages_of
@@ -59,14 +60,11 @@ class EstimateRequest(Request[Estimate]):
 
 def _estimate(plan: Plan) -> Estimate:
     import torch
-    import transformers
 
     model, pending = plan.model, plan.pending()
     lengths = [len(model.aligner.encode(passage).ids) for passage in pending]
-    with torch.device("meta"):
-        skeleton = transformers.AutoModel.from_config(model.config, trust_remote_code=False)
-    parameters, (layers, heads), width = skeleton.num_parameters(), model.shape, model.config.hidden_size
-    in_layers = skeleton.num_parameters(exclude_embeddings=True)
+    size, (layers, heads), width = size_of(model), model.shape, model.config.hidden_size
+    parameters, in_layers = size.parameters, model.skeleton.num_parameters(exclude_embeddings=True)
     operations = sum(2 * in_layers * length + 3 * layers * width * length**2 for length in lengths)
     speed, free = _speed_and_free_memory(model)
     seconds = operations / (speed * _EFFICIENCY)
@@ -76,9 +74,9 @@ def _estimate(plan: Plan) -> Estimate:
     summary = (
         f"{len(pending)} of {len(plan.passages)} passages to scan ({sum(lengths):,} tokens) with "
         f"{parameters / 1e6:,.0f}M parameters on {model.device} in {model.dtype}: roughly {duration(seconds)}, "
-        f"{memory / 1e9:.1f} GB of memory ({free / 1e9:.1f} GB is free) and {disk / 1e6:,.0f} MB of disk, "
-        "plus the model's download if it is not here yet."
-    )
+        f"{memory / 1e9:.1f} GB of memory ({free / 1e9:.1f} GB is free) and {disk / 1e6:,.0f} MB of disk. "
+        + (download_note(model.ref, size) if pending else "")
+    ).strip()
     return Estimate(summary, plan.notes, len(plan.passages), len(pending), seconds, int(memory), free, disk)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from linklens.coreference.links import Head, PassageLinks, parse_heads
+from linklens.coreference.links import Head, PassageLinks, list_heads, parse_heads
 from linklens.corpora.load import load_corpus
 from linklens.corpora.passage import Passage
 from linklens.corpora.prepare import evenly_spaced
@@ -15,6 +15,7 @@ from linklens.models import ModelRef, resolve
 from linklens.progress import track
 from linklens.store.links import Detail, LinkStore, StoredLinks, scan_key
 from linklens.store.runs import Run, get_run
+from linklens.store.schema import ModelSize
 from linklens.studies.requests import Device, Flag, Request
 from linklens.studies.texts import passages_of
 
@@ -53,6 +54,11 @@ def open_model(
 
     device = choose_device(device)
     return Model(ref, dtype=dtype or choose_dtype(device), device=device, with_logits=with_logits)
+
+
+def size_of(model: "Model") -> ModelSize:
+    parameters = model.skeleton.num_parameters()
+    return ModelSize(parameters=parameters, file_bytes=parameters * model.checkpoint_dtype.itemsize)
 
 
 def scan_passages(
@@ -110,7 +116,7 @@ def find_links(
 ) -> StoredLinks:
     found = run.link_store.find(passage.input_key, heads, at_least, runners_up=runners_up)
     if found is None:
-        raise LinklensError(f"The links of {', '.join(map(str, heads))} on {passage.id} are not stored.")
+        raise LinklensError(f"The links of {list_heads(heads)} on {passage.id} are not stored.")
     return found
 
 

@@ -27,6 +27,7 @@ class Pick:
     sid: int
     text: str
     score: float
+    section: str
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,10 @@ class LocateRequest(Request[Located]):
             name, ready = _ready_ranker(name, paper)
             scores = ready.score(paper, list(self.citances))
         picks = [
-            [Pick(paper.sentences[n].sid, paper.texts[n], float(row[n])) for n in order_of(row)[: self.top]]
+            [
+                Pick(paper.sentences[n].sid, paper.texts[n], float(row[n]), paper.sentences[n].section)
+                for n in order_of(row)[: self.top]
+            ]
             for row in _between_0_and_1(scores)
         ]
         return Located(self.paper.name, name, self.citances, picks)
@@ -79,6 +83,10 @@ def _between_0_and_1(scores: Floats) -> Floats:
     return (scores - low) / np.maximum(scores.max(axis=1, keepdims=True) - low, 1e-12)
 
 
+def shipped_encoder() -> ModelRef:
+    return ModelRef(**json.loads(WEIGHTS_FILE.read_bytes())["encoder"])
+
+
 def _pinned(model: str, trained_with: ModelRef) -> ModelRef:
     """The shipped weights fit the revision that they were trained with."""
     return trained_with if model == trained_with.name else resolve(model)
@@ -86,7 +94,7 @@ def _pinned(model: str, trained_with: ModelRef) -> ModelRef:
 
 def _ready_ranker(name: str, paper: Paper) -> tuple[str, "Ranker"]:
     shipped = json.loads(WEIGHTS_FILE.read_bytes())
-    entry, trained_with = RANKERS[name], ModelRef(**shipped["encoder"])
+    entry, trained_with = RANKERS[name], shipped_encoder()
     try:
         ranker: Any = ranker_class(name)(_pinned(entry.model, trained_with) if entry.model else None)
         ranker.load()

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from typing import Annotated, Generic, TypeVar
 
+from linklens.coreference.measures import counted_measures
 from linklens.store.runs import Run
 from linklens.studies.requests import Flag, Request
 from linklens.studies.scan import ScanRequest
 
 Outcome = TypeVar("Outcome")
-Heads = Annotated[str | None, Flag("As in 18.3,17.6. Default: the top ones by CoNLL F1.")]
+Heads = Annotated[str | None, Flag("As in 18.3,17.6. Default: the top ones.")]
+RankBy = Annotated[str, Flag(f"What makes a head one of the best: {', '.join(counted_measures())}.")]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,9 +10,9 @@ from linklens.arrays import Ints
 from linklens.coreference.head_scores import SCORING_METHOD, score_heads
 from linklens.coreference.links import PassageLinks
 from linklens.corpora.download import is_downloaded
-from linklens.corpora.load import PUBLIC, canonical_corpus, load_corpus
+from linklens.corpora.load import PUBLIC, canonical_corpus, load_corpus, name_elsewhere
 from linklens.corpora.passage import Corpus, Passage
-from linklens.corpora.prepare import Selection, count_anaphors, describe_cut, select
+from linklens.corpora.prepare import Selection, count_anaphors, describe_cut, require_anaphors, select
 from linklens.errors import DamagedFileError, LinklensError, log
 from linklens.files import prepare_folder
 from linklens.keys import digest
@@ -21,7 +21,7 @@ from linklens.progress import track
 from linklens.store.links import LinkStore, StoredLinks, scan_key
 from linklens.store.runs import Run, get_run, list_runs, save_run
 from linklens.store.schema import CorpusMeta, ModelMeta, PassageMeta, PassageOptions, RunMeta, ScanOptions, provenance
-from linklens.studies.linking import open_model, scan_passages
+from linklens.studies.linking import open_model, scan_passages, size_of
 from linklens.studies.requests import Device, Flag, Force, Request
 from linklens.studies.texts import passages_of
 
@@ -115,7 +115,8 @@ def _stored_runs(request: ScanRequest, corpus_name: str) -> list[Run]:
     runs = [
         run
         for run in list_runs()
-        if (run.model.name, run.corpus, run.meta.scoring) == (model, corpus_name, SCORING_METHOD)
+        if (run.model.name, run.meta.scoring) == (model, SCORING_METHOD)
+        and run.corpus in (corpus_name, name_elsewhere(corpus_name))
         and run.link_store.key == scan_key(run.model, request.dtype or run.options.dtype)
         and dict(options).items() <= dict(run.options).items()
     ]
@@ -173,6 +174,7 @@ def plan_scan(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Plan:
         dtype = workers_dtype(request.scheduler, request.device)
     model = open_model(ref, dtype=dtype, device="cpu" if request.scheduler else request.device)
     passages, notes = fit_passages(model, selection.passages)
+    require_anaphors(corpus, passages)
     if request.shard:
         index, count = _parse_shard(request.shard)
         if index >= len(passages):
@@ -201,7 +203,9 @@ def _compute(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Run:
 
     scores = score_heads(scanned())
     meta = RunMeta(
-        model=ModelMeta(**vars(ref), family=model.family, layers=model.shape[0], heads=model.shape[1]),
+        model=ModelMeta(
+            **vars(ref), family=model.family, size=size_of(model), layers=model.shape[0], heads=model.shape[1]
+        ),
         corpus=CorpusMeta(name=corpus.name, key=corpus.key, labels=corpus.labels),
         options=ScanOptions(dtype=model.dtype, **dict(request.passage_options)),
         provenance=provenance("torch", "transformers", device=", ".join(sorted(devices))),

@@ -7,6 +7,7 @@ from typing import Annotated
 from linklens.arrays import Floats, Ints
 from linklens.coreference.combination import combined_links
 from linklens.coreference.links import Head, PassageLinks, parse_head, parse_heads
+from linklens.coreference.measures import USUAL_MEASURE, check_ranking
 from linklens.corpora.passage import Passage
 from linklens.errors import LinklensError
 from linklens.store.attachments import Combination
@@ -15,7 +16,7 @@ from linklens.store.runs import Run
 from linklens.studies.combine import CombineRequest, check_method, detail_needed
 from linklens.studies.linking import compute_links, find_links
 from linklens.studies.requests import Flag
-from linklens.studies.run_request import Heads, RunRequest
+from linklens.studies.run_request import Heads, RankBy, RunRequest
 
 System = Head | Combination
 Rival = tuple[Run, Head]  # a second head to draw on the same passage, and the run that it belongs to
@@ -25,13 +26,15 @@ OneHead = Annotated[str | None, Flag("LAYER.HEAD, as in 18.3. Default: the best.
 @dataclass(frozen=True, kw_only=True)
 class HeadRequest(RunRequest[Head]):
     head: OneHead = None
+    rank_by: RankBy = USUAL_MEASURE
 
     def _check(self) -> None:
+        check_ranking(self.rank_by)
         if self.head is not None:
             parse_head(self.head)
 
     def _on(self, run: Run) -> Head:
-        return run.ranked_heads[0] if self.head is None else parse_head(self.head, run.shape)
+        return run.ranked_by(self.rank_by)[0] if self.head is None else parse_head(self.head, run.shape)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,8 +43,10 @@ class SystemRequest(RunRequest[System]):
     method: Annotated[str | None, Flag("In place of one head, a combination: oracle, max or learned.")] = None
     top: Annotated[int, Flag("How many of the best heads --method combines.")] = 5
     heads: Heads = None
+    rank_by: RankBy = USUAL_MEASURE
 
     def _check(self) -> None:
+        check_ranking(self.rank_by)
         if self.method is None and self.heads is not None:
             raise LinklensError("--heads names the heads of a combination, so it needs --method. For one, use --head.")
         if self.method is not None and self.head is not None:
@@ -52,8 +57,11 @@ class SystemRequest(RunRequest[System]):
 
     def _on(self, run: Run) -> System:
         if self.method is None:
-            return HeadRequest(scan=self.scan, head=self.head).perform(run)[1]
-        return CombineRequest(scan=self.scan, method=self.method, top=self.top, heads=self.heads).perform(run)[1][0]
+            return HeadRequest(scan=self.scan, head=self.head, rank_by=self.rank_by).perform(run)[1]
+        chosen = CombineRequest(
+            scan=self.scan, method=self.method, top=self.top, heads=self.heads, rank_by=self.rank_by
+        )
+        return chosen.perform(run)[1][0]
 
 
 def label_of(system: System) -> str:

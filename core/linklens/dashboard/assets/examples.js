@@ -3,7 +3,7 @@ import { button, element } from "../../figures/assets/dom.js";
 
 const AT_FIRST = 5;
 // Filters that could hide the example are left behind.
-const KEPT = ["model", "corpus", "run", "versus", "order"];
+const KEPT = ["model", "corpus", "run", "versus", "order", "rank"];
 
 function addressOf(head, { passage, mention }) {
   const kept = [...new URLSearchParams(location.search)].filter(([name]) => KEPT.includes(name));

@@ -1,15 +1,19 @@
 // The arrow view: its state, its arrows, and what the mouse and keyboard do. Nothing here waits for the server.
 import { saveFigure } from "./arrow_export.js";
 import { element, shape } from "./dom.js";
-import { addMention, groupWith, removeMention } from "./editing.js";
+import { addMention, groupWith } from "./editing.js";
+import { within } from "./geometry.js";
 import { HeadAddress } from "./head_address.js";
 import { unpackHeads } from "./head_links.js";
 import { HeadMap } from "./head_map.js";
 import { arrowNode, arrowsOf, layOut } from "./layout.js";
 import { renderInspector } from "./inspector.js";
+import { onKey } from "./keys.js";
 import { describe, markMentions, renderProse, selectedStretch } from "./prose.js";
 import { makeFooter, makeToolbar, passesFilters } from "./toolbar.js";
-import { stateFromAddress, writeAddress } from "./view_address.js";
+import { openAtFirstError, stateFromAddress, writeAddress } from "./view_address.js";
+
+const mentionAt = (event) => event.target.closest(".mention")?.mentionIndex;
 
 class ArrowView {
   constructor(parent) {
@@ -22,16 +26,10 @@ class ArrowView {
     [this.top, this.bottom] = [element("div"), element("div")];
     this.side = element("div", { class: "side" }, this.panel);
     const body = element("div", { class: "body" }, this.scroller, this.side);
-    this.root = element(
-      "div",
-      { class: "arrow-view", tabindex: -1, onkeydown: (event) => this.onKey(event) },
-      this.top,
-      body,
-      this.bottom,
-    );
+    this.root = element("div", { class: "arrow-view", tabindex: -1 }, this.top, body, this.bottom);
     parent.append(this.root);
     this.prose.addEventListener("click", (event) => this.onClick(event));
-    this.prose.addEventListener("mouseover", (event) => this.drawFront(event.target.mentionIndex));
+    this.prose.addEventListener("mouseover", (event) => this.drawFront(mentionAt(event)));
     this.prose.addEventListener("mouseleave", () => this.drawFront());
     this.observer = new ResizeObserver(() => this.measureAnew() && this.update({}));
     this.headAddress = new HeadAddress(this);
@@ -39,11 +37,12 @@ class ArrowView {
     this.pathname = location.pathname;
   }
 
-  // Two heads that pick different mentions of one entity agree. After an edit, any change counts.
+  // Two heads that pick different mentions of one entity agree. After an edit, the server says what changed.
   differs(mention) {
+    if (this.data.systems[1].changed) return this.data.systems[1].changed.includes(mention);
     const [first, second] = this.data.systems.map((system) => system.links[mention]);
     if (first === second) return false;
-    return this.data.editable || first < 0 || second < 0 || this.facts.entityOf(first) !== this.facts.entityOf(second);
+    return first < 0 || second < 0 || this.facts.entityOf(first) !== this.facts.entityOf(second);
   }
 
   // Streamlit calls this on every rerun. The reader's place is kept as long as the passage is the same.
@@ -53,6 +52,7 @@ class ArrowView {
     const sameProse =
       samePassage &&
       JSON.stringify([previous.mentions, previous.scored]) === JSON.stringify([data.mentions, data.scored]);
+    const sameHits = samePassage && String(previous.hits) === String(data.hits);
     const selectedSpan = samePassage && previous.mentions[this.state.mention]?.slice(0, 2).join();
     const sameControls = sameProse && previous.systems.length === data.systems.length;
     Object.assign(this, { data, sent: data, send, facts: describe(data) });
@@ -68,7 +68,7 @@ class ArrowView {
       const kept = data.mentions.findIndex((mention) => mention.slice(0, 2).join() === selectedSpan);
       Object.assign(this.state, { mention: kept < 0 ? null : kept, entity: "" });
     }
-    if (!sameProse) {
+    if (!sameProse || !sameHits) {
       this.spans = renderProse(this.prose, data, this.facts);
       this.measured.clear();
     }
@@ -77,8 +77,16 @@ class ArrowView {
     this.update({});
     this.observer.observe(this.sheet);
     if (!samePassage) this.scroller.scrollTop = 0;
-    const start = fromAddress && this.state.mention !== null ? this.state.mention : data.focus;
-    if ((fromAddress || !samePassage || data.focus !== previous.focus) && this.spans[start]) this.reveal(start, "instant");
+    if (this.state.atFirstError) this.update({ mention: this.errors[0] ?? null, atFirstError: false }, { acted: false });
+    if (fromAddress && this.state.mention !== null) this.reveal(this.state.mention, "instant");
+    else if (!sameHits) this.revealFirstHit();
+  }
+
+  revealFirstHit() {
+    const hit = this.prose.querySelector("mark");
+    if (!hit) return;
+    const { top } = within(this.sheet.getBoundingClientRect(), hit.getBoundingClientRect());
+    this.scroller.scrollTop = top - this.scroller.clientHeight * 0.45;
   }
 
   makeControls() {
@@ -131,13 +139,14 @@ class ArrowView {
   }
 
   // Selecting a mention leaves the other arrows as they are, which keeps it quick in a long passage.
-  update(changes) {
+  update(changes, { acted = Object.keys(changes).length > 0, sweep = "distance" in changes && "distance" } = {}) {
     Object.assign(this.state, changes);
     const redraw = !("mention" in changes);
     if (redraw) {
       const [system] = this.data.systems;
       this.linked = [...this.data.mentions.keys()].filter((mention) => this.facts.antecedent(system, mention) >= 0);
       this.shown = this.linked.filter((mention) => passesFilters(this, mention));
+      this.errors = this.shown.filter((mention) => this.facts.verdict(mention, system.links[mention]) === "wrong");
       this.toolbar.sync();
       this.draw();
     } else this.drawFront();
@@ -146,8 +155,9 @@ class ArrowView {
     this.map?.update();
     renderInspector(this.panel, this);
     this.footer.count.textContent = `${this.shown.length} of ${this.linked.length} links shown`;
+    this.toolbar.nextError.textContent = `Next error · ${this.errorPlace()}`;
     this.offerJump();
-    writeAddress(this);
+    writeAddress(this, { acted, sweep });
   }
 
   lineHeight() {
@@ -167,13 +177,8 @@ class ArrowView {
   boxes(mention) {
     if (!this.measured.has(mention)) {
       const origin = this.sheet.getBoundingClientRect();
-      const onSheet = (box) => ({
-        left: box.left - origin.left,
-        right: box.right - origin.left,
-        top: box.top - origin.top,
-        bottom: box.bottom - origin.top,
-      });
-      this.measured.set(mention, this.spans[mention].flatMap((span) => [...span.getClientRects()]).map(onSheet));
+      const found = this.spans[mention].flatMap((span) => [...span.getClientRects()]);
+      this.measured.set(mention, found.map((box) => within(origin, box)));
     }
     return this.measured.get(mention);
   }
@@ -229,53 +234,38 @@ class ArrowView {
     this.spans[mention][0].animate({ boxShadow: ["0 0 0 7px #f5b301aa", "0 0 0 0 #f5b30100"] }, 1100);
   }
 
-  select(mention) {
-    this.update({ mention, grouping: false });
+  select(mention, sweep) {
+    this.update({ mention, grouping: false }, { sweep });
     (this.spans[mention]?.[0] ?? this.root).focus({ preventScroll: true });
   }
 
-  goTo(mention) {
+  goTo(mention, sweep) {
     if (!this.spans[mention]) return;
-    this.select(mention);
+    this.select(mention, sweep);
     if (!this.isOnScreen(mention)) this.reveal(mention, "instant");
   }
 
+  // After the last one here it goes on to the next passage with an error in this slice, or else starts again.
   nextError() {
-    const errors = this.shown.filter(
-      (mention) => this.facts.verdict(mention, this.data.systems[0].links[mention]) === "wrong",
-    );
-    if (errors.length) this.goTo(errors.find((mention) => mention > (this.state.mention ?? -1)) ?? errors[0]);
+    const next = this.errors.find((mention) => mention > (this.state.mention ?? -1));
+    const onward = this.data.onward?.[this.state.slice];
+    if (next === undefined && onward) openAtFirstError(onward);
+    else if (this.errors.length) this.goTo(next ?? this.errors[0]);
     else this.footer.count.textContent = "No error among the links shown.";
+  }
+
+  errorPlace() {
+    const place = this.errors.indexOf(this.state.mention) + 1;
+    return place ? `${place} of ${this.errors.length}` : `${this.errors.length} here`;
   }
 
   onClick(event) {
     const stretch = selectedStretch(this.prose, this.facts);
-    const clicked = event.target.mentionIndex ?? null;
+    const clicked = mentionAt(event) ?? null;
     if (stretch && this.data.editable) addMention(this, stretch);
     else if (stretch && clicked === null) return;
     else if (this.state.grouping && clicked !== null) groupWith(this, clicked);
     else this.select(clicked);
-  }
-
-  onKey(event) {
-    if (event.target.closest("input, select") || event.ctrlKey || event.metaKey || event.altKey) return;
-    const focused = event.target.mentionIndex;
-    const here = this.state.mention ?? focused ?? -1;
-    const choose = focused === undefined ? undefined : () => this.select(focused);
-    const action = {
-      arrowright: () => this.goTo(here + 1),
-      arrowleft: () => this.goTo(here - 1),
-      enter: choose,
-      " ": choose,
-      escape: () => this.select(null),
-      a: () => this.state.mention !== null && this.jump(),
-      n: () => this.nextError(),
-      delete: () => this.data.editable && this.state.mention !== null && removeMention(this, this.state.mention),
-    }[event.key.toLowerCase()];
-    if (!action) return;
-    event.preventDefault();
-    event.stopPropagation();
-    action();
   }
 }
 
@@ -283,9 +273,12 @@ export default function mount({ parentElement, data, setStateValue }) {
   const view = (parentElement.arrowView ??= new ArrowView(parentElement));
   view.show(data, setStateValue);
   view.onTravel ??= (event) => view.data.address && !event.fromHeadMap && view.travel();
+  view.onKey ??= (event) => onKey(view, event);
   addEventListener("popstate", view.onTravel);
+  addEventListener("keydown", view.onKey);
   return () => {
     view.observer.disconnect();
     removeEventListener("popstate", view.onTravel);
+    removeEventListener("keydown", view.onKey);
   };
 }

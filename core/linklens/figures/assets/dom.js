@@ -23,16 +23,3 @@ export function shorten(text, length) {
   const letters = Array.from(text.replace(/\s+/g, " "));
   return letters.length > length ? letters.slice(0, length - 1).join("") + "…" : letters.join("");
 }
-
-export function wrapWords(text, length) {
-  const lines = [""];
-  for (const word of text.split(" ")) {
-    if (lines.at(-1) && lines.at(-1).length + word.length >= length) lines.push("");
-    lines[lines.length - 1] += (lines.at(-1) ? " " : "") + word;
-  }
-  return lines;
-}
-
-export function download(url, name) {
-  element("a", { href: url, download: name.replace(/[^\p{L}\p{N}.]+/gu, "-") }).click();
-}

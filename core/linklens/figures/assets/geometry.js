@@ -8,6 +8,13 @@ const middle = (box) => (box.left + box.right) / 2;
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const point = (x, y) => `${x.toFixed(1)} ${y.toFixed(1)}`;
 
+export const within = (origin, box) => ({
+  left: box.left - origin.left,
+  right: box.right - origin.left,
+  top: box.top - origin.top,
+  bottom: box.bottom - origin.top,
+});
+
 export const linesBetween = (from, to, lineHeight) => Math.round((from.top - to.top) / lineHeight);
 
 export const strokeWidth = (weight) => 0.9 + 3.1 * Math.sqrt(clamp(weight, 0, 1));
@@ -65,4 +72,10 @@ export function shortArrow(from, lineHeight, width, lift = 0) {
   const rise = (lineHeight - (from.bottom - from.top)) * 0.62 + lift;
   const paths = arrow([x, y], [x, y - rise * 0.3], [x + 1, y - rise * 0.55], [x + 4, y - rise], width);
   return { ...paths, label: [x + 9, y - rise + 9] };
+}
+
+// In print, the little arrow before a label in the line. It points back and up.
+export function labelArrow({ left, top, bottom }, width) {
+  const [x, y] = [left + 15, bottom - 1];
+  return arrow([x, y], [x - 1, y - 1], [x - 5, y - 6], [left + 3, top - 3], Math.min(width, 2.2));
 }

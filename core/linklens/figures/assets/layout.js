@@ -3,7 +3,7 @@ import { shape } from "./dom.js";
 import { NEAR_LINES, fullArrow, linesBetween, shortArrow, strokeWidth } from "./geometry.js";
 
 // When the filters leave this few links, all are drawn in full.
-const FEW_LINKS = 12;
+export const FEW_LINKS = 12;
 const LABEL_LETTER_WIDTH = 5.6;
 
 // Where its arrows attach: a mention with others inside it uses words of its own, so that theirs stay apart.
@@ -19,39 +19,45 @@ function anchors(view, mention) {
   return line ? [{ ...line, left: words.left - origin.left, right: words.right - origin.left }] : boxes;
 }
 
-// The arrows of one mention: the second system's only where it disagrees.
-export function arrowsOf(view, mention, inFull, lineHeight) {
-  const from = anchors(view, mention)[0];
+// The boxes that a link's arrow runs between.
+export function endsOf(view, mention, antecedent) {
+  const [from] = anchors(view, mention);
+  const above = (box) => box.top <= from.top + 6;
+  return from ? [from, anchors(view, antecedent).findLast(above) ?? view.boxes(antecedent)[0]] : [];
+}
+
+// The links of one mention: the second system's only where it disagrees, and then each has its letter.
+export function linksOf(view, mention) {
   const both = view.data.systems.length > 1 && view.differs(mention);
   return view.data.systems.slice(0, both ? 2 : 1).flatMap((system, index) => {
     const antecedent = view.facts.antecedent(system, mention);
-    const above = (box) => box.top <= from.top + 6;
-    const to = from && antecedent >= 0 && (anchors(view, antecedent).findLast(above) ?? view.boxes(antecedent)[0]);
-    if (!to) return [];
-    const width = strokeWidth(system.weights[mention]);
-    const about = {
-      mention,
-      antecedent,
-      width,
-      verdict: view.facts.verdict(mention, antecedent),
-      from,
-    };
-    const tag = both ? "AB"[index] : "";
-    if (inFull(antecedent, linesBetween(from, to, lineHeight))) {
-      const label = [(from.left + from.right) / 2 + (index ? 7 : -13), from.top - 4];
-      return { ...about, ...fullArrow(from, to, lineHeight, width), label, text: tag };
-    }
-    const start = index ? { ...from, left: from.right + 2, right: from.right - 10 } : from;
-    return { ...about, ...shortArrow(start, lineHeight, width, index ? -9 : 0), short: true, text: tag && `${tag}: ` };
+    const [width, verdict] = [strokeWidth(system.weights[mention]), view.facts.verdict(mention, antecedent)];
+    return antecedent < 0 ? [] : { mention, antecedent, width, verdict, tag: both ? "AB"[index] : "" };
   });
 }
 
-// Every arrow that passes the filters. `onSheet` limits them to the stretch being saved.
-export function layOut(view, onSheet = () => true) {
-  const shown = view.shown.filter(onSheet);
+export function arrowsOf(view, mention, inFull, lineHeight) {
+  return linksOf(view, mention).flatMap((link) => {
+    const [from, to] = endsOf(view, mention, link.antecedent);
+    if (!to) return [];
+    const { tag, width } = link;
+    const second = tag === "B";
+    if (inFull(linesBetween(from, to, lineHeight))) {
+      const label = [(from.left + from.right) / 2 + (second ? 7 : -13), from.top - 4];
+      return { ...link, from, ...fullArrow(from, to, lineHeight, width), label, text: tag };
+    }
+    const start = second ? { ...from, left: from.right + 2, right: from.right - 10 } : from;
+    const short = shortArrow(start, lineHeight, width, second ? -9 : 0);
+    return { ...link, from, ...short, short: true, text: tag && `${tag}: ` };
+  });
+}
+
+// Every arrow that passes the filters.
+export function layOut(view) {
+  const { shown } = view;
   const always = view.state.long || shown.length <= FEW_LINKS;
   const [lineHeight, sheetWidth] = [view.lineHeight(), view.sheet.clientWidth];
-  const inFull = (antecedent, lines) => onSheet(antecedent) && (always || lines <= NEAR_LINES);
+  const inFull = (lines) => always || lines <= NEAR_LINES;
   const arrows = shown.flatMap((mention) => arrowsOf(view, mention, inFull, lineHeight));
   // A label runs up to the next short arrow on its line.
   const short = arrows.filter((arrow) => arrow.short);

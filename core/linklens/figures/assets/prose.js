@@ -41,18 +41,22 @@ export function paint(node, hue) {
   return node;
 }
 
-// Fills `container`, and returns each mention's spans. A mention that crosses another's end needs several.
-export function renderProse(container, data, facts) {
-  const spans = data.mentions.map(() => []);
-  const order = data.mentions.map((_, index) => index);
-  order.sort((a, b) => data.mentions[a][0] - data.mentions[b][0] || data.mentions[b][1] - data.mentions[a][1]);
-  const edges = [...new Set([0, facts.letters.length, ...data.mentions.flatMap(([start, end]) => [start, end])])];
+// Fills `container` with the passage or a stretch of it, and returns each mention's spans.
+// A mention that crosses another's end needs several, and one outside the stretch has none.
+export function renderProse(container, data, facts, stretch) {
+  const { start, end } = stretch ?? { start: 0, end: facts.letters.length };
+  const places = data.mentions.map(([from, to]) => [Math.max(from, start), Math.min(to, end)]);
+  const hits = stretch ? [] : (data.hits ?? []);
+  const spans = places.map(() => []);
+  const order = [...places.keys()].filter((mention) => places[mention][0] < places[mention][1]);
+  order.sort((a, b) => places[a][0] - places[b][0] || places[b][1] - places[a][1]);
+  const edges = [...new Set([start, end, ...order.flatMap((mention) => places[mention]), ...hits.flat()])];
   edges.sort((a, b) => a - b);
   const stack = [];
   const innermost = () => (stack.length ? spans[stack.at(-1)].at(-1) : container);
   const open = (mention) => {
     const first = { "data-mention": mention, role: "button", "aria-pressed": "false", tabindex: mention ? -1 : 0 };
-    const span = element("span", { class: "mention", ...(spans[mention].length ? {} : first) });
+    const span = element("span", { class: "mention", ...(spans[mention].length || stretch ? {} : first) });
     span.mentionIndex = mention;
     innermost().append(paint(span, facts.hue(facts.entityOf(mention))));
     spans[mention].push(span);
@@ -61,19 +65,21 @@ export function renderProse(container, data, facts) {
   container.replaceChildren();
   let next = 0;
   edges.forEach((edge, index) => {
-    const ending = stack.findIndex((mention) => data.mentions[mention][1] === edge);
+    const ending = stack.findIndex((mention) => places[mention][1] === edge);
     if (ending >= 0)
       stack
         .splice(ending)
-        .filter((mention) => data.mentions[mention][1] > edge)
+        .filter((mention) => places[mention][1] > edge)
         .forEach(open);
-    while (next < order.length && data.mentions[order[next]][0] === edge) open(order[next++]);
+    while (next < order.length && places[order[next]][0] === edge) open(order[next++]);
     // A blank line is kept in the text but takes no room: lines are far apart already.
     const pieces = facts.letters
       .slice(edge, edges[index + 1] ?? edge)
       .join("")
-      .split(/(?<=\n)(\s*\n)/);
-    innermost().append(...pieces.map((piece, n) => (n % 2 ? element("span", { hidden: true }, piece) : piece)));
+      .split(/(?<=\n)(\s*\n)/)
+      .map((piece, n) => (n % 2 ? element("span", { hidden: true }, piece) : piece));
+    const isHit = hits.some(([from, to]) => from <= edge && edge < to);
+    innermost().append(...(isHit ? [element("mark", {}, pieces)] : pieces));
   });
   return spans;
 }

@@ -11,6 +11,8 @@ export const NO_FILTERS = {
   long: false,
 };
 
+const STRETCHES = { lines: "Lines in view", selected: "Selected text", whole: "Whole passage" };
+
 export function passesFilters(view, mention) {
   const { data, facts, state } = view;
   const antecedent = data.systems[0].links[mention];
@@ -22,6 +24,17 @@ export function passesFilters(view, mention) {
     (state.entity === "" || facts.entityOf(mention) === Number(state.entity)) &&
     facts.distance(mention, antecedent) >= Number(state.distance)
   );
+}
+
+export function filtersInWords({ data, facts, state }) {
+  return [
+    state.errors && data.scored && "errors",
+    state.beyond && data.scored && "anaphors that the rules get wrong",
+    state.differ && data.systems.length > 1 && "where A and B differ",
+    state.entity !== "" && `the entity “${facts.name(Number(state.entity))}”`,
+    state.slice !== "all" && data.slices?.find(([name]) => name === state.slice)[1].toLowerCase(),
+    Number(state.distance) > 0 && `links of at least ${Number(state.distance)} words`,
+  ].filter(Boolean);
 }
 
 // Returns the bar, and a function that makes its controls show the view's state.
@@ -45,6 +58,7 @@ export function makeToolbar(view) {
         options.map(([value, text]) => element("option", { value }, text)),
       ),
     );
+  const nextError = button("Next error", () => view.nextError(), { class: "primary", "aria-live": "polite" });
   const grouped = facts.entities.filter((entity) => facts.sizes.get(entity) > 1);
   const bar = element(
     "div",
@@ -77,9 +91,9 @@ export function makeToolbar(view) {
       "words",
     ),
     toggle("long", "Long links in full", "Otherwise a long link is a short arrow with its antecedent's words"),
-    data.scored && button("Next error", () => view.nextError(), { class: "primary" }),
+    data.scored && nextError,
   );
-  return { bar, sync: () => controls.forEach((control) => control()) };
+  return { bar, nextError, sync: () => controls.forEach((control) => control()) };
 }
 
 export function legendEntries(data) {
@@ -106,11 +120,11 @@ export function makeFooter(view, save) {
   const stretch = element(
     "select",
     { "aria-label": "Stretch to save" },
-    ["Lines in view", "Selected text", "Whole passage"].map((text) => element("option", {}, text)),
+    Object.entries(STRETCHES).map(([value, text]) => element("option", { value }, text)),
   );
   const count = element("span", { class: "count", role: "status" });
   const saver = (format) =>
-    button(format.toUpperCase(), () => save(format, stretch.selectedIndex), { title: "Save as a figure" });
+    button(format.toUpperCase(), () => save(format, stretch.value), { title: "Save as a figure" });
   const bar = element(
     "div",
     { class: "footer" },

@@ -1,0 +1,15 @@
+// Writes what the page filled in by itself into the address, without making a step of Back.
+
+export default function mount({ parentElement, data }) {
+  const url = new URL(location.href);
+  const written = (parentElement.written ??= {});
+  for (const [name, value] of Object.entries(data.changes)) {
+    const now = url.searchParams.get(name);
+    // Anything else was put there by the reader while the server was answering.
+    if (now !== (data.asked[name] ?? null) && now !== written[name]) continue;
+    if (value === null) url.searchParams.delete(name);
+    else url.searchParams.set(name, value);
+    written[name] = value;
+  }
+  if (url.href !== location.href) history.replaceState(history.state, "", url);
+}

@@ -1,0 +1,84 @@
+"""Several heads as one system."""
+
+from typing import Any
+
+import streamlit as st
+
+from linklens.coreference.links import list_heads, write_heads
+from linklens.dashboard import address, current, job_widgets, widgets
+from linklens.dashboard.findings import picking
+from linklens.figures import study_figures
+from linklens.reports import combinations as reports
+from linklens.reports.head_view import interval_note
+from linklens.store.attachments import Combination
+from linklens.store.runs import Run
+from linklens.studies.combine import ALL_METHODS, CombineRequest, held_out_on, stored_combinations, tokens_to_scan
+from linklens.studies.costs import passes_cost
+from linklens.studies.scan import ScanRequest
+
+_CURVE_UP_TO = 16
+
+
+def _button(run: Run, label: str, title: str, request: CombineRequest, **settings: Any) -> None:
+    tokens = tokens_to_scan(run, request)
+    cost = passes_cost(run, tokens) + ("" if tokens else " It takes from seconds to a few minutes.")
+    job_widgets.button(label, request, title=f"{title} of {run.title}", cost=cost, **settings)
+
+
+def show(run: Run) -> None:
+    summary = st.container(gap="xsmall")
+    left, right = st.columns(2, gap="medium")
+    with left, st.container(horizontal=True):
+        measure, ranking = picking.measure(run), current.ranking()
+    with right:
+        heads = picking.heads(run, measure, ranking)
+    stored, scan = stored_combinations(run), ScanRequest(run=run.key)
+    ranked = [one for one in stored if one.meta.top and one.meta.ranked_by == ranking]
+    top = min(picking.TOP, len(run.heads))
+    named = [one for one in stored if one.meta.top is None and set(one.meta.heads) == set(heads)]
+    shown = named if heads else [one for one in ranked if one.meta.top == top]
+    with summary:
+        which = list_heads(heads or run.ranked_by(ranking)[:top])
+        missing = f"{which} have not been combined yet."
+        widgets.finding(reports.combination_finding(run, shown, measure) if shown else missing)
+        current.describe(run)
+        if not shown:
+            request = CombineRequest(scan=scan, method=ALL_METHODS, heads=write_heads(heads), top=top, rank_by=ranking)
+            _button(run, "Combine them", f"Combining {which}", request)
+    with left:
+        if len({one.meta.top for one in ranked}) > 1:
+            widgets.chart(study_figures.combination_curve(run, ranked, measure), "combination-curve")
+        else:
+            request = CombineRequest(scan=scan, curve=True, top=min(_CURVE_UP_TO, len(run.heads)), rank_by=ranking)
+            _button(run, "Draw score against number of heads", "Combining the top heads", request, type="secondary")
+    if shown:
+        _combination_details(run, shown, measure)
+
+
+def _combination_details(run: Run, shown: list[Combination], measure: str) -> None:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        st.subheader("Three ways to combine", anchor=False)
+        names = {name: name.replace("-", " ") for name in (*run.baselines, reports.BEST_HEAD)}
+        baseline = address.tabs("Difference from", "baseline", names, label_visibility="visible")
+        table = reports.combination_table(run, shown, measure, baseline)
+        widgets.table(table, "combinations")
+        widgets.note(
+            f"The difference is in {reports.difference_title(run, measure, baseline)}. The oracle takes a right link "
+            "whenever any head has one, so it is a ceiling on their first choices and not a system; learned also "
+            "weighs runners-up, and with few heads can pass it. Max and learned see no answer: their "
+            f"top heads and weights are chosen on {held_out_on(run)}. {interval_note(table.rows)}"
+        )
+        with st.container(horizontal=True):
+            for one in shown:
+                widgets.link(
+                    "passage", f"Arrows of {one.meta.method}", current.link(run, head=one.meta.key), icon="redo"
+                )
+    with right:
+        st.subheader("Which heads make the same errors?", anchor=False)
+        pairs = reports.shared_error_table(run, shown[0])
+        widgets.finding(reports.shared_error_finding(pairs))
+        widgets.chart(study_figures.error_overlap(run, shown[0]), "shared-errors")
+        if pairs.rows:
+            with st.expander("Every pair, with counts"):
+                widgets.table(pairs, "shared-error-pairs")

@@ -1,0 +1,61 @@
+"""The Citations page's view for rankers of the user's own."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+
+from linklens.citations.catalogue import CHANCE
+from linklens.dashboard import address, job_widgets, kept, widgets
+from linklens.reports.runs import local_time
+from linklens.store.rankings import delete_ranker
+from linklens.store.uploads import find_upload, remove_upload
+from linklens.studies.citations import CitationsRequest, Results
+from linklens.studies.costs import corpus_cost
+
+
+def _request() -> CitationsRequest | None:
+    file = find_upload(address.get("scores"))
+    return CitationsRequest(rankers=CHANCE, run_files=(file,)) if file else None
+
+
+def take_result() -> None:
+    """Before the curves are drawn, so that a ranker that was just scored is among them."""
+    request = _request() if widgets.is_operator() else None
+    if request is None or (answer := job_widgets.collect(request)) is None:
+        return
+    (upload,), _ = answer
+    said = f"Scored {upload.ranker} on {', '.join(upload.sets)}. It is drawn with the other curves."
+    st.session_state["scored"] = [said, *upload.notes]
+    widgets.say(said)
+    remove_upload(request.run_files[0])
+    chosen = address.get("rankers")
+    address.put(scores=None, rankers=None if chosen is None else f"{chosen},{upload.ranker}")
+
+
+def show(by_set: Results, own: Sequence[str]) -> None:
+    widgets.note(
+        "A TREC run file has CITANCE Q0 SID RANK SCORE TAG on each line, as in “C00-2123:1 Q0 179 1 0.93 my-ranker”. "
+        "The command “linklens citation-task FOLDER” writes the citances and sentences under those ids. "
+        "Your ranker is then drawn with the rest, and replaces any earlier one with the same tag."
+    )
+    if not widgets.require_operator():
+        return
+    file = kept.file("TREC run file", address.get("scores"), lambda reference: address.put(scores=reference))
+    if file and (request := _request()):
+        cost = f"This takes some seconds. {corpus_cost('scisumm')}"
+        job_widgets.button("Score it", request, title=f"Scoring {file.name}", cost=cost)
+    elif scored := st.session_state.get("scored"):
+        widgets.finding(scored[0])
+        widgets.warn(scored[1:])
+    for name in own:
+        metas = [found[name].meta for found in by_set.values() if name in found]
+        with st.container(horizontal=True, vertical_alignment="center"):
+            sets, made = ", ".join(meta.set for meta in metas), local_time(metas[0].provenance.created)
+            widgets.facts(name, sets, f"from {metas[0].file}", made)
+            widgets.delete_button("ranker", name, "Its scores will be gone for good.", partial(_delete, name), key=name)
+
+
+def _delete(name: str) -> None:
+    delete_ranker(name)
+    st.session_state.pop("scored", None)

@@ -1,0 +1,122 @@
+"""The Your text page: from typed words to mentions, and from mentions to links."""
+
+import streamlit as st
+
+from linklens import settings
+from linklens.coreference.links import Head
+from linklens.corpora import jsonl
+from linklens.corpora.editing import carry_mentions, is_edit
+from linklens.corpora.passage import Passage
+from linklens.corpora.prepare import count_anaphors
+from linklens.corpora.proposals import MAX_TEXT_CHARACTERS
+from linklens.dashboard import address, draft, job_widgets, kept, widgets
+from linklens.dashboard.saved_work import Desk
+from linklens.figures import arrows
+from linklens.models import short_name
+from linklens.reports.edits import group_note, link_changes
+from linklens.reports.passages import opening_words
+from linklens.reports.table import Table
+from linklens.store.runs import Run, list_runs, with_scores
+from linklens.store.uploads import save_upload
+from linklens.studies.costs import CHARACTERS_A_TOKEN, run_cost
+from linklens.studies.linking import FillRequest
+from linklens.studies.texts import MentionsRequest
+
+EXAMPLE = (
+    "Hannah handed the violin to Marcus because he had the steadier hands. He tuned it while she searched the attic "
+    "for the bow. When their grandmother heard the first note, she put down her book and listened."
+)
+# The labelled text; the last one before it whose links were drawn; and words that have no mentions yet.
+DESK = Desk("text", ("draft", "before", "typed"))
+_FILE = "text.txt"
+
+
+def model_and_head() -> tuple[Run, Head]:
+    """For each model, the run with the most anaphors says which heads are best."""
+    runs = sorted(list_runs(), key=lambda run: -run.anaphors)
+    models = list(dict.fromkeys(run.model.name for run in runs))
+    default = settings.SMALL_MODEL if settings.SMALL_MODEL in models else None
+    model = address.choice("Model", "with", models, default=default, format_func=short_name, resets=["by"])
+    run = next(with_scores(run for run in runs if run.model.name == model), None)
+    if run is None:
+        raise widgets.EndOfPage
+    heads = {str(head): head for head in run.ranked_by("link_f1")}
+    chosen = address.choice("Head, best first", "by", list(heads), format_func=lambda key: heads[key].label)
+    widgets.note(f"Ranked by link F1 on {short_name(run.corpus)}.")
+    return run, heads[chosen]
+
+
+def labelled_text(run: Run, head: Head) -> Passage:
+    """Ends the page if what is in the box has no mentions yet."""
+    passage, typed = draft.load(address.get("draft")), kept.read_text(address.get("typed"))
+    text = typed if typed is not None else passage.text if passage else EXAMPLE
+    kept.text_area("Text", text, lambda new: _typed(new, text, passage), max_chars=MAX_TEXT_CHARACTERS, height=110)
+    if passage and passage.text == text:
+        return passage
+    request = MentionsRequest(file=save_upload(_FILE, text.encode()))
+    if answer := job_widgets.collect(request):
+        old_text, old_mentions = (passage.text, passage.mentions) if passage else ("", ())
+        mentions = carry_mentions(old_text, old_mentions, text, [(one.start, one.end) for one in answer[0]])
+        last_drawn = address.get("draft" if draft.linked(run, head, passage) else "before")
+        DESK.keep(opening_words(text), draft=draft.save(text, mentions), before=last_drawn, typed=None)
+        st.rerun()
+    label, title = "Take over the edit" if passage else "Find mentions", f"Finding mentions in “{opening_words(text)}”"
+    job_widgets.button(label, request, title=title, cost="This takes a few seconds, and downloads nothing.")
+    raise widgets.EndOfPage
+
+
+def _typed(new: str, shown: str, passage: Passage | None) -> None:
+    typed, old = kept.save_text(_FILE, new), passage.text if passage else shown
+    if not new.strip():  # on the way to other words; what was saved stays as it is
+        address.put(typed=typed)
+    elif address.get("draft") is address.get("typed") is None or is_edit(old, new):
+        DESK.keep(opening_words(new), typed=None if passage and new == old else typed)
+    else:
+        DESK.keep(opening_words(new), afresh=True, typed=typed)
+        widgets.say("This is a new text, so it starts with no labels. The last one is under “Your texts”.")
+
+
+def _controls(run: Run, passage: Passage, *, has_links: bool) -> bool:
+    """True if the links are to be scored."""
+    if not has_links and passage.mentions:
+        request = FillRequest(run=run.key, text=draft.path(address.get("draft")))
+        title, cost = f"Linking “{opening_words(passage.text)}”", run_cost(run, len(passage.text) / CHARACTERS_A_TOKEN)
+        job_widgets.button("Draw the links", request, title=title, cost=cost)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        scored = count_anaphors([passage]) > 0 and address.switch("Score against my groups", "score", default=True)
+        widgets.save_button(
+            "Save labels (JSON Lines)", lambda: jsonl.write([passage]), "labels.jsonl", type="secondary"
+        )
+    return scored
+
+
+def links(run: Run, head: Head, passage: Passage) -> None:
+    now, before = draft.linked(run, head, passage), draft.load(address.get("before"))
+    with st.container(gap="xsmall"):
+        scored = _controls(run, passage, has_links=now is not None)
+    systems, changed = [now] if now else [], []
+    with st.container(gap="xsmall"):
+        if now and before and (earlier := draft.linked(run, head, before)):
+            changes = link_changes(before, (earlier["links"], earlier["weights"]), passage, now["links"], scored=scored)
+            overlay = arrows.system("Before the edit", changes.links, changes.weights) | {"changed": list(changes.rows)}
+            changed = list(changes.rows.values())
+            systems += [overlay] if changed else []
+            widgets.finding(changes.finding(head.label))
+        if before and (groups := group_note(before, passage)):
+            widgets.note(groups)
+
+    def keep_edit() -> None:
+        DESK.keep(opening_words(passage.text), draft=draft.save(passage.text, st.session_state["editor"]["mentions"]))
+
+    source = f"{run.model_caption}, {run.options.dtype}; the user's own text and mentions"
+    data = arrows.view_data(passage, systems, source, scored=scored)
+    widgets.arrow_view(data | {"editable": True}, key="editor", on_mentions_change=keep_edit)
+    if not scored:
+        widgets.note(
+            "With no groups the arrows are neutral and nothing is scored. "
+            "Group the mentions of each entity to score them."
+        )
+    if now:
+        widgets.save_button("↓ As a clickable page (HTML)", lambda: arrows.standalone_html(data), "your-text.html")
+    if changed:
+        widgets.table(Table(changed, f"{head.label}; {source}"), "changed-links")

@@ -1,0 +1,64 @@
+"""The Runs page's stored runs: listing, exporting, importing and deleting them."""
+
+import io
+from typing import Any
+
+import streamlit as st
+
+from linklens.dashboard import address, current, kept, widgets
+from linklens.models import short_name
+from linklens.reports.runs import local_time, run_table
+from linklens.reports.table import Table
+from linklens.store import archive
+from linklens.store.runs import Run, delete_run, list_runs, with_scores
+from linklens.studies.leaders import heads_to_export
+
+_SMALL_EXPORT_HEADS = 16
+
+
+def _exported(run: Run, small: bool) -> bytes:
+    file = io.BytesIO()
+    archive.export_run(run, file, heads_to_export(run, _SMALL_EXPORT_HEADS if small else None))
+    return file.getvalue()
+
+
+def _import(upload: Any) -> None:
+    run = archive.import_run(upload, upload.name)
+    widgets.say(f"Imported {run.title} ({run.key[:6]}).")
+    address.put(stored=run.key)
+
+
+def _brief(run: Run, row: dict[str, Any]) -> dict[str, Any]:
+    names = {"model": short_name(run.model.name), "corpus": short_name(run.corpus)}
+    return row | names | {"id": run.key[:6], "made": local_time(run.meta.provenance.created)}
+
+
+def show() -> None:
+    runs = sorted(list_runs(), key=lambda run: (not run.shipped, run.meta.provenance.created), reverse=True)
+    if runs:
+        table = run_table(runs)
+        widgets.table(Table([_brief(*pair) for pair in zip(runs, table.rows, strict=True)]), "runs", saved=table)
+    left, right = st.columns(2, gap="medium")
+    if widgets.is_operator():
+        with right:
+            kept.picker("Import a run that was exported elsewhere", _import, megabytes=None)
+    if runs:
+        with left:
+            by_key = {run.key: run for run in runs}
+            _actions(by_key[address.choice("Run", "stored", list(by_key), format_func=lambda key: _name(by_key[key]))])
+
+
+def _name(run: Run) -> str:
+    return f"{run.title} ({run.key[:6]})"
+
+
+def _actions(run: Run) -> None:
+    label = f"A small file: every head's links, with exact weights for the best {_SMALL_EXPORT_HEADS}"
+    small = address.switch(label, "small", default=True, widget=st.checkbox)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if any(with_scores([run])):
+            widgets.link("heads", "Open the heatmap", current.link(run), icon="grid_on")
+            widgets.save_button("Export", lambda: _exported(run, small), f"{run.title}.zip", type="secondary")
+        if widgets.is_operator() and not run.shipped:
+            consequence = "Its scores and links, and its corpus if that was uploaded here, will be gone for good."
+            widgets.delete_button("run", _name(run), consequence, lambda: delete_run(run), key=run.key)

@@ -1,0 +1,98 @@
+// A stretch of the passage set anew for print, out of sight and at a set width, so that the window has no say in it.
+// A link that is not drawn in full gets a label in the line itself, where nothing else can be.
+import { element } from "./dom.js";
+import { fullArrow, linesBetween, within } from "./geometry.js";
+import { FEW_LINKS, endsOf, linksOf } from "./layout.js";
+import { renderProse } from "./prose.js";
+
+// An arrow to the line above crosses no text.
+const PRINTED_LINES = 1;
+const LABEL_LETTERS = 26;
+const HEAD_ROOM = 11;
+
+// Every word with its place on the sheet. Each is placed alone, so another font cannot shift it off its arrow.
+export function placedWords(view) {
+  const origin = view.sheet.getBoundingClientRect();
+  const walker = document.createTreeWalker(view.prose, NodeFilter.SHOW_TEXT);
+  const range = document.createRange();
+  const words = [];
+  let offset = 0;
+  while (walker.nextNode()) {
+    const node = walker.currentNode;
+    if (node.parentElement.matches(".label")) continue;
+    let previous = null;
+    let at = 0;
+    for (const letter of node.data) {
+      range.setStart(node, at);
+      range.setEnd(node, (at += letter.length));
+      const found = /[\s\p{Cc}]/u.test(letter) ? null : [...range.getClientRects()].at(-1);
+      const box = found && within(origin, found);
+      if (!box) previous = null;
+      else if (previous && Math.abs(previous.top - box.top) < 4) {
+        const [left, right] = [Math.min(previous.left, box.left), Math.max(previous.right, box.right)];
+        Object.assign(previous, { text: previous.text + letter, left, right, end: offset + 1 });
+      } else words.push((previous = { ...box, text: letter, start: offset, end: offset + 1 }));
+      offset++;
+    }
+  }
+  return words;
+}
+
+function setAnew(view, stretch) {
+  const prose = element("div", { class: "prose", dir: "auto" });
+  const sheet = element("div", { class: "sheet for-print", "aria-hidden": "true" }, prose);
+  view.root.append(sheet);
+  const spans = renderProse(prose, view.data, view.facts, stretch);
+  if (stretch.start > 0) prose.prepend("… ");
+  if (view.facts.letters.slice(stretch.end).join("").trim()) prose.append(" …");
+  return Object.assign(Object.create(view), { prose, sheet, spans, measured: new Map() });
+}
+
+// Arrows that arrive at one side of a mention share it out, so that no head hides another.
+function fullArrows(printed, links) {
+  const lineHeight = printed.lineHeight();
+  const placed = links.map((link) => {
+    const [from, to] = endsOf(printed, link.mention, link.antecedent);
+    return { link, from, to, side: `${link.antecedent} ${to.top} ${linesBetween(from, to, lineHeight) > 0}` };
+  });
+  return [...Map.groupBy(placed, ({ side }) => side).values()].flatMap((arriving) =>
+    arriving
+      .toSorted((a, b) => a.from.left - b.from.left)
+      .map(({ link, from, to }, place) => {
+        const room = Math.max((to.right - to.left) / arriving.length, HEAD_ROOM);
+        const x = (to.left + to.right) / 2 + room * (place - (arriving.length - 1) / 2);
+        return { ...link, ...fullArrow(from, arriving.length > 1 ? { ...to, left: x, right: x } : to, lineHeight, link.width) };
+      }),
+  );
+}
+
+// Returns the view as set for print, with its arrows and labels. The caller removes its sheet.
+export function printSheet(view, stretch) {
+  const printed = setAnew(view, stretch);
+  const startsHere = (mention) => printed.spans[mention].length > 0 && view.data.mentions[mention][0] >= stretch.start;
+  const mentions = view.linked.filter((one) => one === view.state.mention || view.shown.includes(one)).filter(startsHere);
+  const links = mentions.flatMap((mention) => linksOf(view, mention));
+  const always = view.state.long || mentions.length <= FEW_LINKS;
+  const lineHeight = printed.lineHeight();
+  const inFull = ({ mention, antecedent }) =>
+    startsHere(antecedent) &&
+    (always || mention === view.state.mention || linesBetween(...endsOf(printed, mention, antecedent), lineHeight) <= PRINTED_LINES);
+
+  // Labels push the words along, which can take another link out of reach.
+  const labels = new Map();
+  for (let more; (more = links.filter((link) => !labels.has(link) && (link.tag || !inFull(link)))).length; ) {
+    for (const link of more.toReversed()) {
+      const words = view.facts.words(link.antecedent, LABEL_LETTERS);
+      labels.set(link, element("span", { class: "label" }, link.tag ? `${link.tag}: ${words}` : words));
+      printed.spans[link.mention].at(-1).after(labels.get(link));
+    }
+    printed.measured.clear();
+  }
+  const origin = printed.sheet.getBoundingClientRect();
+  const drawn = links.filter((link) => (link.tag ? inFull(link) : !labels.has(link)));
+  return Object.assign(printed, {
+    printedMentions: mentions,
+    fullArrows: fullArrows(printed, drawn),
+    labels: [...labels].map(([link, node]) => ({ ...link, text: node.textContent, ...within(origin, node.getBoundingClientRect()) })),
+  });
+}

@@ -1,0 +1,10 @@
+import pytest
+
+
+@pytest.fixture
+def page(either_browser):
+    page, faults = either_browser.new_page(), []
+    page.on("pageerror", faults.append)
+    yield page
+    page.close()
+    assert not faults
