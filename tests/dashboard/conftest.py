@@ -8,7 +8,7 @@ from browsing import environment
 from linklens import jobs
 from linklens.benchmark.browser import dashboard, serving
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=40_000)
 
 
 @pytest.fixture(scope="session")
@@ -37,7 +37,7 @@ def page(browser, server):
     context = browser.new_context(base_url=server, viewport={"width": 1400, "height": 950})
     context.set_default_timeout(60_000)
     page, faults = context.new_page(), []
-    page.on("pageerror", faults.append)
+    page.on("pageerror", lambda fault: faults.append(fault))
     page.on(
         "request", lambda request: urlsplit(request.url).hostname in (None, "127.0.0.1") or faults.append(request.url)
     )

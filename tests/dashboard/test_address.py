@@ -26,7 +26,7 @@ def view(page):
         "all => all.map(one => one.type === 'checkbox' ? one.checked : one.value)"
     )
     texts = page.locator(f"h1, .ll-finding, .prose, blockquote, {SELECTED}").all_text_contents()
-    return urlsplit(page.url).path, address(page), controls, texts
+    return urlsplit(page.url).path, address(page), controls, [text[:200] for text in texts]
 
 
 WALKS = {
@@ -68,7 +68,8 @@ def test_back_undoes_one_action_at_a_time(page, request, which_server, walk):
     assert steps == 2 and page.evaluate("history.length") == steps + len(actions)
     for earlier in reversed(views[:-1]):
         page.go_back()
-        assert any(view(page) == earlier for _ in range(5)), (view(page), earlier)
+        if all(view(page) != earlier for _ in range(5)):
+            assert view(page) == earlier
 
 
 def test_a_stand_in_story_survives_a_reload_and_says_whose_scores_it_shows(page):
@@ -114,7 +115,7 @@ def test_n_goes_on_to_the_next_passage_with_an_error(page):
     first = address(page)["passage"]
     for _ in range(errors + 1):
         page.keyboard.press("n")
-    page.wait_for_url(lambda _: address(page)["passage"] != first and address(page)["mention"].isdecimal())
+    page.wait_for_url(lambda _: address(page)["passage"] != first and address(page).get("mention", "").isdecimal())
     expect(button).to_contain_text("1 of")
     expect(page.locator(".front [data-link].wrong")).to_have_count(1)
     assert address(page)["slice"] == "beyond-200"

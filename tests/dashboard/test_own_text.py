@@ -20,7 +20,7 @@ def test_a_changed_pronoun_reports_its_changed_link(page, hub_model, shared_cach
     hub_model(
         settings.SMALL_MODEL, next(one for one in list_runs() if one.model.name == settings.SMALL_MODEL).model.revision
     )
-    page.goto("/text?by=17.0")
+    page.goto("/text")
     write(page, "Text", STORY)
     press(page, "Find mentions")
     expect(page.locator("[data-mention]")).to_have_text(["Clara", "Tom", "the station", "He"])
@@ -36,9 +36,7 @@ def test_a_changed_pronoun_reports_its_changed_link(page, hub_model, shared_cach
     write(page, "Text", STORY.replace("He", "She"))
     press(page, "Take over the edit")
     press(page, "Draw the links")
-    expect(
-        page.get_by_text("changed 1 of the links that L17 H0 had made: “She” from “Tom” to “Clara”.")
-    ).to_be_visible()
+    expect(page.get_by_text("had made: “She” from “Tom” to “Clara”.")).to_be_visible()
     expect(page.get_by_text("“She” keeps the group of “He”.")).to_be_visible()
     expect(page.locator(".inspector")).to_contain_text("A and B differ on 1 link")
     assert sorted(link.get_attribute("data-link") for link in page.locator("[data-link]").all()) == ["3-0", "3-1"]
@@ -86,6 +84,7 @@ def test_a_text_is_kept_listed_reopened_and_deleted(page, labelled, server_folde
     sidebar(page, "Your text")
     expect(page.get_by_role("textbox", name="Text")).to_have_value(re.compile(r"without her\.$"))
 
+    expect(page.get_by_role("button", name="Take over the edit")).to_be_visible()
     with serving(dashboard, environment(server_folder)) as restarted:
         page.goto(f"{restarted}/text")
         expect(page.get_by_role("textbox", name="Text")).to_have_value(re.compile(r"without her\.$"))

@@ -53,7 +53,9 @@ def finish() -> None:
     asked = st.query_params.to_dict()
     changes = {name: value for name, value in st.session_state["completed"].items() if asked.get(name) != value}
     turn = st.session_state["completions"] = st.session_state.get("completions", 0) + bool(changes)
-    widgets.component("address", data={"asked": asked, "changes": changes, "turn": turn}, key=f"completing-{page()}")
+    widgets.component(
+        "address", data={"asked": asked, "changes": changes, "turn": turn}, key=f"unseen-address-{page()}"
+    )
 
 
 def carry(**values: str | None) -> None:

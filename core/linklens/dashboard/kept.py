@@ -40,6 +40,7 @@ def text_area(label: str, text: str, on_edit: Callable[[str], None], **settings:
         st.session_state[key] = text
     edited = _reporting(lambda: on_edit(st.session_state[key].replace("\r\n", "\n")))
     st.text_area(label, key=key, on_change=edited, **settings)
+    widgets.component("unsent", data={"label": label, "text": text}, key=f"unseen-{label}")
 
 
 def picker(label: str, on_pick: Callable[[Any], None], *, megabytes: int | None = _MAX_MEGABYTES) -> None:
