@@ -25,6 +25,16 @@ OTHERS = {
     "deberta-v2": COMMON,
     "t5": {"d_model": 32, "d_ff": 48, "num_layers": 2, "num_heads": 4},
     "mamba": {"hidden_size": 32, "num_hidden_layers": 2},
+    "gemma3n_text": GROUPED
+    | {
+        "num_hidden_layers": 4,
+        "num_kv_shared_layers": 2,
+        "layer_types": ["sliding_attention", "full_attention"] * 2,
+        "activation_sparsity_pattern": [0.0] * 4,
+        "vocab_size_per_layer_input": 512,
+        "hidden_size_per_layer_input": 8,
+        "laurel_rank": 4,
+    },
     "short": {"n_embd": 32, "n_layer": 2, "n_head": 4, "n_positions": 40},
 }
 ENCODERS = ("bert", "roberta", "deberta-v2")
@@ -50,18 +60,33 @@ def tokenizer(encoder=False):
     return PreTrainedTokenizerFast(tokenizer_object=core, bos_token="<s>", pad_token="<pad>", eos_token="</s>")
 
 
-def save(family, folder, seed=0):
+def save(family, folder, seed=0, dtype="float32", **changes):
     import torch
     import transformers
 
     torch.manual_seed(seed)
     shared = {"vocab_size": 512, "initializer_range": 0.3, "bos_token_id": 0, "pad_token_id": 1, "eos_token_id": 2}
     config = transformers.AutoConfig.for_model(
-        "gpt2" if family == "short" else family, **(FAMILIES | OTHERS)[family], **shared
+        "gpt2" if family == "short" else family, **(FAMILIES | OTHERS)[family] | shared | changes
     )
     kind = transformers.AutoModel if family in (*ENCODERS, "t5") else transformers.AutoModelForCausalLM
-    kind.from_config(config).save_pretrained(folder)
+    kind.from_config(config).to(getattr(torch, dtype)).save_pretrained(folder)
     tokenizer(family in ENCODERS).save_pretrained(folder)
+    return str(folder)
+
+
+def save_like_qwen(folder):
+    """As in Qwen2.5-Instruct: the tokenizer has no BOS and its EOS ends a turn; the configuration has a BOS."""
+    from tokenizers import pre_tokenizers
+    from transformers import Qwen2Tokenizer
+
+    save("qwen2", folder, vocab_size=151936, bos_token_id=151643, eos_token_id=151645, pad_token_id=None)
+    letters = sorted(pre_tokenizers.ByteLevel.alphabet())
+    unused = (f"unused{number}" for number in range(len(letters), 151643))
+    tokens = [*letters, *unused, "<|endoftext|>", "<|im_start|>", "<|im_end|>"]
+    special = {"bos_token": None, "unk_token": None, "eos_token": "<|im_end|>", "pad_token": "<|endoftext|>"}
+    Qwen2Tokenizer({token: number for number, token in enumerate(tokens)}, [], **special).save_pretrained(folder)
+    return str(folder)
 
 
 def eager_scores(name, passage, *, encoder=False, revision=None):

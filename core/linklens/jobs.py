@@ -22,6 +22,7 @@ from linklens import progress, settings
 from linklens.errors import LinklensError, log
 from linklens.files import write_atomically
 from linklens.keys import digest
+from linklens.store.locks import at_work
 from linklens.studies.requests import Answer, Request
 
 State = Literal["running", "done", "cancelled", "failed"]
@@ -164,7 +165,9 @@ class Job:
         try:
             if self.request is None:
                 raise LinklensError("The job's request cannot be read. Start it again.")
-            self._write("answer", _answer_adapter(self.request).dump_python(self.request.answer(), mode="json"))
+            with at_work():
+                answer = self.request.answer()
+            self._write("answer", _answer_adapter(self.request).dump_python(answer, mode="json"))
             self._write("ended", "done")
         except LinklensError as error:
             self._write("error", str(error))

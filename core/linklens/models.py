@@ -4,16 +4,19 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from linklens import settings
-from linklens.errors import LinklensError, first_line
+from linklens.errors import LinklensError, first_line, log
 from linklens.files import write_atomically
 from linklens.keys import digest
 
 _FOLDER_PREFIX = "sha256-"
+_COMMIT = "[0-9a-f]{40}"
 _WEIGHT_FILES = (".safetensors", ".bin")
 _MODEL_FILES = (".json", *_WEIGHT_FILES, ".model", ".txt")
 _ALIASES = {
@@ -46,8 +49,9 @@ def short_name(name: str) -> str:
 
 
 def canonical_name(model: str) -> str:
-    folder = Path(model).expanduser()
-    return str(folder.resolve()) if model and os.path.isdir(folder) else _ALIASES.get(model, model)  # noqa: PTH112
+    """A folder's absolute path, or a hub id. Unlike pathlib, os.path takes any text for a path that is not there."""
+    folder = "" if "\0" in model else os.path.expanduser(model)  # noqa: PTH111
+    return str(Path(folder).resolve()) if os.path.isdir(folder) else _ALIASES.get(model, model)  # noqa: PTH112
 
 
 def resolve(model: str, revision: str | None = None) -> ModelRef:
@@ -57,31 +61,85 @@ def resolve(model: str, revision: str | None = None) -> ModelRef:
         if revision:
             raise LinklensError(f"--revision picks a checkpoint on the hub, but {model!r} is not a hub id.")
         return ModelRef(name, _folder_revision(Path(name)))
-    if revision and re.fullmatch("[0-9a-f]{40}", revision):
+    if revision and re.fullmatch(_COMMIT, revision):
         return ModelRef(name, revision)
-    from huggingface_hub import HfApi, try_to_load_from_cache
+    from huggingface_hub import HfApi, hf_hub_download
 
     try:
-        return ModelRef(name, str(HfApi().model_info(name, revision=revision, timeout=10).sha))
+        commit = str(HfApi().model_info(name, revision=revision, timeout=10).sha)
     except Exception as error:  # refusals, time-outs and offline mode share no class
-        downloaded = try_to_load_from_cache(name, "config.json", revision=revision)
-        if isinstance(downloaded, str):
-            return ModelRef(name, Path(downloaded).parent.name)
+        if downloaded := _downloaded_commit(name, revision):
+            return ModelRef(name, downloaded)
         raise LinklensError(
             f"The model {model!r}{f' at revision {revision!r}' if revision else ''} is not a folder, and the Hugging "
             f"Face hub does not provide it: {first_line(error)} Check the name and the network; a gated model needs "
             "`hf auth login`."
         ) from error
+    # Loading by commit leaves no record of which name that commit had. Asking for one small file by name does.
+    with suppress(Exception):  # loading the model will say what is wrong
+        if _downloaded_commit(name, revision, by_name_only=True) != commit:
+            hf_hub_download(name, "config.json", revision=revision)
+    return ModelRef(name, commit)
+
+
+def _downloaded_commit(name: str, revision: str | None, *, by_name_only: bool = False) -> str | None:
+    from huggingface_hub import constants, try_to_load_from_cache
+    from huggingface_hub.file_download import repo_folder_name
+
+    if isinstance(config := try_to_load_from_cache(name, "config.json", revision=revision), str):
+        return Path(config).parent.name
+    folder = Path(constants.HF_HUB_CACHE, repo_folder_name(repo_id=name, repo_type="model"))
+    snapshots = list(folder.glob("snapshots/*/config.json"))
+    if by_name_only or revision or len(snapshots) != 1 or any(folder.glob("refs/*")):
+        return None
+    log.warning(f"The hub cannot be reached, so this is the one revision of {name} that was downloaded.")
+    return snapshots[0].parent.name
+
+
+def revision_name(revision: str | None) -> str | None:
+    """A branch or tag that is worth showing, such as step1000."""
+    return None if not revision or revision == "main" or re.fullmatch("[0-9a-f]{7,40}", revision) else revision
+
+
+def local_folder(ref: ModelRef) -> Path | None:
+    """Where its configuration is on this machine."""
+    if ref.is_folder:
+        return Path(ref.name) if os.path.isfile(Path(ref.name, "config.json")) else None  # noqa: PTH113
+    from huggingface_hub import try_to_load_from_cache
+
+    config = try_to_load_from_cache(ref.name, "config.json", revision=ref.revision)
+    return Path(config).parent if isinstance(config, str) else None
 
 
 def has_weights(ref: ModelRef) -> bool:
     """Whether running it needs no download."""
-    from huggingface_hub import try_to_load_from_cache
+    folder = local_folder(ref)
+    return ref.is_folder or (folder is not None and any(path.suffix in _WEIGHT_FILES for path in folder.iterdir()))
 
-    if ref.is_folder:
-        return True
-    config = try_to_load_from_cache(ref.name, "config.json", revision=ref.revision)
-    return isinstance(config, str) and any(path.suffix in _WEIGHT_FILES for path in Path(config).parent.iterdir())
+
+def is_bidirectional(config: Mapping[str, object]) -> bool:
+    """Of a decoder's architecture, configured to let every token see every other."""
+    return config.get("is_causal") is False or config.get("use_bidirectional_attention") in (True, "all")
+
+
+def was_misread(ref: ModelRef) -> bool:
+    """Whether release 0.1.0 may have given this model the wrong start token, or taken it for a decoder.
+
+    Judged from its files if they are here, and with no model library, since a stored run should open without one.
+    """
+    folder = local_folder(ref)
+    if folder is None:
+        return False
+    config, tokenizer = (_json_or_nothing(folder / name) for name in ("config.json", "tokenizer_config.json"))
+    config |= config.get("text_config") or {}
+    has_other_start = config.get("bos_token_id") not in (None, config.get("eos_token_id"))
+    return is_bidirectional(config) or (has_other_start and not tokenizer.get("bos_token"))
+
+
+def _json_or_nothing(path: Path) -> dict[str, Any]:
+    with suppress(OSError, ValueError):
+        return dict(json.loads(path.read_bytes()))
+    return {}
 
 
 def _folder_revision(folder: Path) -> str:

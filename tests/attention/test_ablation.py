@@ -43,3 +43,9 @@ def test_reusing_the_lower_layers_changes_nothing(family, tiny):
         np.testing.assert_array_equal(links.weights[-4:], expected_links.weights[-4:])
         np.testing.assert_allclose(after.layers[1], sums.layers[1], atol=1e-3)  # the mean stands in for the head
         assert not np.allclose(losses, intact)
+
+
+def test_the_last_layer_of_a_model_whose_layers_share_keys(cli, tiny, stories):
+    ablating = ["ablate", "--model", tiny("gemma3n_text"), "--corpus", stories, "--heads", "3.1", "--mode", "zero"]
+    found = cli(*ablating, "--draws", 2, "--sample", 1)
+    assert found["effects"][0]["chosen"]["change"] != 0 != found["effects"][0]["random"]["change"]

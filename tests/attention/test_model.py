@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
+import torch
+import transformers
 
 import tiny_models
 from helpers import typed
 from linklens import LinklensError, settings
-from linklens.attention import reduction
+from linklens.attention import hardware as hardware_module
+from linklens.attention import hook, reduction
 from linklens.attention.hook import LayerAttention
 from linklens.coreference.head_scores import hidden_antecedents
 from linklens.corpora.load import load_corpus
@@ -94,3 +97,62 @@ def test_a_checkpoint_with_missing_weights_is_refused(tmp_path):
     config.write_text(config.read_text().replace('"num_hidden_layers": 3', '"num_hidden_layers": 4'))
     with pytest.raises(LinklensError, match="lacks 9 weights"):
         open_model(ModelRef(str(tmp_path), "sha256-0"), device="cpu").load()
+
+
+@pytest.mark.parametrize(
+    ("family", "change"), [("llama", {"is_causal": False}), ("gemma3_text", {"use_bidirectional_attention": True})]
+)
+def test_a_decoder_that_sees_both_ways_is_read_as_an_encoder(family, change, tmp_path):
+    folder = tiny_models.save(family, tmp_path, **change)
+    assert open_model(resolve(folder), device="cpu").reading == ("bidirectional",)
+    assert_equals_eager(scanned(folder, STORY), tiny_models.eager_scores(folder, STORY, encoder=True)[0], STORY)
+
+
+@pytest.mark.parametrize("family", ["llama", "qwen2"])
+def test_the_way_that_grouped_queries_take_on_cuda_gives_the_same_links(family, tiny, monkeypatch):
+    kernel, heads = torch.nn.functional.scaled_dot_product_attention, set()
+
+    def watched(query, key, *rest, **options):
+        heads.add((query.shape[1], key.shape[1], options.get("enable_gqa")))
+        return kernel(query, key, *rest, **options)
+
+    expected = tiny_models.eager_scores(tiny(family), STORY)[0]
+    monkeypatch.setattr(hook, "_falls_to_full_maps", lambda *_: True)
+    monkeypatch.setattr(torch.nn.functional, "scaled_dot_product_attention", watched)
+    assert_equals_eager(scanned(tiny(family), STORY), expected, STORY)
+    assert heads == {(4, 4, None)}
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16"])
+def test_bfloat16_is_the_default_only_for_its_own_checkpoints_on_its_own_hardware(dtype, tmp_path, monkeypatch):
+    ref = resolve(tiny_models.save("llama", tmp_path, dtype=dtype))
+    for hardware in (True, False):
+        monkeypatch.setattr(hardware_module, "has_bfloat16", lambda _, hardware=hardware: hardware)
+        assert (open_model(ref).dtype == "bfloat16") is (hardware and dtype == "bfloat16")
+
+
+def test_the_check_against_eager_attention_leaves_the_weights_as_they_were(tmp_path):
+    folder = tiny_models.save("olmo", tmp_path, initializer_range=1.0)
+    checked = open_model(resolve(folder), dtype="bfloat16", device="cpu").network
+    plain = transformers.AutoModel.from_pretrained(folder, dtype=torch.bfloat16)
+    torch.testing.assert_close(checked.state_dict(), plain.state_dict(), rtol=0, atol=0)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoder"), [("EleutherAI/pythia-160m", False), ("answerdotai/ModernBERT-base", True)]
+)
+def test_real_models_that_rounding_upsets(name, encoder, hub_model, monkeypatch):
+    hub_model(name, None)
+    monkeypatch.setattr(hardware_module, "has_bfloat16", lambda _: True)
+    passage, ref = STORY.cut(0, 300, "story"), resolve(name)
+    expected = tiny_models.best_candidates(tiny_models.eager_scores(name, passage, encoder=encoder)[0], passage)
+    assert (open_model(ref, device="cpu").scan(passage).candidates[:, :, 0] == expected).mean() > 0.99
+    open_model(ref, dtype="bfloat16", device="cpu").load()  # is not refused
+
+
+@pytest.mark.parametrize(
+    "message", ["CUDA out of memory.", "can't allocate memory: you tried", "not enough memory: you tried to allocate"]
+)
+def test_running_out_of_memory_gets_advice_on_every_system(message):
+    with pytest.raises(LinklensError, match="Out of memory while scanning"), hardware_module.memory_advice("scanning"):
+        raise RuntimeError(f"DefaultCPUAllocator: {message}")

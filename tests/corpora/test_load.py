@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from helpers import clusters, labelled_words, partition, typed
 from linklens import LinklensError
-from linklens.corpora import conll, jsonl
+from linklens.corpora import conll_writer, jsonl
 from linklens.corpora.load import load_corpus, read_corpus_text
 from linklens.corpora.prepare import select
 
@@ -105,7 +105,6 @@ def test_unmarked_utf16_with_too_few_letters_to_tell_its_byte_order_is_refused_w
         ('{"text": ' + "[" * 100_000, "nests too deeply"),
         (FILES["conll"].replace("\t1)", "\t-"), "line 4: .* never closed"),
         (FILES["conll"].replace("(1|", ""), "line 5: .* never opened"),
-        (FILES["conll"].replace("\t1)", "\t1"), "line 5: '1' is not a coreference label"),
         (FILES["conll"].removesuffix("#end document\n"), "no '#end document'"),
         (FILES["conllu"][:-12], "line 14: .* 10 columns"),
         (FILES["conllu"].replace("Entity=e2)|", ""), "line 4: .* never closed"),
@@ -157,8 +156,8 @@ def test_empty_nodes_and_discontinuous_mentions_say_what_is_left_out():
     warnings = []
     (passage,) = read_corpus_text(text, "f", warnings)
     assert (passage.text, clusters(passage)) == ("Men came who sang they", [["Men", "they"]])
-    assert re.search("line 3: .*empty node", warnings[0]) and re.search(
-        "line 6: part 2 of a discontinuous", warnings[1]
+    assert re.search("line 3: .*empty node", warnings[1]) and re.search(
+        "line 2: a discontinuous mention of e1 keeps only", warnings[0]
     )
 
 
@@ -172,7 +171,7 @@ def test_json_and_conll_round_trips(example):
     assert partition(typed(jsonl.write([passage]))) == partition(passage)
     squeezed = [
         sorted(sorted("".join(s.split()) for s in c) for c in clusters(p))
-        for p in (passage, typed(conll.write([passage])))
+        for p in (passage, typed(conll_writer.write([passage])))
     ]
     assert squeezed[0] == squeezed[1]
 

@@ -22,8 +22,9 @@ def tab(name):
 def view(page):
     """What is on screen, as far as text can tell."""
     settle(page)
+    expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
     controls = page.locator("input:not([type=file]), textarea").evaluate_all(
-        "all => all.map(one => one.type === 'checkbox' ? one.checked : one.value)"
+        "all => all.map(one => one.type === 'checkbox' ? one.checked : one.value).filter(value => value !== '')"
     )
     texts = page.locator(f"h1, .ll-finding, .prose, blockquote, {SELECTED}").all_text_contents()
     return urlsplit(page.url).path, address(page), controls, [text[:200] for text in texts]

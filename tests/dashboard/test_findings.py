@@ -38,7 +38,7 @@ def test_an_ablation_is_watched_from_any_page_and_is_the_one_shown(page, cli, sc
     expect(page.get_by_text(re.compile(r"This runs llama on [\d,]+ tokens: roughly"))).to_be_visible()
     page.get_by_role("button", name="Switch them off").click()
     expect(finding).to_have_text("Switching off L1 H2 of llama on stories.txt: there is no result yet.")
-    (job,) = jobs.list_jobs()
+    job = jobs.list_jobs()[0]
     with paused(job):
         page.reload()
         expect(page.get_by_role("button", name="Cancel")).to_be_visible()

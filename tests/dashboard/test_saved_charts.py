@@ -27,7 +27,7 @@ def assert_no_text_overlaps(page, figure):
     width, height = (float(ElementTree.fromstring(figure).get(side)) for side in ("width", "height"))
     page.set_content(f"<body style='margin:0'>{figure.decode()}")
     texts = [box for box in page.evaluate(TEXTS) if box[4].strip()]
-    assert all(box[0] >= 0 and box[1] >= 0 and box[2] <= width and box[3] <= height for box in texts)
+    assert [box for box in texts if min(box[:2]) < 0 or box[2] > width or box[3] > height] == []
     for one, other in itertools.combinations(texts, 2):
         across, down = (min(one[n + 2], other[n + 2]) - max(one[n], other[n]) for n in (0, 1))
         assert min(across, down) < 2 or (one[5] and other[5]), (one, other)  # slanted ticks' boxes do overlap

@@ -1,5 +1,6 @@
 import inspect
 import json
+from dataclasses import replace
 
 import plotly.graph_objects as go
 import pytest
@@ -21,10 +22,15 @@ def test_a_heatmap_cell_is_its_heads_lead_over_the_baseline(tiny, stories):
     assert heatmap.data[0].z[2][1] == pytest.approx(study.heads().conll_f1[6] - rules, abs=1e-4)
 
 
+def named(meta, revision):
+    return meta.model_copy(update={"model": meta.model.model_copy(update={"revision_name": revision})})
+
+
 def test_every_figure_is_valid_plotly_and_carries_its_source():
     runs = {run.title: run for run in list_runs()}
     run, smaller = (runs[f"SmolLM2-{size}-Instruct on bookcoref-predicted"] for size in ("1.7B", "135M"))
     view, combinations, results = head_view(run), stored_combinations(run), with_pooled(browse())
+    steps = [replace(run, meta=named(run.meta, f"step{step}")) for step in (0, 512)]
     arguments = {
         head_figures.heatmap: [(view, [view.best]), (head_view(run, "spearman"),), (head_view(run, baseline=None),)],
         head_figures.by_layer: [(view,), (head_view(run, "spearman"),)],
@@ -34,6 +40,8 @@ def test_every_figure_is_valid_plotly_and_carries_its_source():
         study_figures.error_overlap: [(run, combinations[-1])],
         study_figures.ablation_effects: [(run, read_ablations(run)[0], kind) for kind in ("loss", "link_f1")],
         study_figures.by_depth: [([run, smaller],)],
+        study_figures.by_step: [(steps,)],
+        study_figures.side_by_side: [(steps,)],
         study_figures.across_corpora: [(run, runs["SmolLM2-1.7B-Instruct on litbank"])],
         citation_figures.curves: [(results, ["fusion", "nn0", "random"])],
         citation_figures.by_topic: [(results["pooled"], "fusion", "bm25", 0, citation_figures.colours_of([]))],

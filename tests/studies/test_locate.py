@@ -1,11 +1,16 @@
 import json
 
+import numpy as np
 import pytest
+from scipy.special import softmax
 
+import linklens
 from linklens import LinklensError
 from linklens.citations.encoder import Encoder
+from linklens.citations.features import pair_features
 from linklens.corpora.papers import read_paper
-from linklens.studies.locate import WEIGHTS_FILE
+from linklens.corpora.scisumm import load_topics
+from linklens.studies.locate import WEIGHTS_FILE, _ready_ranker
 
 PAPER = """Counting Moths by Lamplight
 
@@ -63,3 +68,16 @@ def test_pdfs_and_empty_input(cli, locating, browser):
     assert "the paper is empty" in cli(*locating, fails=True)
     locating[3].write_text("\n")
     assert "the file is empty" in cli(*locating, fails=True)
+
+
+def test_too_many_citances_are_refused_before_the_paper_is_read():
+    with pytest.raises(linklens.LinklensError, match="1,001 citances is over the limit of 1,000"):
+        linklens.locate("no-such-paper.txt", ["Moths like lamps."] * 1001)
+
+
+def test_citances_in_blocks_score_as_they_do_at_once(corpora, monkeypatch):
+    topic, (name, ranker) = load_topics()[0][0], _ready_ranker("fusion-lexical", None)
+    whole = pair_features(topic.paper, topic.queries)
+    expected = softmax(sum(weight * whole[feature] for feature, weight in ranker.weights.items()), axis=1)
+    monkeypatch.setattr("linklens.citations.features._CELLS_AT_ONCE", 3 * len(topic.paper.sentences))
+    np.testing.assert_allclose(ranker.score(topic.paper, topic.queries), expected, atol=1e-5, err_msg=name)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from linklens.coreference.key_and_response import score_corpora
+from linklens.coreference.key_and_response import score_files
 from linklens.corpora.load import LABELS, canonical_corpus, load_corpus
 from linklens.reports.heads import baseline_report
 from linklens.reports.table import Table
@@ -70,11 +70,12 @@ def score(key: str | Path, response: str | Path) -> dict[str, Any]:
 
     Args:
         key: The corpus with the right clusters.
-        response: The same text with a system's clusters. Its format and its mentions may differ.
+        response: The same text with a system's clusters. Its format and its mentions may differ. If it has both
+            true and predicted clusters, the predicted ones are scored.
 
     >>> _ = Path("key.txt").write_text("[Ada|a] said [she|a] lost [her|a] hat.")
     >>> _ = Path("response.txt").write_text("[Ada|a] said [she|a] lost [her|b] hat.")
     >>> linklens.score("key.txt", "response.txt")["muc"]["recall"]
     0.5
     """
-    return score_corpora(load_corpus(key), load_corpus(response))
+    return score_files(key, response)

@@ -37,7 +37,8 @@ def scan_heads(
         corpus: samples, bookcoref, bookcoref-predicted, litbank, a file or a folder.
         limit: Only the first so many passages that the filter keeps.
         use_filter: Drop the passages that one entity dominates.
-        dtype: float32, bfloat16 or float16. By default a stored run's, or else the fastest safe one.
+        dtype: float32, bfloat16 or float16. By default a stored run's, or else bfloat16 if
+            the checkpoint and the hardware both have it, and float32 if not.
         device: cpu, cuda, cuda:1, mps, or spread for several GPUs. By default the best.
         revision: A branch, tag or commit of the model.
         shard: "I/N" scans every Nth passage, for job arrays.
@@ -76,7 +77,7 @@ def import_run(path: str | Path) -> HeadStudy:
 
 
 def compare(*studies: HeadStudy, measure: str = "conll_f1") -> tuple[pd.DataFrame, go.Figure]:
-    """Models on the same passages, by depth; or one model on two corpora, head by head.
+    """Models on the same passages by depth, checkpoints by training step, or one model on two corpora head by head.
 
     Args:
         studies: Two or more studies.
@@ -91,4 +92,4 @@ def compare(*studies: HeadStudy, measure: str = "conll_f1") -> tuple[pd.DataFram
         first, second = runs
         table = comparison.leader_table(first, second, measure)
         return table.to_frame(), study_figures.across_corpora(first, second, measure)
-    return comparison.comparison_table(runs, measure).to_frame(), study_figures.by_depth(runs, measure)
+    return comparison.comparison_table(runs, measure).to_frame(), study_figures.side_by_side(runs, measure)

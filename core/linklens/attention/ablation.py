@@ -9,9 +9,10 @@ import torch
 from torch import Tensor
 
 from linklens.arrays import Floats
+from linklens.attention.eager_check import layer_stack
 from linklens.attention.hardware import memory_advice
 from linklens.attention.hook import Observer, watching
-from linklens.attention.model import Model
+from linklens.attention.model import TESTED_FAMILIES, Model
 from linklens.attention.reduction import LinkRecorder
 from linklens.coreference.links import Head, PassageLinks
 from linklens.corpora.passage import Passage
@@ -59,8 +60,8 @@ def ablated_passes(
 ) -> Iterator[tuple[Floats, PassageLinks]]:
     """One pass for each set. The layers below every set give the same output each time, so they run once."""
     lowest = min((head.layer for heads in head_sets for head in heads), default=0)
-    stacks = (part for part in model.network.base_model.modules() if isinstance(part, torch.nn.ModuleList))
-    below = list(next((stack for stack in stacks if len(stack) == model.shape[0]), []))[:lowest]
+    # In other families a layer may leave more behind than its output, such as keys that later layers share.
+    below = layer_stack(model.network, model.shape[0])[:lowest] if model.family in TESTED_FAMILIES else []
     outputs: list[Any] = []
     hooks = [
         layer.register_forward_hook(lambda _layer, _inputs, output: outputs.append(output)) for layer in below[-1:]

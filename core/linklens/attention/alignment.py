@@ -26,14 +26,16 @@ class Aligner:
     causal: bool
 
     @classmethod
-    def of(cls, tokenizer: Any, *, causal: bool) -> "Aligner":
+    def of(cls, tokenizer: Any, *, causal: bool, configured_start: int | None = None) -> "Aligner":
         if not causal:
             wrapped = tokenizer("a", return_special_tokens_mask=True)
             special = wrapped["special_tokens_mask"]
             first, end = special.index(0), len(special) - special[::-1].index(0)
             return cls(tokenizer, wrapped["input_ids"][:first], wrapped["input_ids"][end:], causal)
         # With no start token the first word becomes the attention sink, and looks like everyone's antecedent.
-        start = tokenizer.bos_token_id if tokenizer.bos_token_id is not None else tokenizer.eos_token_id
+        # EOS comes last: in a chat model it ends a turn, where the configuration's BOS separates documents.
+        choices = (tokenizer.bos_token_id, configured_start, tokenizer.eos_token_id)
+        start = next((token for token in choices if token is not None), None)
         if start is None:
             raise LinklensError(f"{tokenizer.name_or_path}: the tokenizer has no BOS or EOS token to start with.")
         return cls(tokenizer, [start], [], causal)

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from linklens.attention.hardware import choose_device, choose_dtype
+from linklens.attention.hardware import choose_device, has_bfloat16
 from linklens.attention.model import Model
 from linklens.coreference.links import PassageLinks
 from linklens.corpora.passage import Passage
@@ -47,13 +47,13 @@ def _connect(address: str) -> Iterator[Any]:
             raise LinklensError(f"The scheduler at {address} went away. Finished passages are kept.") from error
 
 
-def _best_dtype(device: str | None) -> str:
-    return choose_dtype(choose_device(device))
+def _has_bfloat16(device: str | None) -> bool:
+    return has_bfloat16(choose_device(device))
 
 
-def workers_dtype(address: str, device: str | None) -> str:
+def workers_have_bfloat16(address: str, device: str | None) -> bool:
     with _connect(address) as client:
-        return client.submit(_best_dtype, device, pure=False).result()
+        return client.submit(_has_bfloat16, device, pure=False).result()
 
 
 def scan_on_cluster(

@@ -1,5 +1,6 @@
-"""Choosing a device and a precision, and explaining when memory runs out."""
+"""Choosing a device, and explaining when memory runs out."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,6 +9,8 @@ import torch
 from linklens.errors import LinklensError, first_line
 
 SPREAD = "spread"
+# As torch words it for a GPU, for Linux and macOS, and for Windows.
+_NO_MEMORY = re.compile("out of memory|allocate memory|not enough memory|bad_alloc|bad allocation", re.IGNORECASE)
 
 
 def choose_device(device: str | None) -> str:
@@ -22,14 +25,12 @@ def choose_device(device: str | None) -> str:
     return str(device)
 
 
-def choose_dtype(device: str) -> str:
-    """bfloat16 changes a few links, so it is chosen only where the hardware computes it natively."""
+def has_bfloat16(device: str) -> bool:
+    """Whether the hardware computes it natively."""
     if device.startswith("cuda") or (device == SPREAD and torch.cuda.is_available()):
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        features = torch.cpu.get_capabilities()
-        native = device in ("cpu", SPREAD) and bool(features.get("amx_bf16") or features.get("avx512_bf16"))
-    return "bfloat16" if native else "float32"
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    features = torch.cpu.get_capabilities()
+    return device in ("cpu", SPREAD) and bool(features.get("amx_bf16") or features.get("avx512_bf16"))
 
 
 @contextmanager
@@ -37,8 +38,7 @@ def memory_advice(doing: str) -> Iterator[None]:
     try:
         yield
     except (MemoryError, RuntimeError) as error:
-        message = str(error).lower()
-        if isinstance(error, RuntimeError) and "out of memory" not in message and "allocate memory" not in message:
+        if isinstance(error, RuntimeError) and not _NO_MEMORY.search(str(error)):
             raise
         raise LinklensError(
             f"Out of memory while {doing}. Finished passages are kept, and the same command goes on from them. "

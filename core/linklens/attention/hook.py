@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor
 from transformers import AttentionInterface, AttentionMaskInterface
-from transformers.integrations.sdpa_attention import sdpa_attention_forward
+from transformers.integrations.sdpa_attention import repeat_kv, sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
 IMPLEMENTATION = "linklens"
@@ -85,12 +85,12 @@ _watch: ContextVar[Watch | None] = ContextVar("watch", default=None)
 
 
 @contextmanager
-def watching(*observers: Observer, first_layer: int = 0) -> Iterator[Watch]:
-    """Wraps one forward pass."""
+def watching(*observers: Observer, first_layer: int = 0, inference: bool = True) -> Iterator[Watch]:
+    """Wraps one forward pass. Without `inference` it may replace the model's weights, and still has no gradients."""
     watch = Watch(observers, first_layer)
     token = _watch.set(watch)
     try:
-        with torch.inference_mode():
+        with torch.inference_mode() if inference else torch.no_grad():
             yield watch
     except Finished:
         pass
@@ -118,11 +118,28 @@ def _attend(
         observer.before(layer, attention)
     if attention.softcap:
         output = _softcapped_output(attention, _end_to_end(value)).unflatten(0, (len(value), -1))
+    elif _falls_to_full_maps(query, key):
+        output = _output_with_repeated_keys(attention, query, key, value, attention_mask)
     else:
         output, _ = sdpa_attention_forward(module, query, key, value, attention_mask, **options)
     for observer in watch.observers:
         observer.after(layer, output.flatten(0, 1))
     return output, None
+
+
+def _falls_to_full_maps(query: Tensor, key: Tensor) -> bool:
+    """CUDA's one fused kernel for float32 takes no grouped queries, and torch would quietly make the whole map."""
+    return query.is_cuda and query.dtype == torch.float32 and query.shape[1] != key.shape[1]
+
+
+def _output_with_repeated_keys(
+    attention: LayerAttention, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None
+) -> Tensor:
+    key, value = (repeat_kv(states, query.shape[1] // states.shape[1]) for states in (key, value))
+    output = torch.nn.functional.scaled_dot_product_attention(
+        query, key, value, mask, is_causal=attention.causal and mask is None, scale=attention.scaling
+    )
+    return output.transpose(1, 2).contiguous()
 
 
 def _end_to_end(states: Tensor) -> Tensor:

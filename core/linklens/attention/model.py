@@ -13,15 +13,16 @@ from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_N
 
 from linklens.attention.alignment import Aligner
 from linklens.attention.batching import batches
+from linklens.attention.eager_check import agrees_with_eager
 from linklens.attention.hardware import SPREAD, memory_advice
-from linklens.attention.hook import IMPLEMENTATION, LayerAttention, Observer, watching
+from linklens.attention.hook import IMPLEMENTATION, watching
 from linklens.attention.kernels import quick_kernels
 from linklens.attention.reduction import LinkRecorder
 from linklens.coreference.links import PassageLinks
 from linklens.corpora.passage import Passage
 from linklens.corpora.prepare import cut_to_fit
 from linklens.errors import LinklensError, first_line
-from linklens.models import ModelRef
+from linklens.models import ModelRef, is_bidirectional
 
 TESTED_FAMILIES = ("llama", "qwen2", "qwen3", "gpt2", "gpt_neox", "gemma2", "gemma3_text", "mistral", "bert", "roberta")
 _POSITIONS_AFTER_PADDING = ("roberta", "xlm-roberta", "camembert")
@@ -42,14 +43,23 @@ class Model:
         if getattr(whole, "is_encoder_decoder", False) or not getattr(self.config, "num_attention_heads", None):
             raise self._unsupported("it is not a plain stack of self-attention layers")
         self.shape: tuple[int, int] = (self.config.num_hidden_layers, self.config.num_attention_heads)
-        self.causal = self.family not in MODEL_FOR_MASKED_LM_MAPPING_NAMES or getattr(whole, "is_decoder", False)
+        is_decoder = self.family not in MODEL_FOR_MASKED_LM_MAPPING_NAMES or getattr(whole, "is_decoder", False)
+        self.causal = is_decoder and not is_bidirectional(vars(whole) | vars(self.config))
         if with_logits and not self.causal:
             raise LinklensError(f"{ref.name} is an encoder, so it has no next-token loss to measure.")
         with self._explained("tokenizer"):
             tokenizer = transformers.AutoTokenizer.from_pretrained(ref.name, **self.ref.source)
         if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
             raise LinklensError(f"{ref.name}: a tokenizer with character offsets (tokenizer.json) is needed.")
-        self.aligner = Aligner.of(tokenizer, causal=self.causal)
+        configured = getattr(self.config, "bos_token_id", None)
+        configured = configured if isinstance(configured, int) and 0 <= configured < len(tokenizer) else None
+        self.aligner = Aligner.of(tokenizer, causal=self.causal, configured_start=configured)
+        # How the input differs from a plain decoder's or encoder's, which the links' key has to cover.
+        self.reading: tuple[str, ...] = ()
+        if is_decoder and not self.causal:
+            self.reading = ("bidirectional",)
+        elif self.causal and self.aligner.prefix[0] not in (tokenizer.bos_token_id, tokenizer.eos_token_id):
+            self.reading = (f"start token {self.aligner.prefix[0]}",)
         self.context: int = getattr(self.config, "max_position_embeddings", None) or tokenizer.model_max_length
         if self.family in _POSITIONS_AFTER_PADDING:
             self.context -= self.config.pad_token_id + 1
@@ -69,6 +79,10 @@ class Model:
             f"{self.ref.name}: the architecture '{self.family}' is not supported, because {why}. "
             f"Tested families: {', '.join(TESTED_FAMILIES)}."
         )
+
+    def usual_dtype(self, has_bfloat16: bool) -> str:
+        """Rounding a model that was not trained in bfloat16 can change a fifth of its links."""
+        return "bfloat16" if has_bfloat16 and self.checkpoint_dtype == torch.bfloat16 else "float32"
 
     @cached_property
     def skeleton(self) -> Any:
@@ -100,19 +114,11 @@ class Model:
         self.network  # noqa: B018
 
     def _check_against_eager(self, network: Any) -> None:
-        """An untested family is let in only if our weights equal its own on a short input."""
-        ids = torch.arange(3, 19, device=network.device)[None]
-        maps = _FullMaps()
         try:
-            with torch.inference_mode():
-                expected = network(ids, output_attentions=True, use_cache=False).attentions
-            network.set_attn_implementation(IMPLEMENTATION)
-            with watching(maps):
-                network(ids, use_cache=False)
-            agree = len(maps.layers) == self.shape[0] and all(
-                torch.allclose(ours, theirs[0].float(), atol=1e-4 if self.dtype == "float32" else 0.05)
-                for ours, theirs in zip(maps.layers, expected, strict=True)
-            )
+            with memory_advice(f"checking {self.ref.name}"):
+                agree = agrees_with_eager(network, self.shape[0])
+        except LinklensError:
+            raise
         except Exception as error:
             raise self._unsupported(f"its attention cannot be observed ({first_line(error)})") from error
         if not agree:
@@ -167,12 +173,3 @@ class Model:
             if not np.isfinite(links.mention_share).all():
                 raise LinklensError(f"{passage.id}: the model overflowed in {self.dtype}. Try --dtype float32.")
         return found
-
-
-class _FullMaps(Observer):
-    def __init__(self) -> None:
-        self.layers: list[torch.Tensor] = []
-
-    def before(self, layer: int, attention: LayerAttention) -> None:
-        tokens = attention.query.shape[1]
-        self.layers.append(attention.weights(torch.arange(tokens, device=attention.query.device), slice(0, tokens)))

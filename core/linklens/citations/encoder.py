@@ -18,6 +18,8 @@ from linklens.models import ModelRef
 _MEANING_METHOD = 1
 _MAX_TOKENS = 256
 _BATCH = 16
+_TEXTS_AT_ONCE = 512
+_CITANCES_AT_ONCE = 50
 
 
 class Encoder:
@@ -63,32 +65,40 @@ def pooled(states: Sequence[Floats]) -> Floats:
     return unit(np.array([tokens.mean(axis=0) for tokens in states]))
 
 
-def token_match(queries: Sequence[Floats], sentences: Sequence[Floats]) -> Floats:
-    """Each citance token finds its closest token in the sentence. Tokens that match everywhere count for less."""
-    tokens = unit(np.concatenate(sentences))
-    starts = np.cumsum([0, *(len(sentence) for sentence in sentences[:-1])])
-    scores = []
-    for query in queries:
-        best = np.maximum.reduceat(unit(query) @ tokens.T, starts, axis=1)  # (query tokens, sentences)
-        scores.append(np.maximum(best - best.mean(axis=1, keepdims=True), 0).mean(axis=0))
-    return np.array(scores)
+class _Sentences:
+    """A paper's sentences, encoded. Their tokens are most of the memory, so they are held just once."""
+
+    def __init__(self, encoder: Encoder, texts: Sequence[str]) -> None:
+        self._blocks, vectors = [], []
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            states = encoder.token_states(texts[start : start + _TEXTS_AT_ONCE])
+            vectors.append(pooled(states))
+            self._blocks.append((unit(np.concatenate(states)), np.cumsum([0, *map(len, states[:-1])])))
+        self.vectors = np.concatenate(vectors)
+
+    def token_match(self, query: Floats) -> Floats:
+        """Each citance token finds its closest token in the sentence. Tokens that match everywhere count for less."""
+        query = unit(query)
+        best = np.hstack([np.maximum.reduceat(query @ tokens.T, starts, axis=1) for tokens, starts in self._blocks])
+        return np.maximum(best - best.mean(axis=1, keepdims=True), 0).mean(axis=0)
 
 
 def meaning_scores(encoder: Encoder, paper: Paper, citances: list[str]) -> Arrays:
     """All that the rankers take from the encoder, so that a paper is encoded once for all of them."""
-    stripped, clauses = [without_markers(text) for text in citances], own_clauses(citances)
-    texts = list(dict.fromkeys([*paper.texts, *citances, *stripped, *clauses]))
-    state_of = dict(zip(texts, encoder.token_states(texts), strict=True))
-    sentences = [state_of[text] for text in paper.texts]
-    vectors = pooled(sentences)
-    scores = {
-        "central": vectors @ vectors.mean(axis=0),
-        "raw_cosine": pooled([state_of[q] for q in citances]) @ vectors.T,
-    }
-    for prefix, queries in (("", stripped), ("clause_", clauses)):
-        states = [state_of[text] for text in queries]
-        scores |= {f"{prefix}cosine": pooled(states) @ vectors.T, f"{prefix}tokens": token_match(states, sentences)}
-    return scores
+    sentences = _Sentences(encoder, paper.texts)
+    forms = {"raw_": citances, "": [without_markers(text) for text in citances], "clause_": own_clauses(citances)}
+    names = ("raw_cosine", "cosine", "tokens", "clause_cosine", "clause_tokens")
+    scores = {name: np.empty((len(citances), len(paper.texts)), dtype=np.float32) for name in names}
+    for start in range(0, len(citances), _CITANCES_AT_ONCE):
+        rows = slice(start, start + _CITANCES_AT_ONCE)
+        texts = list(dict.fromkeys(text for queries in forms.values() for text in queries[rows]))
+        state_of = dict(zip(texts, encoder.token_states(texts), strict=True))
+        matched = {text: sentences.token_match(state_of[text]) for text in {*forms[""][rows], *forms["clause_"][rows]}}
+        for prefix, queries in forms.items():
+            scores[f"{prefix}cosine"][rows] = pooled([state_of[text] for text in queries[rows]]) @ sentences.vectors.T
+            if f"{prefix}tokens" in scores:
+                scores[f"{prefix}tokens"][rows] = [matched[text] for text in queries[rows]]
+    return scores | {"central": sentences.vectors @ sentences.vectors.mean(axis=0)}
 
 
 class EncoderRanker(Ranker):

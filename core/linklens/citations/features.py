@@ -1,7 +1,7 @@
 """What the learned rankers know about a citance and a sentence. A name's prefix is its group."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -23,6 +23,7 @@ GROUPS = {
     "style": "length and wording of the sentence",
     "generic": "a vague or list-like citance, crossed with how central the sentence is",
 }
+_CELLS_AT_ONCE = 100_000
 _SECTIONS = {
     "abstract": "abstract",
     "introduction": "introduc",
@@ -65,54 +66,87 @@ def _nearby(scores: Floats, offsets: Sequence[int]) -> Floats:
     return np.mean([padded[:, 5 + offset : 5 + offset + scores.shape[1]] for offset in offsets], axis=0)
 
 
-def pair_features(paper: Paper, citances: list[str], meaning: Arrays | None = None) -> dict[str, Floats]:
-    """Each is (citances, sentences). `meaning` is the encoder's part; without it the features are lexical."""
-    sentences = [without_markers(text) for text in paper.texts]
-    queries, clauses = [without_markers(text) for text in citances], own_clauses(citances)
-    front = " ".join(sentences[:6])
-    letters = tfidf_cosine(
-        [*queries, *clauses, sentences[0], front], sentences, analyzer="char_wb", ngram_range=(3, 5), sublinear_tf=True
-    )
-    stems = bm25([*queries, *clauses], sentences, analyzer=_stems)
-    count = len(citances)
-    matches = {
-        "words.bm25": bm25(queries, sentences),
-        "words.tfidf": tfidf_cosine(queries, sentences),
-        "words.stems": stems[:count],
-        "words.letters": letters[:count],
-        "clause.stems": stems[count:],
-        "clause.letters": letters[count:-2],
-    }
-    if meaning:
-        matches |= {"meaning.cosine": meaning["cosine"], "meaning.tokens": meaning["tokens"]}
-        matches |= {"clause.cosine": meaning["clause_cosine"], "clause.tokens": meaning["clause_tokens"]}
-    features = {name: _standard(scores) for name, scores in matches.items()}
-    match = np.mean([scores for name, scores in features.items() if not name.startswith("clause.")], axis=0)
-    rank = np.argsort(order_of(match), axis=1)
-    sharp = np.exp(match - match.max(axis=1, keepdims=True))
-    features |= {
-        "words.pairs": np.log1p(bm25(queries, sentences, analyzer=_stem_pairs)),
-        "words.numbers": np.log1p(bm25(queries, sentences, analyzer=_numbers)),
-        "words.log_rank": np.log1p(rank),
-        "neighbours.previous": _nearby(match, [-1]),
-        "neighbours.next": _nearby(match, [1]),
-        "neighbours.around": _nearby(match, [-5, -4, -3, -2, 2, 3, 4, 5]),
+class _PaperFeatures:
+    """What is fitted on a paper once, however many citances it has."""
+
+    def __init__(self, paper: Paper) -> None:
+        sentences = [without_markers(text) for text in paper.texts]
+        self._letters = tfidf_cosine(sentences, analyzer="char_wb", ngram_range=(3, 5), sublinear_tf=True)
+        self._bm25, self._tfidf = bm25(sentences), tfidf_cosine(sentences)
+        self._stems, self._pairs, self._numbers = (
+            bm25(sentences, analyzer=one) for one in (_stems, _stem_pairs, _numbers)
+        )
+        like_title, like_abstract = np.minimum(_standard(self._letters([sentences[0], " ".join(sentences[:6])])), 4)
+        self._own = {"style.like_title": like_title, "style.like_abstract": like_abstract, **_sentence_features(paper)}
+
+    def of(self, citances: list[str], clauses: list[str], meaning: Arrays) -> tuple[dict[str, Floats], Floats]:
+        """All but the consensus, and the plain match that the consensus is made from."""
+        queries = [without_markers(text) for text in citances]
+        matches = {
+            "words.bm25": self._bm25(queries),
+            "words.tfidf": self._tfidf(queries),
+            "words.stems": self._stems(queries),
+            "words.letters": self._letters(queries),
+            "clause.stems": self._stems(clauses),
+            "clause.letters": self._letters(clauses),
+        }
+        if meaning:
+            matches |= {"meaning.cosine": meaning["cosine"], "meaning.tokens": meaning["tokens"]}
+            matches |= {"clause.cosine": meaning["clause_cosine"], "clause.tokens": meaning["clause_tokens"]}
+        features = {name: _standard(scores) for name, scores in matches.items()}
+        match = np.mean([scores for name, scores in features.items() if not name.startswith("clause.")], axis=0)
+        features |= {
+            "words.pairs": np.log1p(self._pairs(queries)),
+            "words.numbers": np.log1p(self._numbers(queries)),
+            "words.log_rank": np.log1p(np.argsort(order_of(match), axis=1)),
+            "neighbours.previous": _nearby(match, [-1]),
+            "neighbours.next": _nearby(match, [1]),
+            "neighbours.around": _nearby(match, [-5, -4, -3, -2, 2, 3, 4, 5]),
+            **self._own,
+        }
+        if meaning:
+            features["meaning.central"] = _standard(meaning["central"])
+        listed = np.log1p([marker_count(text) for text in citances])[:, None] - 1
+        closeness = matches["words.letters"].max(axis=1, keepdims=True) - 0.3
+        for name in ("place.title", "place.log_position", "style.claims", "style.like_title"):
+            features[f"generic.listed*{name}"] = listed * features[name]
+            features[f"generic.close*{name}"] = closeness * features[name]
+        features["generic.listed*match"], features["generic.close*match"] = listed * match, closeness * match
+        return {name: np.broadcast_to(one.astype(np.float32), match.shape) for name, one in features.items()}, match
+
+
+def feature_blocks(paper: Paper, citances: list[str], meaning: Arrays) -> Iterator[tuple[slice, dict[str, Floats]]]:
+    """Some features of some citances at a time, each (those citances, sentences), until all have been given.
+
+    `meaning` is the encoder's part; where it is empty the features are lexical.
+    """
+    of_paper, clauses, count = _PaperFeatures(paper), own_clauses(citances), len(citances)
+    step = max(_CELLS_AT_ONCE // len(paper.sentences), 1)
+    blocks = [slice(start, start + step) for start in range(0, count, step)]
+    match = np.empty((count, len(paper.sentences)))
+    for rows in blocks:
+        own_meaning = {name: scores[rows] if scores.ndim == 2 else scores for name, scores in meaning.items()}
+        features, match[rows] = of_paper.of(citances[rows], clauses[rows], own_meaning)
+        yield rows, features
+    total, total_sharp = match.sum(axis=0), np.sum([_sharp(match[rows]).sum(axis=0) for rows in blocks], axis=0)
+    for rows in blocks:
         # Shrunk towards nothing when there are few other citances, so that one alone still ranks well.
-        "consensus.mean": (match.sum(axis=0) - match) / (count + 2),
-        "consensus.peak": np.sqrt(np.maximum(sharp.sum(axis=0) - sharp, 0) / (count + 2)),
-        "style.like_title": np.minimum(_standard(letters[-2]), 4),
-        "style.like_abstract": np.minimum(_standard(letters[-1]), 4),
-        **_sentence_features(paper),
-    }
-    if meaning:
-        features["meaning.central"] = _standard(meaning["central"])
-    listed = np.log1p([marker_count(text) for text in citances])[:, None] - 1
-    closeness = letters[:count].max(axis=1, keepdims=True) - 0.3
-    for name in ("place.title", "place.log_position", "style.claims", "style.like_title"):
-        features[f"generic.listed*{name}"] = listed * features[name]
-        features[f"generic.close*{name}"] = closeness * features[name]
-    features["generic.listed*match"], features["generic.close*match"] = listed * match, closeness * match
-    return {name: np.broadcast_to(values, match.shape).astype(np.float32) for name, values in features.items()}
+        mean = (total - match[rows]) / (count + 2)
+        peak = np.sqrt(np.maximum(total_sharp - _sharp(match[rows]), 0) / (count + 2))
+        yield rows, {"consensus.mean": mean.astype(np.float32), "consensus.peak": peak.astype(np.float32)}
+
+
+def _sharp(match: Floats) -> Floats:
+    return np.exp(match - match.max(axis=1, keepdims=True))
+
+
+def pair_features(paper: Paper, citances: list[str], meaning: Arrays | None = None) -> dict[str, Floats]:
+    """All of them at once, for training. Each is (citances, sentences)."""
+    parts: dict[str, list[Floats]] = {}
+    for _, features in feature_blocks(paper, citances, meaning or {}):
+        for name, values in features.items():
+            parts.setdefault(name, []).append(values)
+    return {name: np.concatenate(blocks) for name, blocks in parts.items()}
 
 
 def _sentence_features(paper: Paper) -> dict[str, Floats]:

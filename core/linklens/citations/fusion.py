@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from linklens.arrays import Floats
 from linklens.citations.encoder import EncoderRanker
-from linklens.citations.features import pair_features, stacked
+from linklens.citations.features import feature_blocks, pair_features, stacked
 from linklens.citations.ranker import target_mask
 from linklens.corpora.papers import Paper
 from linklens.corpora.scisumm import Topic
@@ -52,7 +52,11 @@ class LinearRanker(EncoderRanker):
         raise NotImplementedError
 
     def score(self, paper: Paper, citances: list[str]) -> Floats:
-        return stacked(self.features(paper, citances), list(self.weights)) @ np.array(list(self.weights.values()))
+        scores = np.zeros((len(citances), len(paper.sentences)))
+        for rows, features in feature_blocks(paper, citances, self.meaning(paper, citances)):
+            for name in (name for name in features if name in self.weights):
+                scores[rows] += np.float64(self.weights[name]) * features[name]
+        return scores
 
 
 class Fusion(LinearRanker):

@@ -1,6 +1,6 @@
-"""Word-overlap scores between citances and a paper's sentences. Each returns (citances, sentences)."""
+"""Word-overlap scores against a paper's sentences. Each is fitted once, and then gives (queries, sentences)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,28 +8,34 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 from linklens.arrays import Floats
 
+Search = Callable[[Sequence[str]], Floats]
 _K1, _B = 1.2, 0.75
 
 
-def tfidf_cosine(queries: Sequence[str], sentences: Sequence[str], **options: Any) -> Floats:
+def _nothing(sentences: Sequence[str]) -> Search:
+    return lambda queries: np.zeros((len(queries), len(sentences)))
+
+
+def tfidf_cosine(sentences: Sequence[str], **options: Any) -> Search:
     vectorizer = TfidfVectorizer(**(options or {"stop_words": "english"}))
     try:
-        documents = vectorizer.fit_transform(sentences)
+        by_term = vectorizer.fit_transform(sentences).T.tocsr()
     except ValueError:  # nothing but stop words
-        return np.zeros((len(queries), len(sentences)))
-    return (vectorizer.transform(queries) @ documents.T).toarray()
+        return _nothing(sentences)
+    return lambda queries: (vectorizer.transform(queries) @ by_term).toarray()
 
 
-def bm25(queries: Sequence[str], sentences: Sequence[str], **options: Any) -> Floats:
+def bm25(sentences: Sequence[str], **options: Any) -> Search:
     """Each query term counts once. The idf is Lucene's, which is never negative."""
     vectorizer = CountVectorizer(**(options or {"stop_words": "english"}))
     try:
         counts = vectorizer.fit_transform(sentences).astype(np.float64).tocoo()
     except ValueError:
-        return np.zeros((len(queries), len(sentences)))
+        return _nothing(sentences)
     lengths = np.bincount(counts.row, counts.data, minlength=len(sentences))
     containing = np.bincount(counts.col)
     idf = np.log1p((len(sentences) - containing + 0.5) / (containing + 0.5))
     damping = _K1 * (1 - _B + _B * lengths / lengths.mean())
     counts.data = idf[counts.col] * counts.data * (_K1 + 1) / (counts.data + damping[counts.row])
-    return ((vectorizer.transform(queries) > 0) @ counts.T).toarray()
+    by_term = counts.T.tocsr()
+    return lambda queries: ((vectorizer.transform(queries) > 0) @ by_term).toarray()

@@ -44,12 +44,12 @@ class Position(Ranker):
 
 class Tfidf(Ranker):
     def score(self, paper: Paper, citances: list[str]) -> Floats:
-        return tfidf_cosine(citances, paper.texts)
+        return tfidf_cosine(paper.texts)(citances)
 
 
 class Bm25(Ranker):
     def score(self, paper: Paper, citances: list[str]) -> Floats:
-        return bm25(citances, paper.texts)
+        return bm25(paper.texts)(citances)
 
 
 def target_mask(topic: Topic) -> Floats:

@@ -1,6 +1,6 @@
 """Commands on citation links."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -48,7 +48,7 @@ def locate(
 ) -> None:
     """Find the sentences of a paper that citing sentences mean."""
     located = replace(request, citances=tuple(read_citances(citances))).perform()
-    picks = asdict(located)["picks"]
+    picks = [[vars(pick) for pick in picks] for picks in located.picks]
     blocks: list[str | Table] = []
     for citance, rows in zip(located.citances, picks, strict=True):
         blocks += [citance, Table(rows).only("sid", "score", "text")]

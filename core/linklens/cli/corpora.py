@@ -6,7 +6,7 @@ from typer import Argument, Option, Typer
 
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, show
-from linklens.coreference.key_and_response import score_corpora
+from linklens.coreference.key_and_response import score_files
 from linklens.corpora.load import LABELS, load_corpus
 from linklens.corpora.prepare import count_anaphors
 from linklens.errors import log
@@ -73,8 +73,8 @@ def baselines(request: PassageRequest, as_json: Json = False, output: Output = N
 
 @app.command()
 def score(key: str, response: str, as_json: Json = False, output: Output = None) -> None:
-    """Score one file of clusters against another. Their mentions may differ."""
-    scores = score_corpora(load_corpus(key), load_corpus(response))
+    """Score one file of clusters against another. The figures are the CoNLL reference scorer's."""
+    scores = score_files(key, response)
     rows = [{"metric": label} | scores[name] for name, label in (("muc", "MUC"), ("b3", "B³"), ("ceafe", "CEAFe"))]
     rows.append({"metric": "CoNLL", "precision": None, "recall": None, "f1": scores["conll_f1"]})
     show(scores, Table(rows, f"{response} against {key}; Linklens {__version__}"), as_json=as_json, output=output)

@@ -1,5 +1,6 @@
 """Commands that go past the heatmap: combine, ablate and compare. Each scans first, unless the run is stored."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option, Typer
@@ -7,6 +8,9 @@ from typer import Option, Typer
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, show
 from linklens.coreference.measures import counted_measures
+from linklens.figures import study_figures
+from linklens.figures.charts import as_page
+from linklens.files import write_atomically
 from linklens.reports import ablations, combinations, comparison
 from linklens.studies.ablate import AblateRequest
 from linklens.studies.combine import CombineRequest
@@ -55,15 +59,26 @@ def ablate(request: AblateRequest, as_json: Json = False, output: Output = None)
 @app.command()
 @takes_request
 def compare(
-    request: CompareRequest, measure: MeasureName = "conll_f1", as_json: Json = False, output: Output = None
+    request: CompareRequest,
+    measure: MeasureName = "conll_f1",
+    chart: Annotated[Path | None, Option(help="Also save the figure, as a page that works offline.")] = None,
+    as_json: Json = False,
+    output: Output = None,
 ) -> None:
-    """Compare models on the same passages, or one model's heads on two corpora."""
+    """Compare models or checkpoints on the same passages, or one model's heads on two corpora."""
     comparison.check_measure(measure)
     run, others = request.perform()
+    runs = [run, *others]
+    if chart:
+        if request.other_corpus:
+            figure = study_figures.across_corpora(run, others[0], measure)
+        else:
+            comparison.require_comparable(runs)
+            figure = study_figures.side_by_side(runs, measure)
+        write_atomically(chart, as_page(figure).encode())
     if request.other_corpus:
         found, leaders = comparison.agreement(run, others[0], measure), comparison.leader_table(run, others[0], measure)
         show(found | {"leaders": leaders.rows}, found["finding"], leaders, as_json=as_json, output=output)
         return
-    runs = [run, *others]
     table = comparison.comparison_table(runs, measure)
     show(table.rows, comparison.comparison_finding(runs, measure), table, as_json=as_json, output=output)

@@ -1,28 +1,35 @@
-"""Scoring one file of clusters against another, whose mentions may differ."""
+"""Scoring one file of clusters against another, with the figures of the reference scorer."""
 
 import re
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import product
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from linklens.coreference.metrics import ABSENT, COUNTS, LINK_ROWS, cluster_counts, conll_f1, f1, precision_recall
-from linklens.corpora.passage import Corpus, Passage
-from linklens.errors import LinklensError, log
+from linklens.corpora import conll, conllu
+from linklens.corpora.document import Document
+from linklens.corpora.limits import MAX_DOCUMENT_MENTIONS
+from linklens.corpora.load import documents, report
+from linklens.errors import LinklensError
+
+Entities = dict[Hashable, int]  # for each mention
 
 
-def score_corpora(key: Corpus, response: Corpus) -> dict[str, Any]:
-    counts = np.zeros(len(COUNTS))
-    for key_passage, response_passage in _pair_documents(key, response):
-        if key_passage and response_passage and _letters(key_passage) != _letters(response_passage):
-            raise LinklensError(
-                f"The document {key_passage.id!r} has different text in {key.name} and {response.name}, "
-                "so their spans cannot be compared."
-            )
-        sides = [_entities_by_span(passage) for passage in (key_passage, response_passage)]
-        spans = list(sides[0] | sides[1])
+def score_files(key: str | Path, response: str | Path) -> dict[str, Any]:
+    counts, warnings = np.zeros(len(COUNTS)), list[str]()
+    keys, responses = list(documents(key, "key", warnings)), list(documents(response, "response", warnings))
+    files = f"{key} and {response}"
+    for key_document, response_document in _pair_documents(keys, responses, files, warnings):
+        sides = _line_up(key_document, response_document, files, warnings)
+        mentions = list(sides[0] | sides[1])
         counts[LINK_ROWS:] += cluster_counts(
-            *(np.array([side.get(span, ABSENT) for span in spans], dtype=np.int64) for side in sides)
+            *(np.array([side.get(mention, ABSENT) for mention in mentions], dtype=np.int64) for side in sides)
         )
+    report(warnings)
     result: dict[str, Any] = {}
     for metric in ("muc", "b3", "ceafe"):
         precision, recall = precision_recall(counts, metric)
@@ -30,29 +37,86 @@ def score_corpora(key: Corpus, response: Corpus) -> dict[str, Any]:
     return result | {"conll_f1": float(conll_f1(counts))}
 
 
-def _pair_documents(key: Corpus, response: Corpus) -> list[tuple[Passage | None, Passage | None]]:
-    if len(key.passages) == len(response.passages) == 1:
-        return [(key.passages[0], response.passages[0])]
-    # A CoNLL file cannot hold a space or # in a document's name.
-    keys, responses = ({re.sub(r"[\s#]", "_", p.id): p for p in corpus.passages} for corpus in (key, response))
-    if not keys.keys() & responses.keys():
-        raise LinklensError(
-            f"{key.name} and {response.name} share no document name: "
-            f"{next(iter(keys))!r} against {next(iter(responses))!r}."
+def _by_name(found: Sequence[Document], *, numbered: bool) -> dict[tuple[str, int], Document]:
+    """Documents of one name pair in order. A CoNLL file cannot hold a space or # in a name."""
+    seen, named = Counter[str](), {}
+    for document in found:
+        name = re.sub(r"[\s#]+", "_", (numbered and document.numbered_id) or document.id)
+        seen[name] += 1
+        named[name, seen[name]] = document
+    return named
+
+
+def _pair_documents(
+    keys: Sequence[Document], responses: Sequence[Document], files: str, warnings: list[str]
+) -> list[tuple[Document, Document | None]]:
+    if len(keys) == len(responses) == 1:
+        return [(keys[0], responses[0])]
+    if len(keys) == len(responses) and not all(any(one.is_named for one in side) for side in (keys, responses)):
+        warnings.append(f"{files}: one of them does not name its documents, so they are paired in order.")
+        return list(zip(keys, responses, strict=True))
+    # Either side may call a part NAME_0, as e2e-coref does. The reading that pairs the most documents is taken.
+    namings = ([_by_name(side, numbered=numbered) for numbered in (False, True)] for side in (keys, responses))
+    in_key, in_response = max(product(*namings), key=lambda named: len(named[0].keys() & named[1].keys()))
+    if not in_key.keys() & in_response.keys():
+        raise LinklensError(f"{files} share no document name: {keys[0].id!r} against {responses[0].id!r}.")
+    for name, _ in sorted(in_key.keys() - in_response.keys()):
+        warnings.append(f"The document {name!r} is not in the response, so all its mentions count as missed.")
+    for name, _ in sorted(in_response.keys() - in_key.keys()):
+        warnings.append(f"The document {name!r} is not in the key, so it is left out.")
+    return [(document, in_response.get(name)) for name, document in in_key.items()]
+
+
+def _line_up(key: Document, response: Document | None, files: str, warnings: list[str]) -> tuple[Entities, Entities]:
+    """Words pair by position. Only where a file has no words, or cuts the same text otherwise, do characters pair."""
+    if response is None:
+        return _by_characters(key) if key.words is None else _by_position(key, warnings), {}
+    by_position = key.words is not None and key.words == response.words
+    if not by_position:
+        is_one_format = key.form == response.form and key.form in (conll.FORM, conllu.FORM)
+        if not is_one_format and _letters(key) == _letters(response):
+            return _by_characters(key), _by_characters(response)
+        if key.words is None or response.words is None or not (is_one_format or len(key.words) == len(response.words)):
+            raise LinklensError(
+                f"The document {key.id!r} has different text in {files}, so its spans cannot be compared."
+            )
+        warnings.append(
+            f"The document {key.id!r} {_difference(key.words, response.words)}. Words are paired by position."
         )
-    for name in sorted(keys.keys() ^ responses.keys()):
-        absent_from = response if name in keys else key
-        log.warning(f"The document {name!r} is not in {absent_from.name}, so all its mentions count as errors.")
-    return [(keys.get(name), responses.get(name)) for name in keys | responses]
+    return _by_position(key, warnings), _by_position(response, warnings)
 
 
-def _letters(passage: Passage) -> str:
-    return "".join(passage.text.split())
+def _difference(key: Sequence[str], response: Sequence[str]) -> str:
+    if len(key) != len(response):
+        return (
+            f"has {len(key):,} words in the key but {len(response):,} in the response, so its scores may mean nothing"
+        )
+    place = next(place for place, pair in enumerate(zip(key, response, strict=True)) if pair[0] != pair[1])
+    return f"has other words in the response, such as {response[place][:40]!r} for {key[place][:40]!r}"
 
 
-def _entities_by_span(passage: Passage | None) -> dict[tuple[int, int], int]:
+def _by_position(document: Document, warnings: list[str]) -> Entities:
+    entities = _first_entities(document.clusters)
+    if len(entities) > MAX_DOCUMENT_MENTIONS:
+        raise LinklensError(f"{document.id}: over the limit of {MAX_DOCUMENT_MENTIONS:,} mentions in one document.")
+    if repeats := sum(map(len, document.clusters.values())) - len(entities):
+        warnings.append(f"{document.id}: {repeats} spans are given twice. Each is kept in the entity that comes first.")
+    return entities
+
+
+def _first_entities(clusters: Mapping[Hashable, Iterable[Hashable]]) -> Entities:
+    entities: Entities = {}
+    for entity, mentions in enumerate(clusters.values()):
+        for mention in mentions:
+            entities.setdefault(mention, entity)
+    return entities
+
+
+def _letters(document: Document) -> str:
+    return "".join(document.passage.text.split())
+
+
+def _by_characters(document: Document) -> Entities:
     """Spans count only visible characters, so two formats that space the same words differently still agree."""
-    if passage is None:
-        return {}
-    visible = np.cumsum([0, *(not character.isspace() for character in passage.text)]).tolist()
-    return {(visible[start], visible[end]): entity for start, end, entity in passage.mentions}
+    visible = np.cumsum([0, *(not character.isspace() for character in document.passage.text)]).tolist()
+    return {(visible[start], visible[end]): entity for start, end, entity in document.passage.mentions}

@@ -5,6 +5,9 @@ Labels are used to fit the coefficients. In linking they say only which mentions
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,8 +15,13 @@ from linklens.arrays import Bools, Floats, Ints
 from linklens.coreference.links import NO_LINK, PassageLinks
 from linklens.errors import LinklensError
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 FEATURES_PER_HEAD = 8
 SHORTLIST = 24
+EXACT_MENTIONS = 1024  # in a passage with more, one of the features is approximate
+_WALK_STEPS = 4
 _RIDGE = 1e-4
 _ITERATIONS = 25
 # Keeps an anaphor whose antecedents all missed the shortlist from giving an infinite loss.
@@ -41,19 +49,25 @@ class Pairs:
         return odds / self.total(odds)
 
 
-def _spread(candidates: Ints, values: Floats) -> Floats:
-    """(mentions, kept) values as a (mentions, mentions) table. NO_LINK lands in a spare last column."""
-    table = np.zeros((len(candidates), len(candidates) + 1), dtype=np.float32)
-    np.put_along_axis(table, candidates.astype(np.intp), values, axis=1)
-    return table[:, :-1]
+def _spread(candidates: Ints, values: Floats) -> "csr_array":
+    """(mentions, kept) values as a sparse (mentions, mentions) table."""
+    from scipy.sparse import csr_array
+
+    mention, rank = np.nonzero(candidates != NO_LINK)
+    entries = values[mention, rank].astype(np.float32), (mention, candidates[mention, rank])
+    return csr_array(entries, shape=(len(candidates), len(candidates)))
 
 
 def make_pairs(links: PassageLinks, anaphors: Bools) -> Pairs:
     shares = links.weights / np.maximum(links.weights.sum(axis=2, keepdims=True), 1e-30)
-    votes = np.sum([_spread(*head) for head in zip(links.candidates, shares + 1e-6, strict=True)], axis=0)
-    shortlist = np.argsort(-votes, axis=1, kind="stable")[:, :SHORTLIST]
-    anaphor, place = np.nonzero((np.take_along_axis(votes, shortlist, axis=1) > 0) & anaphors[:, None])
-    candidate = shortlist[anaphor, place]
+    votes = reduce(add, (_spread(*head) for head in zip(links.candidates, shares + 1e-6, strict=True))).tocoo()
+    order = np.lexsort((votes.col, -votes.data, votes.row))
+    anaphor, candidate = votes.row[order].astype(np.int64), votes.col[order].astype(np.int64)
+    place = np.arange(len(order)) - np.searchsorted(anaphor, anaphor)
+    kept = (place < SHORTLIST) & anaphors[anaphor]
+    anaphor, candidate = anaphor[kept], candidate[kept]
+    if not len(anaphor):
+        return Pairs(anaphor, candidate, np.zeros((0, len(links.heads) * FEATURES_PER_HEAD), dtype=np.float32))
     columns = [
         column
         for head in zip(links.candidates, links.weights, shares, strict=True)
@@ -63,23 +77,45 @@ def make_pairs(links: PassageLinks, anaphors: Bools) -> Pairs:
 
 
 def _head_features(candidates: Ints, weights: Floats, shares: Floats, anaphor: Ints, candidate: Ints) -> list[Floats]:
+    from scipy.sparse import eye_array
+
     logs = np.log(weights + 1e-6)
     graph = _spread(candidates, shares)
-    staying = graph + np.eye(len(graph), dtype=np.float32) / 2
-    walk = staying + graph.T
-    walk = np.linalg.matrix_power(walk / walk.sum(axis=1, keepdims=True), 4)
-    walk /= np.linalg.norm(walk, axis=1, keepdims=True)
-    pair = (anaphor, candidate)
+    staying = graph + eye_array(len(candidates), dtype=np.float32, format="csr") / 2
+
+    def at_pairs(table: "csr_array") -> Floats:
+        table = table.tocsr()
+        table.sum_duplicates()  # which sorts each row, so that a long one is searched and not read through
+        return table[anaphor, candidate]
+
     return [
-        _spread(candidates, logs - logs[:, -1:])[pair] / 4,  # lead over the weakest candidate kept
-        graph[pair],
-        np.sqrt(graph[pair]),
-        np.sqrt(_spread(candidates, weights)[pair]),
-        np.sqrt((staying @ staying.T)[pair]),  # both attend to the same mentions
-        np.sqrt((graph @ graph)[pair]),  # the candidate is two steps away
-        np.sqrt((staying.T @ staying)[pair]),  # later mentions attend to both
-        (walk @ walk.T)[pair],  # random walks from the two end up in the same places
+        at_pairs(_spread(candidates, logs - logs[:, -1:])) / 4,  # lead over the weakest candidate kept
+        at_pairs(graph),
+        np.sqrt(at_pairs(graph)),
+        np.sqrt(at_pairs(_spread(candidates, weights))),
+        np.sqrt((staying[anaphor] * staying[candidate]).sum(axis=1)),  # both attend to the same mentions
+        np.sqrt(at_pairs(graph @ graph)),  # the candidate is two steps away
+        np.sqrt(at_pairs(staying.T @ staying)),  # later mentions attend to both
+        _walks_meet(staying + graph.T, anaphor, candidate),
     ]
+
+
+def _walks_meet(steps: "csr_array", anaphor: Ints, candidate: Ints) -> Floats:
+    """The cosine between where random walks from the two mentions end up.
+
+    A few steps reach nearly every mention. So in a long passage far-apart mentions share a column, each with a sign
+    of its own, which keeps cosines right on average and the work linear.
+    """
+    mentions = steps.shape[0]
+    steps = (steps / steps.sum(axis=1)[:, None]).tocsr()
+    ends = np.zeros((mentions, min(mentions, EXACT_MENTIONS)), dtype=np.float32)
+    ends[np.arange(mentions), np.arange(mentions) % EXACT_MENTIONS] = np.random.default_rng(0).choice([-1, 1], mentions)
+    for _ in range(_WALK_STEPS):
+        ends = steps @ ends
+    ends /= np.maximum(np.linalg.norm(ends, axis=1, keepdims=True), 1e-30)
+    starts = np.flatnonzero(np.diff(anaphor, prepend=-1))
+    shortlists = np.split(candidate, starts[1:])
+    return np.concatenate([ends[listed] @ ends[one] for one, listed in zip(anaphor[starts], shortlists, strict=True)])
 
 
 def fit(examples: Sequence[tuple[Pairs, Ints]]) -> Floats:
@@ -127,15 +163,19 @@ def link(pairs: Pairs, coefficients: Floats, anaphors: Bools) -> tuple[Ints, Flo
     links, confidence = np.full(mentions, NO_LINK), np.zeros(mentions, dtype=np.float32)
     if not len(pairs.anaphor):
         return links, confidence
-    probability = np.zeros((mentions, mentions), dtype=np.float32)
-    probability[pairs.anaphor, pairs.candidate] = pairs.probabilities(coefficients) + 1e-9
-    belief = np.eye(mentions, dtype=np.float32)[:, ~anaphors]  # (mentions, entities)
-    entity = belief.argmax(axis=1)
+    probabilities = (pairs.probabilities(coefficients) + 1e-9).astype(np.float32)
+    first_mentions = np.flatnonzero(~anaphors)
+    belief = np.zeros((mentions, len(first_mentions)), dtype=np.float32)  # (mentions, entities)
+    entity = np.zeros(mentions, dtype=np.int64)
+    entity[first_mentions] = np.arange(len(first_mentions))
+    belief[first_mentions, entity[first_mentions]] = 1
     for mention in np.flatnonzero(anaphors):
-        row = probability[mention]
-        summed = row @ belief
-        entity[mention] = np.where(np.bincount(entity[row > 0], minlength=len(summed)), summed, -1).argmax()
-        links[mention] = (row * (entity == entity[mention])).argmax()
+        own = slice(*np.searchsorted(pairs.anaphor, [mention, mention + 1]))
+        order = np.argsort(pairs.candidate[own])  # a tie goes to the earlier mention
+        candidates, probability = pairs.candidate[own][order], probabilities[own][order]
+        summed, reachable = probability @ belief[candidates], np.unique(entity[candidates])
+        entity[mention] = reachable[summed[reachable].argmax()]
+        links[mention] = candidates[(probability * (entity[candidates] == entity[mention])).argmax()]
         confidence[mention] = min(summed[entity[mention]], 1)
         belief[mention] = summed * (1 - _COMMITMENT)
         belief[mention, entity[mention]] += _COMMITMENT

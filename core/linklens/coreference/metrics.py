@@ -19,6 +19,7 @@ LINK_ROWS = 3
 LINK_COUNTS = COUNTS[:LINK_ROWS]
 ABSENT = -1
 _DENSE_CELLS = 1_000_000
+_EDGES_AT_ONCE = 200
 
 
 def ratio(numerator: Floats | Ints, denominator: Floats | Ints) -> Floats:
@@ -72,11 +73,34 @@ def cluster_counts(key: Ints, response: Ints) -> list[float]:
 
 
 def _best_pairing(rows: Ints, columns: Ints, similarity: Floats) -> float:
+    """Entities that share no mention, even by way of others, are paired apart: the solvers' time is quadratic."""
+    if not len(rows):
+        return 0.0
+    height, width = int(rows.max()) + 1, int(columns.max()) + 1
+    if height * width <= _DENSE_CELLS:
+        return _solve(rows, columns, similarity)
+    from scipy import sparse
+
+    graph = sparse.coo_array((similarity, (rows, height + columns)), shape=(height + width, height + width))
+    component = sparse.csgraph.connected_components(graph, directed=False)[1][rows]
+    order = np.argsort(component, kind="stable")
+    # Whole components are gathered into batches of about so many edges.
+    starts = np.flatnonzero(np.diff(component[order], prepend=-1))
+    cuts = starts[np.unique(starts // _EDGES_AT_ONCE, return_index=True)[1]]
+    return sum(
+        _solve(_renumbered(rows[edges]), _renumbered(columns[edges]), similarity[edges])
+        for edges in np.split(order, cuts[1:])
+    )
+
+
+def _renumbered(entities: Ints) -> Ints:
+    return np.unique(entities, return_inverse=True)[1]
+
+
+def _solve(rows: Ints, columns: Ints, similarity: Floats) -> float:
     # SciPy takes half a second to import, and browsing stored scores never gets here.
     from scipy import optimize, sparse
 
-    if not len(rows):
-        return 0.0
     height, width = int(rows.max()) + 1, int(columns.max()) + 1
     if height * width <= _DENSE_CELLS:
         table = np.zeros((height, width))

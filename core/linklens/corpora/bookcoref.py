@@ -17,7 +17,7 @@ def read_gold(labels: Path, texts: Path, warnings: list[str]) -> Iterator[Passag
     }
     books: dict[str, list[dict[str, Any]]] = {}
     for where, record in jsonl.records(read_text(texts), str(texts)):
-        books.setdefault(jsonl.to_passage(record, record["doc_key"], where, []).book, []).append(record)
+        books.setdefault(jsonl.to_document(record, "", where, []).passage.book, []).append(record)
     for book, records in books.items():
         if book not in gold:
             raise LinklensError(f"{labels}: the book {book} is missing.")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Iterator
 
+from linklens.corpora.document import Document, Source
 from linklens.corpora.limits import MAX_NESTING
 from linklens.corpora.passage import Passage, make_passage
 from linklens.errors import LinklensError
@@ -15,14 +16,14 @@ def recognises(text: str) -> bool:
     return bool(re.search(r"\|[^\[\]|\n]+\]|\[[^\[\]|\n]+\|", text))
 
 
-def read(text: str, name: str, default_id: str, warnings: list[str]) -> Iterator[Passage]:
+def read(source: Source) -> Iterator[Document]:
     """A line `# doc: NAME` starts another document."""
-    parts = [default_id, *_TITLE.split(text)]
+    parts = [source.default_id, *_TITLE.split(source.text)]
     line = 1
     for title, body in zip(parts[::2], parts[1::2], strict=True):
         if body.strip():
             blank_lines = body[: len(body) - len(body.lstrip())].count("\n")
-            yield _read_document(body.strip(), title, name, line + blank_lines, warnings)
+            yield Document.of(_read_document(body.strip(), title, source.name, line + blank_lines, source.warnings))
         line += body.count("\n")
 
 

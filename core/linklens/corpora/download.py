@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import logging
 import os
 from dataclasses import dataclass
 from functools import cache
@@ -11,8 +10,8 @@ from urllib.parse import quote
 
 from linklens import settings
 from linklens.corpora.decoding import read_bytes
-from linklens.errors import LinklensError, MissingCorpusError, first_line, log
-from linklens.files import unwritable
+from linklens.errors import LinklensError, MissingCorpusError, log
+from linklens.files import unwritable, write_atomically
 from linklens.progress import track
 
 _SCISUMM_SETS = ("tac2014", "dsa2016", "srd2016")
@@ -90,9 +89,8 @@ def _download_all(name: str, files: list[PinnedFile]) -> None:
 
 
 def _download(file: PinnedFile, name: str, others: int) -> None:
-    import pooch
+    from linklens.corpora.transfer import TransferError, transfer
 
-    pooch.get_logger().setLevel(logging.WARNING)
     mirror = os.environ.get("LINKLENS_MIRROR")
     url = f"{mirror.rstrip('/')}/{quote(file.path)}" if mirror else file.url
     try:
@@ -100,18 +98,13 @@ def _download(file: PinnedFile, name: str, others: int) -> None:
     except OSError as error:
         raise MissingCorpusError(f"{name} needs {file.url}. {unwritable(file.local, error)}") from error
     try:
-        # pooch downloads beside the target and moves the file into place only once its hash is right.
-        pooch.retrieve(
-            url,
-            f"sha256:{file.sha256}",
-            file.local.name,
-            file.local.parent,
-            downloader=pooch.HTTPDownloader(timeout=30),
-        )
-    except (OSError, ValueError) as error:
-        cause = "its checksum is wrong, so it was discarded" if "SHA256" in str(error) else first_line(error)[:160]
+        data = transfer(url)
+        if hashlib.sha256(data).hexdigest() != file.sha256:
+            raise TransferError("its checksum is wrong, so it was discarded")
+    except TransferError as error:
         rest = f" {others} more files of {name} are missing too; finished ones are kept." if others else ""
         raise MissingCorpusError(
-            f"Could not download {url} ({cause}). Try `linklens fetch {name}` again, or get the file another way "
+            f"Could not download {url} ({error}). Try `linklens fetch {name}` again, or get the file another way "
             f"and save it as {file.local}.{rest}"
         ) from error
+    write_atomically(file.local, data)

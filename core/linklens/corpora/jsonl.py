@@ -1,15 +1,25 @@
-"""JSON corpora: words with word offsets, or text with character offsets; as lines or as one array."""
+"""JSON corpora, as lines or as one array, in any of the layouts that `json_layouts` lists."""
 
 import json
 import re
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import accumulate, groupby, pairwise
 from typing import Any
 
+from linklens.corpora.document import Document, Role, Source, part_id
+from linklens.corpora.json_layouts import Layout, find_layout
 from linklens.corpora.passage import Passage, make_passage
 from linklens.corpora.prose import join_words
+from linklens.corpora.word_pieces import are_pieces, whole_words
 from linklens.errors import LinklensError
 
 _BLANK = re.compile(r"\s*")
+_WHOLE = re.compile(r"-?[0-9]{1,15}(\.0)?")
+_ID_KEYS = ("doc_key", "doc_id", "document_id", "id")
+_STOPS, _CLOSERS = (".", "?", "!", "/.", "/?"), ("”", "’", "''", '"', ")")
+# With fewer, spans that look miscounted may be chance.
+_SPANS_TO_JUDGE = 4
 
 
 def recognises(text: str) -> bool:
@@ -54,59 +64,115 @@ def _skip(text: str, position: int) -> int:
     return blank.end() if blank else position
 
 
-def read(text: str, name: str, default_id: str, warnings: list[str]) -> Iterator[Passage]:
-    for number, (where, record) in enumerate(records(text, name), start=1):
-        given_id = next((record[key] for key in ("doc_key", "doc_id", "id") if record.get(key) is not None), None)
-        yield to_passage(record, f"{default_id}_{number}" if given_id is None else str(given_id), where, warnings)
+def read(source: Source) -> Iterator[Document]:
+    for number, (where, record) in enumerate(records(source.text, source.name), start=1):
+        yield to_document(record, f"{source.default_id}_{number}", where, source.warnings, source.role)
 
 
-def to_passage(record: dict[str, Any], passage_id: str, where: str, warnings: list[str]) -> Passage:
-    clusters = read_clusters(record.get("clusters", record.get("predicted_clusters")), where)
-    sentence_starts = None
-    if "sentences" in record:
-        prose = join_words(_read_sentences(record["sentences"], where))
-        text, sentence_starts, words = prose.text, prose.sentence_starts, len(prose.word_spans)
-        for first, last in (span for cluster in clusters for span in cluster):
-            if not 0 <= first <= last < words:
-                raise LinklensError(f"{where}: the span [{first}, {last}] is reversed or outside its {words} words.")
-        clusters = [[prose.span(*span) for span in cluster] for cluster in clusters]
-    elif isinstance(record.get("text"), str):
-        text = record["text"]
-    else:
-        raise LinklensError(f'{where}: a document needs "sentences" (lists of words) or "text" (a string).')
+def to_document(
+    record: dict[str, Any], default_id: str, where: str, warnings: list[str], role: Role = "corpus"
+) -> Document:
+    layout, key = find_layout(record, role, where, warnings)
+    given = next((str(record[one]) for one in _ID_KEYS if record.get(one) is not None), None)
+    name = default_id if given is None else given
+    part = int(record["part_id"]) if re.fullmatch("[0-9]{1,9}", str(record.get("part_id"))) else None
     listed = record.get("entity_names")
-    names: dict[Hashable, str] = {n: str(x) for n, x in enumerate(listed) if x} if isinstance(listed, list) else {}
-    return make_passage(
-        passage_id,
-        text,
-        dict(enumerate(clusters)),
+    as_passage = partial(
+        make_passage,
+        part_id(name, part or 0),
         where=where,
         warnings=warnings,
-        sentence_starts=sentence_starts,
-        names=names,
-        book=record["book"] if isinstance(record.get("book"), str) else None,
+        names={n: str(x) for n, x in enumerate(listed) if x} if isinstance(listed, list) else {},
+        book=record["book"] if isinstance(record.get("book"), str) else None if part is None else name,
     )
+    if layout.spans == "characters":
+        if not isinstance(record["text"], str):
+            raise LinklensError(f'{where}: "text" must be a string.')
+        passage = as_passage(record["text"], dict(enumerate(read_clusters(record[key], where))))
+        _check_characters(passage, where, warnings)
+        return Document.of(passage, is_named=given is not None)
+    sentences, clusters = _words_and_clusters(record, layout, key, where, warnings)
+
+    def as_prose() -> Passage:
+        prose = join_words(sentences)
+        spans = {entity: [prose.span(*span) for span in cluster] for entity, cluster in clusters.items()}
+        return as_passage(prose.text, spans, sentence_starts=prose.sentence_starts)
+
+    words, numbered = [word for sentence in sentences for word in sentence], None if part is None else f"{name}_{part}"
+    return Document(part_id(name, part or 0), as_prose, "JSON", words, clusters, numbered, given is not None)
 
 
-def read_clusters(clusters: object, where: str) -> list[list[tuple[int, int]]]:
+def _words_and_clusters(
+    record: dict[str, Any], layout: Layout, key: str, where: str, warnings: list[str]
+) -> tuple[list[list[str]], dict[Hashable, list[tuple[int, int]]]]:
+    """A span is its first and last word."""
+    sentences = _read_sentences(record, layout.content, where)
+    starts = [0, *accumulate(map(len, sentences))]
+    word_of: Sequence[int] = range(starts[-1])
+    if layout.spans == "inclusive" and are_pieces(sentences, record):
+        sentences, word_of = whole_words(sentences, record, where, warnings)
+    words = sum(map(len, sentences))
+
+    def in_words(span: tuple[int, ...]) -> tuple[int, int]:
+        *sentence, first, last = span
+        if sentence and not 0 <= sentence[0] < len(sentences):
+            raise LinklensError(f"{where}: the span {list(span)} is outside its {len(sentences)} sentences.")
+        start, end = starts[sentence[0] : sentence[0] + 2] if sentence else (0, starts[-1])
+        first, last = start + first, start + last - (layout.spans != "inclusive")
+        if min(span) < 0 or not first <= last < end or not word_of[first] <= word_of[last] < words:
+            counted = f"{layout.tools}: the end is {'included' if layout.spans == 'inclusive' else 'excluded'}"
+            raise LinklensError(
+                f"{where}: the span {list(span)} is reversed or outside its {end - start} words ({counted})."
+            )
+        return word_of[first], word_of[last]
+
+    given = read_clusters(record[key], where, 3 if layout.spans == "by sentence" else 2)
+    spans = [span for cluster in given for span in cluster]
+    if layout.spans == "inclusive" and len(spans) >= _SPANS_TO_JUDGE and all(first < last for first, last in spans):
+        warnings.append(
+            f"{where}: no mention is a single word. Spans are read with their end included; do yours exclude it?"
+        )
+    return sentences, {entity: list(map(in_words, cluster)) for entity, cluster in enumerate(given)}
+
+
+def _check_characters(passage: Passage, where: str, warnings: list[str]) -> None:
+    text = passage.text
+    inside = sum(bool(re.fullmatch("[A-Za-z]{2}", text[end - 1 : end + 1])) for _, end, _ in passage.mentions)
+    if len(passage.mentions) >= _SPANS_TO_JUDGE and 2 * inside > len(passage.mentions):
+        warnings.append(f"{where}: most mentions end inside a word. Spans in a text count characters, end excluded.")
+
+
+def read_clusters(clusters: object, where: str, numbers: int = 2) -> list[list[Any]]:
+    """Each span is a tuple of so many whole numbers."""
     if not isinstance(clusters, list) or not all(isinstance(cluster, list) for cluster in clusters):
         raise LinklensError(f'{where}: a document needs "clusters", a list of lists of [start, end] spans.')
-    return [[_read_span(span, where) for span in cluster] for cluster in clusters]
+    return [[_read_span(span, numbers, where) for span in cluster] for cluster in clusters]
 
 
-def _read_span(span: object, where: str) -> tuple[int, int]:
+def _read_span(span: object, numbers: int, where: str) -> tuple[int, ...]:
     # Data frames write 3 as 3.0 or "3".
-    if isinstance(span, list) and len(span) == 2 and all(re.fullmatch(r"-?[0-9]{1,15}(\.0)?", str(x)) for x in span):
-        return int(float(span[0])), int(float(span[1]))
-    raise LinklensError(f"{where}: the span {json.dumps(span)[:60]} is not a pair of whole numbers.")
+    if isinstance(span, list) and len(span) == numbers and all(_WHOLE.fullmatch(str(one)) for one in span):
+        return tuple(int(float(one)) for one in span)
+    size = "pair" if numbers == 2 else "triple"
+    raise LinklensError(f"{where}: the span {json.dumps(span)[:60]} is not a {size} of whole numbers.")
 
 
-def _read_sentences(sentences: object, where: str) -> list[list[str]]:
-    if isinstance(sentences, list) and all(
-        isinstance(sentence, list) and all(isinstance(word, str) for word in sentence) for sentence in sentences
-    ):
-        return sentences
-    raise LinklensError(f'{where}: "sentences" must be a list of lists of words.')
+def _is_words(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(word, str) for word in value)
+
+
+def _read_sentences(record: dict[str, Any], key: str, where: str) -> list[list[str]]:
+    """A flat list of words is cut where its sentence numbers change, or else after a full stop."""
+    given = record[key]
+    if isinstance(given, list) and all(map(_is_words, given)):
+        return given
+    if key == "sentences" or not _is_words(given):
+        raise LinklensError(f'{where}: "{key}" must be a list of {"lists of " * (key == "sentences")}words.')
+    numbers = record.get("sent_id")
+    if not isinstance(numbers, list) or len(numbers) != len(given):
+        numbers = [0, *accumulate(word in _STOPS and after not in _STOPS + _CLOSERS for word, after in pairwise(given))]
+    numbered = zip(numbers, given, strict=True)
+    return [[word for _, word in sentence] for _, sentence in groupby(numbered, key=lambda pair: pair[0])]
 
 
 def write(passages: Iterable[Passage]) -> str:

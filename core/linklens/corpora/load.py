@@ -1,19 +1,21 @@
 """A corpus by name, file or folder. The format is recognised from the content."""
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from linklens.corpora import bookcoref, brackets, conll, conllu, jsonl
 from linklens.corpora.decoding import BinaryFileError, read_text
+from linklens.corpora.document import Document, Role, Source
 from linklens.corpora.download import require
 from linklens.corpora.passage import Corpus, Passage
 from linklens.errors import LinklensError, log
 from linklens.models import short_name
 
-# Each is a module with `recognises(text)` and `read(text, name, default_id, warnings)`. The first match reads.
+# Each is a module with `recognises(text)` and `read(source)`. The first match reads.
 FORMATS = (jsonl, conllu, conll, brackets)
 PUBLIC = {"bookcoref": "gold", "bookcoref-predicted": "predicted", "litbank": "gold"}
 BUILT_IN = {"samples": "model-labelled", **PUBLIC}
@@ -33,6 +35,8 @@ class UnknownFormatError(LinklensError):
 def canonical_corpus(corpus: str | Path) -> str:
     if isinstance(corpus, str) and corpus.lower() in BUILT_IN:
         return corpus.lower()
+    if "\0" in str(corpus):
+        return str(corpus)
     return os.path.abspath(os.path.expanduser(corpus))  # noqa: PTH100, PTH111
 
 
@@ -42,68 +46,88 @@ def name_elsewhere(corpus: str) -> str:
 
 
 def load_corpus(corpus: str | Path, *, download: bool = True) -> Corpus:
-    name = canonical_corpus(corpus)
-    warnings: list[str] = []
-    if name == "samples":
-        passages = _read_files(sorted(Path(__file__).with_name("samples").glob("*.txt")), warnings)
-    elif name == "bookcoref":
-        labels, texts = require(name, download=download)
-        passages = list(bookcoref.read_gold(labels, texts, warnings))
-    elif name in PUBLIC:
-        passages, warnings = _read_public(
-            tuple((path, path.stat().st_mtime_ns) for path in require(name, download=download))
-        )
-    elif os.path.isdir(name):  # noqa: PTH112
-        passages = _read_folder(Path(name), warnings)
-    elif os.path.exists(name):  # noqa: PTH110
-        passages = _read_files([Path(name)], warnings)
+    name, warnings = canonical_corpus(corpus), list[str]()
+    if name in PUBLIC and name != "bookcoref":
+        stamped = tuple((path, path.stat().st_mtime_ns) for path in require(name, download=download))
+        passages, remembered = _read_public(stamped)
+        warnings += remembered
     else:
-        raise LinklensError(f"The corpus {str(corpus)!r} is not a file, a folder or one of: {', '.join(BUILT_IN)}.")
+        passages = [document.passage for document in documents(corpus, "corpus", warnings, download=download)]
     passages = _with_unique_ids(passages, warnings)
-    for warning in warnings[:_SHOWN_WARNINGS]:
-        log.warning(warning)
-    if len(warnings) > _SHOWN_WARNINGS:
-        log.warning(f"{len(warnings) - _SHOWN_WARNINGS} more warnings; `linklens inspect --json` lists them all.")
+    report(warnings)
     return Corpus(name, tuple(passages), BUILT_IN.get(name, "user"), tuple(warnings))
 
 
+def report(warnings: list[str]) -> None:
+    """What holds for every document of a file is said once."""
+    causes: dict[str, list[str]] = {}
+    for warning in warnings:
+        causes.setdefault(re.sub(r", line \d+:", ":", warning, count=1), []).append(warning)
+    for first, *others in list(causes.values())[:_SHOWN_WARNINGS]:
+        log.warning(first + f" The same holds in {len(others)} more places." * bool(others))
+    if len(causes) > _SHOWN_WARNINGS:
+        log.warning(f"{len(causes) - _SHOWN_WARNINGS} more warnings; `linklens inspect --json` lists them all.")
+
+
+def documents(corpus: str | Path, role: Role, warnings: list[str], *, download: bool = True) -> Iterator[Document]:
+    name = canonical_corpus(corpus)
+    if name == "samples":
+        return _read_files(sorted(Path(__file__).with_name("samples").glob("*.txt")), role, warnings)
+    if name == "bookcoref":
+        labels, texts = require(name, download=download)
+        return map(Document.of, bookcoref.read_gold(labels, texts, warnings))
+    if name in PUBLIC:
+        return _read_files(require(name, download=download), role, warnings)
+    if os.path.isdir(name):  # noqa: PTH112
+        return _read_folder(Path(name), role, warnings)
+    if os.path.exists(name):  # noqa: PTH110
+        return _read_files([Path(name)], role, warnings)
+    raise LinklensError(f"The corpus {str(corpus)!r} is not a file, a folder or one of: {', '.join(BUILT_IN)}.")
+
+
 def read_corpus_text(text: str, name: str, warnings: list[str]) -> list[Passage]:
-    reader = next((reader for reader in FORMATS if reader.recognises(text)), None)
+    return [document.passage for document in _read(Source(text, name, warnings))]
+
+
+def _read(source: Source) -> Iterator[Document]:
+    reader = next((reader for reader in FORMATS if reader.recognises(source.text)), None)
     if reader is None:
         unknown = "line 1: this is not JSON Lines, CoNLL-2012, CoNLL-U or [bracket|notation]"
-        problem = f"{unknown}. If it should be, save it as UTF-8" if text.strip() else "it is empty"
-        raise UnknownFormatError(f"{name}, {problem}.")
-    passages = list(reader.read(text, name, Path(name).stem, warnings))
-    if not passages:
-        raise UnknownFormatError(f"{name}: the file holds no document.")
-    return passages
+        problem = f"{unknown}. If it should be, save it as UTF-8" if source.text.strip() else "it is empty"
+        raise UnknownFormatError(f"{source.name}, {problem}.")
+    found = reader.read(source)
+    first = next(found, None)
+    if first is None:
+        raise UnknownFormatError(f"{source.name}: the file holds no document.")
+    yield first
+    yield from found
 
 
-def _read_files(paths: Iterable[Path], warnings: list[str]) -> list[Passage]:
-    return [
-        passage for path in paths for passage in read_corpus_text(read_text(path, warnings.append), str(path), warnings)
-    ]
+def _read_files(paths: Iterable[Path], role: Role, warnings: list[str]) -> Iterator[Document]:
+    for path in paths:
+        yield from _read(Source(read_text(path, warnings.append), str(path), warnings, role))
 
 
 @lru_cache(maxsize=2)
 def _read_public(stamped_files: tuple[tuple[Path, int], ...]) -> tuple[list[Passage], list[str]]:
     """Remembered while the files are untouched, since a study asks for its corpus at every step."""
     warnings: list[str] = []
-    return _read_files((path for path, _ in stamped_files), warnings), warnings
+    found = _read_files((path for path, _ in stamped_files), "corpus", warnings)
+    return [document.passage for document in found], warnings
 
 
-def _read_folder(folder: Path, warnings: list[str]) -> list[Passage]:
-    passages: list[Passage] = []
+def _read_folder(folder: Path, role: Role, warnings: list[str]) -> Iterator[Document]:
+    is_empty = True
     for path in sorted(folder.rglob("*")):
         if not path.is_file() or any(part.startswith(".") for part in path.relative_to(folder).parts):
             continue
         try:
-            passages += _read_files([path], warnings)
+            yield from _read_files([path], role, warnings)
+            is_empty = False
         except (UnknownFormatError, BinaryFileError) as error:
             warnings.append(f"{error} It is left out.")
-    if not passages:
+    if is_empty:
         raise LinklensError(f"{folder}: no file in this folder is a corpus.")
-    return passages
 
 
 def _with_unique_ids(passages: list[Passage], warnings: list[str]) -> list[Passage]:

@@ -14,6 +14,7 @@ from linklens.errors import LinklensError, first_line, log
 from linklens.keys import digest
 
 MAX_SENTENCES = 20_000
+MAX_CITANCES = 1000
 
 # The corpus's XML is not well formed, so no parser takes it.
 _TAG = re.compile(r"<(/?)(S|SECTION|SUBSECTION|ABSTRACT|PAPER)((?:\s+\w+\s*=[^<>]*)?)\s*>", re.IGNORECASE)

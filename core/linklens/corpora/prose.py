@@ -4,7 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-_BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+_ESCAPED = {
+    **{"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}", "-LAB-": "<", "-RAB-": ">"},
+    # OntoNotes' transcripts mark how an utterance ends, and its hesitations.
+    **{"/.": ".", "/?": "?", "/-": "--", "-AMP-": "&"},
+    **{f"%{sound}": sound for sound in ("ah", "eh", "er", "hm", "huh", "mm", "oh", "uh", "um")},
+}
 _CLOSES = re.compile(r"[,.;:!?…%)\]}”’»]+-*|''|['’](?:s|d|m|ll|re|ve)|n['’]t", re.IGNORECASE)
 _OPENS = re.compile(r"[(\[{“‘«$£¿¡]|``?")
 _JOINS_BOTH = re.compile(r"-{1,2}|—|/|\s+")
@@ -31,7 +36,7 @@ def join_words(sentences: Sequence[Sequence[str]]) -> Prose:
     length, previous, glued = 0, "", True
     for sentence in sentences:
         for position, token in enumerate(sentence):
-            word = _BRACKETS.get(token, token)
+            word = _ESCAPED.get(token, token)
             if word in _PAIRED:
                 following = sentence[position + 1] if position + 1 < len(sentence) else None
                 opens = _mark_opens(word, previous, following, position == 0, word in open_marks)

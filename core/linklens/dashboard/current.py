@@ -109,12 +109,14 @@ def _draw_choice(runs: list[Run], chosen: Run, variants: list[Run]) -> None:
         resets=("run", "versus", "ablation", "awaited", *IN_A_PASSAGE),
     )
     if len(variants) > 1:
-        labels = {
-            one.key: f"{local_time(one.meta.provenance.created)}: {len(one.ids)} passages, {one.options.dtype}, "
-            f"@{one.model.revision[:10]} ({one.key[:6]})"
-            for one in variants
-        }
+        labels = {one.key: _variant_name(one) for one in variants}
         address.choice("Run", "run", list(labels), format_func=labels.get, resets=("ablation", *IN_A_PASSAGE))
+
+
+def _variant_name(run: Run) -> str:
+    name, made = run.meta.model.revision_name, local_time(run.meta.provenance.created)
+    about = f"{len(run.ids)} passages, {run.options.dtype}, @{run.model.revision[:10]} ({run.key[:6]})"
+    return f"{name}, {made}: {about}" if name else f"{made}: {about}"
 
 
 def _distinct_names(names: list[str]) -> dict[str, str]:

@@ -6,7 +6,6 @@ import streamlit as st
 from pydantic import TypeAdapter, ValidationError
 
 from linklens.citations.catalogue import RANKERS
-from linklens.corpora.papers import MAX_SENTENCES
 from linklens.dashboard import address, job_widgets, kept, widgets
 from linklens.dashboard.saved_work import Desk
 from linklens.figures.citation_figures import colours_of
@@ -19,6 +18,7 @@ from linklens.studies.locate import Located, LocateRequest, shipped_encoder
 DESK = Desk("paper", ("file", "pasted", "citing", "ranker", "found"))
 _OFFERED = ("fusion", "fusion-lexical", "embedding", "bm25")
 _LABEL_CHARACTERS = 140
+_MOST_SHOWN = 20
 
 
 @dataclass(frozen=True)
@@ -76,8 +76,7 @@ def form() -> None:
     citances = tuple(" ".join(line.split()) for line in typed.split("\n") if line.strip())
     cost = locate_cost(ranker, shipped_encoder())
     if paper and citances:
-        # Every sentence is asked for, so that the result also holds the context to show.
-        _locate(LocateRequest(paper=paper, citances=citances, ranker=ranker, top=MAX_SENTENCES), cost)
+        _locate(LocateRequest(paper=paper, citances=citances, ranker=ranker, top=_MOST_SHOWN), cost)
         return
     widgets.note(cost)
     if st.button("Locate", type="primary"):
@@ -108,17 +107,17 @@ def result() -> None:
     labels = {str(n): f"{n}. {opening_words(text, _LABEL_CHARACTERS)}" for n, text in enumerate(located.citances, 1)}
     with st.container(horizontal=True):
         index = int(address.choice("Citance", "citance", list(labels), format_func=labels.get)) - 1
-        top = address.number("Passages to show", "top", 1, 20, 3, width=150)
-    in_order = sorted(located.picks[index], key=lambda sentence: sentence.sid)
+        top = address.number("Passages to show", "top", 1, _MOST_SHOWN, 3, width=150)
+    chosen = list(zip(located.places[index], located.picks[index], strict=True))[:top]
     picks = [
-        [in_order.index(pick), rank, f"#{rank} ({pick.score:.2f}): {opening_words(pick.text, _LABEL_CHARACTERS)}"]
-        for rank, pick in enumerate(located.picks[index][:top], start=1)
+        [place, rank, f"#{rank} ({pick.score:.2f}): {opening_words(pick.text, _LABEL_CHARACTERS)}"]
+        for rank, (place, pick) in enumerate(chosen, start=1)
     ]
     colour = colours_of([])[located.ranker]
     widgets.paper_view(
         id=f"{address.get('found')}-{index}",
         citance=located.citances[index],
-        sentences=[[sentence.sid, sentence.text, sentence.section] for sentence in in_order],
+        sentences=located.sentences,
         targets=[],
         width=0,
         rankers=[{"name": located.ranker, "colour": colour, "picks": picks, "summary": "likeliest first"}],

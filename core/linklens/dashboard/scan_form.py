@@ -57,7 +57,7 @@ def show() -> None:
         model = address.text("Model", "scan", default=settings.SMALL_MODEL, help=about)
         with st.expander("Options"):
             limit = address.number("Only the first N passages; 0 for all", "limit", 0, 10**8, 0)
-            names = {_USUAL: "The fastest safe one"} | {name: name for name in settings.DTYPES}
+            names = {_USUAL: "bfloat16 if model and hardware have it"} | {name: name for name in settings.DTYPES}
             dtype = address.choice("Precision", "dtype", list(names), format_func=names.get)
             device = address.text("Device", "device", placeholder="The best available")
             revision = address.text("Revision", "revision", placeholder="main")
@@ -82,7 +82,10 @@ def show() -> None:
 
 
 def _estimate_and_start(scan: ScanRequest) -> None:
-    request, name = EstimateRequest(scan=scan), f"{short_name(scan.model)} on {short_name(scan.corpus)}"
+    request, name = (
+        EstimateRequest(scan=scan),
+        f"{short_name(scan.model)}{f'@{scan.revision}' if scan.revision else ''} on {short_name(scan.corpus)}",
+    )
     job = job_widgets.recent(request)
     if job is None or job.state != "done":
         cost = f"This takes some seconds, and fetches the model's tokenizer but no weights. {corpus_cost(scan.corpus)}"

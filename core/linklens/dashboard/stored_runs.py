@@ -6,10 +6,13 @@ from typing import Any
 import streamlit as st
 
 from linklens.dashboard import address, current, kept, widgets
+from linklens.errors import LinklensError
 from linklens.models import short_name
+from linklens.reports import inventory
 from linklens.reports.runs import local_time, run_table
 from linklens.reports.table import Table
 from linklens.store import archive
+from linklens.store.inventory import free_spare, take_inventory
 from linklens.store.runs import Run, delete_run, list_runs, with_scores
 from linklens.studies.leaders import heads_to_export
 
@@ -28,8 +31,23 @@ def _import(upload: Any) -> None:
     address.put(stored=run.key)
 
 
+@st.dialog("Disk space", width="medium")
+def _disk_space() -> None:
+    try:
+        holdings = take_inventory()
+        widgets.finding(inventory.inventory_finding(holdings))
+        widgets.table(inventory.inventory_table(holdings), "disk-space")
+        widgets.note(inventory.WHAT_IS_SPARE)
+        if st.button("Delete the spare files", disabled=not any(one.spare for one in holdings)):
+            widgets.say(inventory.inventory_finding(free_spare(), freed=True))
+            st.rerun()
+    except LinklensError as error:
+        widgets.problem(error)
+
+
 def _brief(run: Run, row: dict[str, Any]) -> dict[str, Any]:
-    names = {"model": short_name(run.model.name), "corpus": short_name(run.corpus)}
+    names = {"model": run.model_title, "corpus": short_name(run.corpus)}
+    row = {name: value for name, value in row.items() if name != "revision_name"}
     return row | names | {"id": run.key[:6], "made": local_time(run.meta.provenance.created)}
 
 
@@ -42,6 +60,8 @@ def show() -> None:
     if widgets.is_operator():
         with right:
             kept.picker("Import a run that was exported elsewhere", _import, megabytes=None)
+            if st.button("Disk space…", type="tertiary"):
+                _disk_space()
     if runs:
         with left:
             by_key = {run.key: run for run in runs}

@@ -18,7 +18,6 @@ from linklens.corpora.passage import Passage
 from linklens.figures.bundling import ASSETS, bundle
 from linklens.figures.head_map import head_map
 from linklens.files import write_atomically
-from linklens.models import short_name
 from linklens.reports.passages import entity_names
 from linklens.store.attachments import Combination
 from linklens.store.links import Detail, StoredLinks
@@ -108,7 +107,7 @@ def view_data(
 
 def head_name(run: Run, owner: Run, head: Head) -> str:
     """How a head of `owner` is called among the links of `run`."""
-    return head.label if owner.key == run.key else f"{head.label} of {short_name(owner.model.name)}"
+    return head.label if owner.key == run.key else f"{head.label} of {owner.model_title}"
 
 
 def head_view_data(run: Run, passage: Passage, head: System, rival: Rival | None = None) -> dict[str, Any]:

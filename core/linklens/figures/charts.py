@@ -51,3 +51,9 @@ def error_bars(values: list[float], low: list[float], high: list[float]) -> dict
     below = [number(value - bound) for value, bound in zip(values, low, strict=True)]
     above = [number(bound - value) for value, bound in zip(values, high, strict=True)]
     return {"type": "data", "array": above, "arrayminus": below, "thickness": 1.3, "width": 3}
+
+
+def as_page(chart: go.Figure) -> str:
+    """One HTML file with Plotly inside, and the figure's source under it."""
+    source = f'<p style="font: 12px sans-serif">{html.escape(chart.layout.meta["source"])}</p>'
+    return f'<!doctype html><meta charset="utf-8">{chart.to_html(full_html=False, validate=False)}{source}'

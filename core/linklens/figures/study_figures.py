@@ -11,7 +11,7 @@ from linklens.figures.charts import BLUE, GREY, RED, SERIES, axis, error_bars, f
 from linklens.models import short_name
 from linklens.reports.ablations import ablation_caption, shown_effects
 from linklens.reports.combinations import error_overlaps
-from linklens.reports.comparison import LEADERS, relative_depth, run_names
+from linklens.reports.comparison import LEADERS, are_checkpoints, relative_depth, run_names
 from linklens.reports.head_view import head_view
 from linklens.reports.table import in_sentence, title_of
 from linklens.store.attachments import Ablation, Combination
@@ -119,6 +119,31 @@ def by_depth(runs: Sequence[Run], measure: str = "conll_f1") -> go.Figure:
         xaxis=xaxis,
         yaxis=axis(f"Best {title_of(measure)} in the layer"),
     )
+
+
+def by_step(runs: Sequence[Run], measure: str = "conll_f1") -> go.Figure:
+    """Checkpoints of one model. The axis is logarithmic, with step 0 at its start."""
+    ordered = sorted(
+        ((run.step, head_view(run, measure)) for run in runs if run.step is not None), key=lambda one: one[0]
+    )
+    steps, views = [step for step, _ in ordered], [view for _, view in ordered]
+    places, last = np.log10(np.array(steps) + 1).tolist(), views[-1].best
+    hover = {"hovertemplate": "%{text}: %{y:.3f}<extra></extra>"}
+    curves = {
+        "best head at each step": (RED, [view.value(view.best) for view in views]),
+        f"{last.label}, the best at the last": (SERIES[1], [view.value(last) for view in views]),
+        "median head": (BLUE, [float(np.median(view.head_values)) for view in views]),
+    }
+    named = [f"{view.run.meta.model.revision_name}, where {view.best.label} is best" for view in views]
+    traces = [line(name, places, values, colour, text=named, **hover) for name, (colour, values) in curves.items()]
+    traces += [level(name, views[0].value(name), places, dash) for name, dash in (("rules", "dash"), ("random", "dot"))]
+    xaxis = axis("Training step", tickvals=places, ticktext=[f"{step:,}" for step in steps], zeroline=False)
+    source = " | ".join(view.run.caption for view in views)
+    return figure(traces, source, height=360, xaxis=xaxis, yaxis=axis(title_of(measure)))
+
+
+def side_by_side(runs: Sequence[Run], measure: str = "conll_f1") -> go.Figure:
+    return (by_step if are_checkpoints(runs) else by_depth)(runs, measure)
 
 
 def across_corpora(first: Run, second: Run, measure: str = "conll_f1") -> go.Figure:

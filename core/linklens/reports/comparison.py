@@ -45,11 +45,16 @@ def require_comparable(runs: Sequence[Run]) -> None:
 
 def run_names(runs: Sequence[Run]) -> list[str]:
     """Short, but telling checkpoints and precisions of one model apart."""
-    names = [short_name(run.model.name) for run in runs]
+    names = [run.model_title for run in runs]
     return [
         f"{name} ({run.model.revision[:10]}, {run.options.dtype})" if names.count(name) > 1 else name
         for name, run in zip(names, runs, strict=True)
     ]
+
+
+def are_checkpoints(runs: Sequence[Run]) -> bool:
+    """Whether two or more of them are steps in the training of one model, and none is another model."""
+    return len({run.model.name for run in runs}) == 1 and len({run.step for run in runs} - {None}) > 1
 
 
 def relative_depth(run: Run, layer: int) -> float:
@@ -66,6 +71,7 @@ def comparison_table(runs: Sequence[Run], measure: str = "conll_f1") -> Table:
     rows = [
         {
             "model": name,
+            **({"step": view.run.step} if are_checkpoints(runs) else {}),
             "heads": len(view.run.heads),
             "best_head": view.best.label,
             "depth": relative_depth(view.run, view.best.layer),
@@ -81,6 +87,11 @@ def comparison_table(runs: Sequence[Run], measure: str = "conll_f1") -> Table:
 
 def comparison_finding(runs: Sequence[Run], measure: str = "conll_f1") -> str:
     rows = sorted(comparison_table(runs, measure).rows, key=lambda row: -row[measure])
+    if are_checkpoints(runs):
+        steps = sorted((row for row in rows if row["step"] is not None), key=lambda row: row["step"])
+        named = [steps[0], *([rows[0]] if rows[0] in steps[1:-1] else []), steps[-1]]
+        listed = ", ".join(f"{row[measure]:.3f} at step {row['step']:,} ({row['best_head']})" for row in named)
+        return f"On the same passages, the best head's {in_sentence(measure)} is {listed}."
     listed = "; ".join(f"{row[measure]:.3f} in {row['model']}, at {row['depth']:.0%} of its depth" for row in rows)
     return f"On the same passages, the best head's {title_of(measure)} is {listed}."
 

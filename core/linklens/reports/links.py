@@ -9,7 +9,7 @@ import numpy as np
 from linklens.coreference.anaphors import is_anaphor, is_right
 from linklens.coreference.links import NO_LINK
 from linklens.coreference.metrics import closure
-from linklens.corpora import conll
+from linklens.corpora import conll_writer
 from linklens.corpora.passage import Passage
 from linklens.errors import log
 from linklens.reports.table import Table
@@ -75,7 +75,7 @@ def clusters_as_conll(run: Run, passages: Sequence[Passage], head: System | None
     """A head's response or, with no head, the key. The reference scorer skips the comment before the first document."""
     if head is not None:
         passages = [_as_linked(run, passage, head) for passage in passages]
-    return f"# {' '.join(_source(run, passages, head).split())}\n{conll.write(passages)}"
+    return f"# {' '.join(_source(run, passages, head).split())}\n{conll_writer.write(passages)}"
 
 
 def _as_linked(run: Run, passage: Passage, head: System) -> Passage:

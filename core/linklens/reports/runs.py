@@ -21,6 +21,7 @@ def run_table(runs: Sequence[Run]) -> Table:
             "id": run.key,
             "model": run.model.name,
             "revision": run.model.revision[:12],
+            "revision_name": run.meta.model.revision_name or "",
             "corpus": run.corpus,
             "passages": len(run.ids),
             "dtype": run.options.dtype,

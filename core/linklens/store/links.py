@@ -67,8 +67,9 @@ class StoredLinks(NamedTuple):
     detail: Detail
 
 
-def scan_key(model: ModelRef, dtype: str) -> str:
-    return digest("links", SCAN_METHOD, model.revision, dtype)
+def scan_key(model: ModelRef, dtype: str, reading: Sequence[str]) -> str:
+    """`reading` is empty for most models, whose keys are therefore those that they always had."""
+    return digest("links", SCAN_METHOD, model.revision, dtype, *reading)
 
 
 def pack_links(meta: LinksMeta, arrays: Arrays, compression: int = zipfile.ZIP_STORED) -> bytes:

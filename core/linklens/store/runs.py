@@ -1,7 +1,9 @@
 """A run: one model's scores on one corpus, with where they came from. A folder under runs/."""
 
+import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import compress
@@ -19,7 +21,7 @@ from linklens.coreference.statistics import rank_systems
 from linklens.corpora.load import LABELS, PUBLIC
 from linklens.corpora.passage import Passage
 from linklens.errors import DamagedFileError, LinklensError, log
-from linklens.files import Stamp, stamp, unwritable, write_atomically
+from linklens.files import COMPRESSED, Stamp, pack, stamp, unpack, unwritable, write_atomically
 from linklens.models import ModelRef, short_name
 from linklens.store.layout import Layout
 from linklens.store.links import LinkStore
@@ -165,12 +167,23 @@ class Run:
 
     @property
     def title(self) -> str:
-        return f"{short_name(self.model.name)} on {short_name(self.corpus)}"
+        return f"{self.model_title} on {short_name(self.corpus)}"
+
+    @property
+    def model_title(self) -> str:
+        return short_name(self.model.name) + (f"@{name}" if (name := self.meta.model.revision_name) else "")
+
+    @property
+    def step(self) -> int | None:
+        """How far into training the checkpoint is, if its revision is named as Pythia's and OLMo's are."""
+        found = re.search(r"(?<![a-z])step[-_]?([0-9]{1,12})", self.meta.model.revision_name or "", re.IGNORECASE)
+        return int(found[1]) if found else None
 
     @property
     def model_caption(self) -> str:
-        return (
-            f"{short_name(self.model.name) if self.model.is_folder else self.model.name} @ {self.model.revision[:14]}"
+        commit, name = self.model.revision[:14], self.meta.model.revision_name
+        return f"{short_name(self.model.name) if self.model.is_folder else self.model.name} @ " + (
+            f"{name} ({commit})" if name else commit
         )
 
     @property
@@ -211,6 +224,18 @@ def save_run(key: str, meta: RunMeta, scores: Scores, passages: Sequence[Passage
     # Written last: a run exists once this file does.
     write_atomically(folder / SCORES_FILE, SCORES_LAYOUT.write(meta, vars(scores)))
     return Run(folder, meta)
+
+
+def with_revision_name(run: Run, name: str | None) -> Run:
+    """A run that was scanned by its commit takes the name that it is now asked for by."""
+    if name is None or run.meta.model.revision_name or run.shipped:
+        return run
+    meta = run.meta.model_copy(update={"model": run.meta.model.model_copy(update={"revision_name": name})})
+    header, arrays = unpack(run.folder / SCORES_FILE)
+    header["model"]["revision_name"] = name
+    with suppress(LinklensError):  # a cache that cannot be written can still be read
+        write_atomically(run.folder / SCORES_FILE, pack(header, arrays, COMPRESSED))
+    return Run(run.folder, meta, run.lacks)
 
 
 @lru_cache(maxsize=256)

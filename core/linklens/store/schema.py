@@ -81,7 +81,10 @@ class ModelMeta(Record):
     name: str
     revision: str
     family: str
+    revision_name: str | None = None  # the branch or tag, such as step1000
+    reading: tuple[str, ...] | None = None  # an unusual start token, for one; format 1 did not say
     size: ModelSize | None = None
+    checkpoint_dtype: str | None = None
     layers: PositiveInt
     heads: PositiveInt  # in each layer
 

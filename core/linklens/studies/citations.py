@@ -22,6 +22,7 @@ from linklens.files import load_or_compute, prepare_folder
 from linklens.keys import digest
 from linklens.models import ModelRef, canonical_name, resolve
 from linklens.progress import track
+from linklens.store.locks import at_work
 from linklens.store.rankings import POOLED, Ranking, delete_ranker, pool, save_ranking, stored_rankings
 from linklens.store.schema import RankingMeta, TopicMeta, provenance
 from linklens.studies.requests import Flag, Force, Request
@@ -56,7 +57,8 @@ class CitationsRequest(Request[list[Upload]]):
     force: Force = False
 
     def perform(self) -> Evaluation:
-        return _Experiment(self).evaluate()
+        with at_work():
+            return _Experiment(self).evaluate()
 
     def answer(self) -> list[Upload]:
         return self.perform().uploads

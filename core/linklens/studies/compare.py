@@ -1,7 +1,7 @@
 """The runs that a comparison needs: other models on a run's passages, or its model on another corpus."""
 
+import os
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Annotated
 
 from linklens.errors import LinklensError
@@ -31,6 +31,6 @@ class CompareRequest(RunRequest[list[Run]]):
         )
         others = []
         for name in self.models:
-            model, _, revision = (name, "", "") if Path(name).is_dir() else name.partition("@")
+            model, _, revision = (name, "", "") if os.path.isdir(name) else name.partition("@")  # noqa: PTH112
             others.append(replace(same_passages, model=model, revision=revision or None).perform())
         return others

@@ -1,5 +1,6 @@
 """How large and how long a job is, said before it starts. Nothing here loads a model library or asks the hub."""
 
+import math
 import time
 from functools import cache
 
@@ -31,7 +32,9 @@ CHARACTERS_A_TOKEN = 4
 
 
 def in_bytes(size: float) -> str:
-    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{max(size / 1e6, 1):.0f} MB"
+    if size >= 1e9:
+        return f"{size / 1e9:.1f} GB"
+    return f"{size / 1e6:.0f} MB" if size >= 1e6 else f"{math.ceil(size / 1e3)} kB"
 
 
 def _download(name: str, size: float) -> str:

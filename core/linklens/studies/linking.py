@@ -14,6 +14,7 @@ from linklens.files import prepare_folder
 from linklens.models import ModelRef, resolve
 from linklens.progress import track
 from linklens.store.links import Detail, LinkStore, StoredLinks, scan_key
+from linklens.store.locks import at_work
 from linklens.store.runs import Run, get_run
 from linklens.store.schema import ModelSize
 from linklens.studies.requests import Device, Flag, Request
@@ -49,11 +50,16 @@ class FillRequest(Request[None]):
 def open_model(
     ref: ModelRef, *, dtype: str | None = None, device: str | None = None, with_logits: bool = False
 ) -> "Model":
-    from linklens.attention.hardware import choose_device, choose_dtype
+    from linklens.attention.hardware import choose_device, has_bfloat16
     from linklens.attention.model import Model
 
-    device = choose_device(device)
-    return Model(ref, dtype=dtype or choose_dtype(device), device=device, with_logits=with_logits)
+    model = Model(ref, dtype=dtype or "float32", device=choose_device(device), with_logits=with_logits)
+    model.dtype = dtype or model.usual_dtype(has_bfloat16(model.device))
+    return model
+
+
+def store_of(model: "Model", dtype: str | None = None) -> LinkStore:
+    return LinkStore(scan_key(model.ref, dtype or model.dtype, model.reading))
 
 
 def size_of(model: "Model") -> ModelSize:
@@ -99,16 +105,18 @@ def compute_links(run: Run, missing: Sequence[Passage], device: str | None = Non
     if not missing:
         return
     prepare_folder(run.link_store.folder())
-    scan_passages(open_run_model(run, device=device), run.link_store, missing)
+    with at_work():
+        scan_passages(open_run_model(run, device=device), run.link_store, missing)
 
 
 def open_run_model(run: Run, *, device: str | None = None, with_logits: bool = False) -> "Model":
     """Exactly the model that made a run."""
-    if run.link_store.key != scan_key(run.model, run.options.dtype):
-        raise LinklensError(f"{run.title} was made by another version's scan. Scan it again to add to it.")
     if run.model.is_folder and resolve(run.model.name) != run.model:
         raise LinklensError(f"The model in {run.model.name} has changed since this run. Scan it again.")
-    return open_model(run.model, dtype=run.options.dtype, device=device, with_logits=with_logits)
+    model = open_model(run.model, dtype=run.options.dtype, device=device, with_logits=with_logits)
+    if store_of(model) != run.link_store:
+        raise LinklensError(f"{run.title} was made by another version's scan. Scan it again to add to it.")
+    return model
 
 
 def find_links(

@@ -10,7 +10,7 @@ import numpy as np
 from linklens.arrays import Floats
 from linklens.citations.catalogue import CHANCE, RANKERS, ranker_class
 from linklens.citations.xts import order_of
-from linklens.corpora.papers import Paper, read_paper
+from linklens.corpora.papers import MAX_CITANCES, Paper, Sentence, read_paper
 from linklens.corpora.scisumm import load_topics
 from linklens.errors import LinklensError, chosen_names, log
 from linklens.models import ModelRef, resolve
@@ -36,6 +36,8 @@ class Located:
     ranker: str  # the one that was in fact used
     citances: tuple[str, ...]
     picks: list[list[Pick]]  # for each citance, likeliest first
+    sentences: tuple[Sentence, ...]  # the whole paper, for context
+    places: list[list[int]]  # of the picks, among those
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +52,10 @@ class LocateRequest(Request[Located]):
             raise LinklensError(f"--top must be 1 or more, not {self.top}.")
         if not self.citances:
             raise LinklensError("There is no citance to locate.")
+        if len(self.citances) > MAX_CITANCES:
+            raise LinklensError(
+                f"{len(self.citances):,} citances is over the limit of {MAX_CITANCES:,} at a time. Split them up."
+            )
         for number, citance in enumerate(self.citances, start=1):
             if not citance.strip():
                 raise LinklensError(f"Citance {number} is empty.")
@@ -62,17 +68,20 @@ class LocateRequest(Request[Located]):
         else:
             name, ready = _ready_ranker(name, paper)
             scores = ready.score(paper, list(self.citances))
+        scores = _between_0_and_1(scores)
+        places = [order_of(row)[: self.top].tolist() for row in scores]
         picks = [
-            [
-                Pick(paper.sentences[n].sid, paper.texts[n], float(row[n]), paper.sentences[n].section)
-                for n in order_of(row)[: self.top]
-            ]
-            for row in _between_0_and_1(scores)
+            [_pick(paper.sentences[place], float(row[place])) for place in chosen]
+            for row, chosen in zip(scores, places, strict=True)
         ]
-        return Located(self.paper.name, name, self.citances, picks)
+        return Located(self.paper.name, name, self.citances, picks, paper.sentences, places)
 
     def answer(self) -> Located:
         return self.perform()
+
+
+def _pick(sentence: Sentence, score: float) -> Pick:
+    return Pick(sentence.sid, sentence.text, score, sentence.section)
 
 
 def _between_0_and_1(scores: Floats) -> Floats:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated, Generic, TypeVar
 
 from linklens.coreference.measures import counted_measures
+from linklens.store.locks import at_work
 from linklens.store.runs import Run
 from linklens.studies.requests import Flag, Request
 from linklens.studies.scan import ScanRequest
@@ -29,7 +30,8 @@ class RunRequest(Request[None], Generic[Outcome]):
         """A caller who has the run at hand may pass it."""
         self._check()
         run = run or self.scan.perform()
-        return run, self._on(run)
+        with at_work():
+            return run, self._on(run)
 
     def answer(self) -> None:
         self.perform()

@@ -16,12 +16,13 @@ from linklens.corpora.prepare import Selection, count_anaphors, describe_cut, re
 from linklens.errors import DamagedFileError, LinklensError, log
 from linklens.files import prepare_folder
 from linklens.keys import digest
-from linklens.models import ModelRef, canonical_name, resolve
+from linklens.models import ModelRef, canonical_name, resolve, revision_name, was_misread
 from linklens.progress import track
 from linklens.store.links import LinkStore, StoredLinks, scan_key
-from linklens.store.runs import Run, get_run, list_runs, save_run
+from linklens.store.locks import at_work
+from linklens.store.runs import Run, get_run, list_runs, save_run, with_revision_name
 from linklens.store.schema import CorpusMeta, ModelMeta, PassageMeta, PassageOptions, RunMeta, ScanOptions, provenance
-from linklens.studies.linking import open_model, scan_passages, size_of
+from linklens.studies.linking import open_model, scan_passages, size_of, store_of
 from linklens.studies.requests import Device, Flag, Force, Request
 from linklens.studies.texts import passages_of
 
@@ -47,7 +48,9 @@ class PassageRequest:
 @dataclass(frozen=True, kw_only=True)
 class ScanRequest(PassageRequest, Request[str]):
     model: Annotated[str, Flag("A Hugging Face id or a folder.")] = settings.DEFAULT_MODEL
-    dtype: Annotated[str | None, Flag("float32, bfloat16 or float16. Default: the fastest safe one.")] = None
+    dtype: Annotated[
+        str | None, Flag("float32, bfloat16 or float16. Default: bfloat16 if model and hardware have it.")
+    ] = None
     device: Device = None
     revision: Annotated[str | None, Flag("A branch, tag or commit of the model.")] = None
     shard: Annotated[str | None, Flag("I/N: every Nth passage, for job arrays.")] = None
@@ -95,15 +98,22 @@ def _find_or_compute(request: ScanRequest) -> Run:
     try:
         ref = resolve(request.model, request.revision)
     except LinklensError:
-        if request.revision or not stored or stored[0].model.is_folder:
+        named = [run.model for run in stored if run.meta.model.revision_name == request.revision]
+        if not named or named[0].is_folder:
             raise
-        ref = stored[0].model
+        ref = named[0]
         log.warning(f"The hub cannot be reached, so this is the stored run of revision {ref.revision[:12]}.")
     for run in stored:
         if run.model == ref and _is_sound(run):
+            run = with_revision_name(run, revision_name(request.revision))
             break
     else:
-        run = _compute(request, ref, corpus or load_corpus(corpus_name))
+        with at_work():
+            run = _compute(request, ref, corpus or load_corpus(corpus_name))
+    if request.dtype is None and run.options.dtype not in ("float32", run.meta.model.checkpoint_dtype):
+        log.warning(
+            f"This is the stored run in {run.options.dtype}, where some links may differ from --dtype float32's."
+        )
     for note in run.meta.notes:
         log.warning(note)
     return run
@@ -117,13 +127,15 @@ def _stored_runs(request: ScanRequest, corpus_name: str) -> list[Run]:
         for run in list_runs()
         if (run.model.name, run.meta.scoring) == (model, SCORING_METHOD)
         and run.corpus in (corpus_name, name_elsewhere(corpus_name))
-        and run.link_store.key == scan_key(run.model, request.dtype or run.options.dtype)
+        and run.link_store.key == scan_key(run.model, request.dtype or run.options.dtype, run.meta.model.reading or ())
         and dict(options).items() <= dict(run.options).items()
     ]
     return sorted(runs, key=lambda run: settings.DTYPES.index(run.options.dtype))
 
 
 def _is_sound(run: Run) -> bool:
+    if not run.shipped and run.meta.model.reading is None and was_misread(run.model):
+        return False
     if not run.shipped and any(map(run.link_store.is_damaged, run.input_keys)):
         return False  # the scan names the file when it comes to it
     try:
@@ -156,7 +168,7 @@ class Plan:
 
     @property
     def store(self) -> LinkStore:
-        return LinkStore(scan_key(self.model.ref, self.model.dtype))
+        return store_of(self.model)
 
     def exact_links(self, passage: Passage) -> StoredLinks | None:
         return self.store.load_exact(passage.input_key, self.model.shape[0] * self.model.shape[1])
@@ -167,12 +179,12 @@ class Plan:
 
 
 def plan_scan(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Plan:
-    selection, dtype = request.select(corpus), request.dtype
-    if request.scheduler and not dtype:
-        from linklens.attention.cluster import workers_dtype
+    selection = request.select(corpus)
+    model = open_model(ref, dtype=request.dtype, device="cpu" if request.scheduler else request.device)
+    if request.scheduler and not request.dtype:
+        from linklens.attention.cluster import workers_have_bfloat16
 
-        dtype = workers_dtype(request.scheduler, request.device)
-    model = open_model(ref, dtype=dtype, device="cpu" if request.scheduler else request.device)
+        model.dtype = model.usual_dtype(workers_have_bfloat16(request.scheduler, request.device))
     passages, notes = fit_passages(model, selection.passages)
     require_anaphors(corpus, passages)
     if request.shard:
@@ -181,7 +193,7 @@ def plan_scan(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Plan:
             raise LinklensError(f"Shard {request.shard} is empty: there are only {len(passages)} passages.")
         passages = passages[index::count]
     if not request.dtype and not request.force:
-        model.dtype = _finished_dtype(ref, passages) or model.dtype
+        model.dtype = _finished_dtype(model, passages) or model.dtype
     return Plan(model, passages, selection.dropped, notes + selection.notes, request.force)
 
 
@@ -203,9 +215,7 @@ def _compute(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Run:
 
     scores = score_heads(scanned())
     meta = RunMeta(
-        model=ModelMeta(
-            **vars(ref), family=model.family, size=size_of(model), layers=model.shape[0], heads=model.shape[1]
-        ),
+        model=_describe_model(model, request.revision),
         corpus=CorpusMeta(name=corpus.name, key=corpus.key, labels=corpus.labels),
         options=ScanOptions(dtype=model.dtype, **dict(request.passage_options)),
         provenance=provenance("torch", "transformers", device=", ".join(sorted(devices))),
@@ -219,6 +229,21 @@ def _compute(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Run:
     return save_run(key, meta, scores, plan.passages)
 
 
+def _describe_model(model: "Model", asked_for: str | None) -> ModelMeta:
+    """A checkpoint that is asked for by its commit keeps the name that another run knows it by."""
+    known = (run.meta.model.revision_name for run in list_runs() if run.model == model.ref)
+    return ModelMeta(
+        **vars(model.ref),
+        revision_name=revision_name(asked_for) or next(filter(None, known), None),
+        family=model.family,
+        reading=model.reading,
+        size=size_of(model),
+        checkpoint_dtype=str(model.checkpoint_dtype).removeprefix("torch."),
+        layers=model.shape[0],
+        heads=model.shape[1],
+    )
+
+
 def _window_notes(hidden: Ints) -> list[str]:
     note = (
         f"In {(hidden > 0).sum()} of {len(hidden)} layers a sliding window hides every antecedent "
@@ -227,9 +252,9 @@ def _window_notes(hidden: Ints) -> list[str]:
     return [note] if hidden.any() else []
 
 
-def _finished_dtype(ref: ModelRef, passages: Sequence[Passage]) -> str | None:
+def _finished_dtype(model: "Model", passages: Sequence[Passage]) -> str | None:
     """A precision in which all these passages are done, so that shards from a GPU merge on a laptop."""
-    stores = {dtype: LinkStore(scan_key(ref, dtype)) for dtype in settings.DTYPES}
+    stores = {dtype: store_of(model, dtype) for dtype in settings.DTYPES}
     return next((dtype for dtype in stores if all(stores[dtype].path(p.input_key).exists() for p in passages)), None)
 
 

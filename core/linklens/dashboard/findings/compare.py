@@ -11,16 +11,20 @@ from linklens.reports import comparison
 from linklens.reports.head_view import head_view, interval_note
 from linklens.store.runs import Run, list_runs, with_scores
 
+_SIDE_BY_SIDE = 4
+
 
 def show(run: Run) -> None:
     others = list(with_scores(one for one in list_runs() if one.key != run.key))
     summary = st.container(gap="xsmall")
     peers = {one.key: one for one in others if comparison.same_passages(run, one)}
     names = dict(zip(peers, comparison.run_names([*peers.values(), run]), strict=False))
+    checkpoints = [key for key, one in peers.items() if one.model.name == run.model.name and one.step is not None]
+    usual = sorted(checkpoints, key=lambda key: peers[key].step or 0) or list(peers)[: _SIDE_BY_SIDE - 1]
     left, right = st.columns([4, 1])
     with left:
         chosen = address.choices(
-            "Other models on the same passages", "with", list(peers), default=list(peers)[:3], format_func=names.get
+            "Other models on the same passages", "with", list(peers), default=usual, format_func=names.get
         )
     with right:
         measure = picking.measure(run)
@@ -54,7 +58,11 @@ def show(run: Run) -> None:
 def _models(runs: list[Run], measure: str) -> None:
     views = [head_view(run, measure) for run in runs]
     values = np.concatenate([head_figures.shown_values(view) for view in views])
-    for column, view, name in zip(st.columns(len(runs)), views, comparison.run_names(runs), strict=True):
+    if comparison.are_checkpoints(runs):
+        widgets.chart(study_figures.by_step(runs, measure), "by-step")
+    named = sorted(zip(views, comparison.run_names(runs), strict=True), key=lambda pair: pair[0].run.step or 0)
+    columns = [column for _ in runs[::_SIDE_BY_SIDE] for column in st.columns(min(len(runs), _SIDE_BY_SIDE))]
+    for column, (view, name) in zip(columns, named, strict=False):
         with column:
             widgets.facts(name)
             figure = head_figures.heatmap(view, [view.best], limits=(values.min(), values.max()), height=380)

@@ -1,0 +1,24 @@
+"""The command on the cache as a whole."""
+
+from typing import Annotated
+
+from typer import Option, Typer
+
+from linklens import settings
+from linklens.cli.output import Json, show
+from linklens.reports import inventory as reports
+from linklens.store.inventory import free_spare, take_inventory
+
+app = Typer()
+
+
+@app.command()
+def cache(
+    free: Annotated[bool, Option("--free", help="Delete the spare files.")] = False, as_json: Json = False
+) -> None:
+    """Show what your stored results take up, and free what belongs to no run."""
+    holdings = free_spare() if free else take_inventory()
+    value = {"folder": str(settings.cache_dir()), "freed": free, "holdings": reports.inventory_rows(holdings)}
+    advice = [] if free else [f"{reports.WHAT_IS_SPARE} `linklens cache --free` deletes them."]
+    finding = f"{settings.cache_dir()}: {reports.inventory_finding(holdings, freed=free)}"
+    show(value, finding, reports.inventory_table(holdings), *advice, as_json=as_json)

@@ -1,0 +1,41 @@
+"""One file over HTTP, tried again when the server says that it is busy."""
+
+from typing import Any
+
+import requests
+from requests.adapters import HTTPAdapter
+from urllib3.util import Retry
+
+from linklens.errors import first_line, log
+from linklens.progress import duration
+
+_BUSY = (429, 500, 502, 503, 504)
+_RETRIES = 5
+_LONGEST_WAIT_SECONDS = 600
+
+
+class TransferError(Exception):
+    """Its message is the cause alone."""
+
+
+class _AnnouncedRetry(Retry):
+    def sleep(self, response: Any = None) -> None:
+        if response is not None and (seconds := self.get_retry_after(response)):
+            if seconds > _LONGEST_WAIT_SECONDS:
+                raise TransferError(f"the server asks for a wait of {duration(seconds)}")
+            log.warning(f"The server is busy (HTTP {response.status}), and asks for a wait of {duration(seconds)}.")
+        super().sleep(response)
+
+
+def transfer(url: str) -> bytes:
+    # With no connection at all, trying again would only delay the message.
+    retry = _AnnouncedRetry(_RETRIES, connect=0, status_forcelist=_BUSY, backoff_factor=0.5, raise_on_status=False)
+    try:
+        with requests.Session() as session:
+            for scheme in ("http://", "https://"):
+                session.mount(scheme, HTTPAdapter(max_retries=retry))
+            response = session.get(url, timeout=30)
+            response.raise_for_status()
+            return response.content
+    except requests.RequestException as error:
+        raise TransferError(first_line(error)[:160]) from error
