@@ -1,6 +1,8 @@
 import pytest
 
 import linklens
+from linklens.corpora import jsonl
+from linklens.corpora.load import load_corpus
 
 
 def test_shared_errors_are_those_in_the_two_heads_own_links(cli, tiny, stories):
@@ -16,8 +18,12 @@ def test_shared_errors_are_those_in_the_two_heads_own_links(cli, tiny, stories):
     assert printed["shared_errors"] == pairs
 
 
-def test_scripts_get_every_difference_with_its_interval(cli, tiny, stories):
-    scanning = ["--model", tiny(), "--corpus", stories, "--measure", "link_f1"]
+def test_scripts_get_every_difference_with_its_interval(cli, tiny, tmp_path):
+    pieces = [
+        one.cut(at, at + 900, f"{one.id}{at}") for one in load_corpus("samples").passages for at in range(0, 3600, 900)
+    ]
+    (tmp_path / "twelve.jsonl").write_text(jsonl.write(pieces))
+    scanning = ["--model", tiny(), "--corpus", tmp_path / "twelve.jsonl", "--no-filter", "--measure", "link_f1"]
     run = cli("heads", *scanning, "--baseline", "nearest")
     best, nearest = max(head["link_f1"] for head in run["heads"]), run["baselines"]["nearest"]["link_f1"]
     leader = run["ranking"]["heads"][0]

@@ -81,7 +81,7 @@ class Model:
         )
 
     def usual_dtype(self, has_bfloat16: bool) -> str:
-        """Rounding a model that was not trained in bfloat16 can change a fifth of its links."""
+        """Rounding a model that was not trained in bfloat16 can change many of its links."""
         return "bfloat16" if has_bfloat16 and self.checkpoint_dtype == torch.bfloat16 else "float32"
 
     @cached_property
