@@ -28,8 +28,9 @@ def begin() -> None:
 
 
 def finish() -> None:
+    """A job's title may quote the owner's text, so visitors see none."""
     with st.sidebar:
-        for job in jobs.list_jobs():
+        for job in jobs.list_jobs() if widgets.is_operator() else ():
             if job.id not in st.session_state["shown-jobs"] and job.state == "running":
                 widgets.note(job.label.title)
                 status(job)
@@ -79,7 +80,7 @@ def button(
             on_start()
             start(title, request, cost)
             st.rerun()
-    if job:
+    if job and widgets.is_operator():
         status(job)
 
 
@@ -113,6 +114,6 @@ def _progress(job: jobs.Job) -> None:
     step = job.step
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(step.done / step.total if step else 0.0, widgets.literal(str(step or "Starting…")))
-        if widgets.is_operator() and st.button("Cancel", key=f"cancel-{job.id}"):
+        if st.button("Cancel", key=f"cancel-{job.id}"):
             job.cancel()
             st.rerun()

@@ -42,7 +42,7 @@ def model_and_head() -> tuple[Run, Head]:
         raise widgets.EndOfPage
     heads = {str(head): head for head in run.ranked_by("link_f1")}
     chosen = address.choice("Head, best first", "by", list(heads), format_func=lambda key: heads[key].label)
-    widgets.note(f"Ranked by link F1 on {short_name(run.corpus)}.")
+    widgets.note(f"Ranked by link F1 of {run.title}.")
     return run, heads[chosen]
 
 

@@ -75,7 +75,7 @@ def run_cost(run: Run, tokens: float) -> str:
         guessed = "Its size is guessed from its layers and heads, and may be several times larger."
     memory = _operand_bytes(run) * size.parameters + 1e9
     work = (
-        f"This runs {short_name(run.model.name)} on {tokens:,.0f} tokens: roughly {duration(_seconds(size, tokens))} "
+        f"This runs {run.model_title} on {tokens:,.0f} tokens: roughly {duration(_seconds(size, tokens))} "
         f"on this processor, less with a GPU, and {in_bytes(memory)} of memory."
     )
     return " ".join(filter(None, [work, download_note(run.model, size), guessed]))

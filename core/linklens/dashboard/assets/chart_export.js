@@ -14,7 +14,7 @@ async function save({ key, printed }, format) {
     paper_bgcolor: "#fff",
     plot_bgcolor: "#fff",
     font: { family: "Helvetica, Arial, sans-serif", color: "#1b1f24", size: 13 },
-    margin: { ...layout.margin, autoexpand: true, r: 20 },
+    margin: { ...layout.margin, autoexpand: true, l: layout.margin.l + 10, b: layout.margin.b + 6, r: 20 },
   });
   const url = await window.Plotly.toImage({ data, layout }, { format: "svg", width: WIDTH, height: layout.height });
   const markup = decodeURIComponent(url.slice(url.indexOf(",") + 1));
