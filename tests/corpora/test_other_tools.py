@@ -20,6 +20,8 @@ MAPS = {"subtoken_map": [0, 0, 0, 1, 2, 3, 3, 4, 4, 5, 5, 6, 7, 7], "sentence_ma
 LAYOUTS = {
     "e2e-coref": {"doc_key": "d", "sentences": SENTENCES, "speakers": [], "predicted_clusters": INCLUDED},
     "word pieces": {"sentences": PIECES, "clusters": IN_PIECES, "tokens": WORDS} | MAPS,
+    "word pieces from a data frame": {"sentences": PIECES, "clusters": IN_PIECES}
+    | {name: [float(number) for number in numbers] for name, numbers in MAPS.items()},
     "fastcoref": {"doc_key": "d", "tokens": WORDS, "clusters": INCLUDED},
     "fastcoref's output": {"text": TEXT, "text_idx": 0, "clusters": CHARACTERS, "clusters_strings": CLUSTERS},
     "fastcoref's output on words": {"text": WORDS, "text_idx": 0, "clusters": EXCLUDED},
@@ -91,7 +93,7 @@ def conll(*rows):
             "Léa rit du chat",
             [["Léa"], ["du chat"]],
         ),
-        (["1 Bo 2 (0)", "2 hid 0 -", "3 himself 2 (0)"], "Bo hid himself", [["Bo", "himself"]]),
+        (["?1 Bo 2 (0)", "2 hid 0 -", "3 himself 2 (0)"], "Bo hid himself", [["Bo", "himself"]]),
         (
             ["7 0 0 The (4", "7 0 1 big 4", "7 0 2 dog 4)", "7 0 3 itself (4)"],
             "The big dog itself",

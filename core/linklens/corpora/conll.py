@@ -80,10 +80,10 @@ def _columns(line: str) -> list[str]:
 
 
 def _counting(rows: list[Row], column: int) -> int:
-    """How often the column's number is one more than the row's before. Nothing, if it holds anything else."""
+    """How often the column's number is one more than the row's before. Nothing, unless it is mostly numbers."""
     found = [_WORD_NUMBER.fullmatch(row.columns[column]) for row in rows if len(row.columns) > column + 1]
     numbers = [int(match[1]) for match in found if match and not match[2]]
-    return sum(second == first + 1 for first, second in pairwise(numbers)) if all(found) else 0
+    return sum(second == first + 1 for first, second in pairwise(numbers)) if 2 * len(numbers) > len(found) else 0
 
 
 def _word_column(rows: list[Row]) -> tuple[int, bool]:

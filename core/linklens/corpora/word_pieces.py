@@ -9,6 +9,7 @@ from linklens.errors import LinklensError
 
 _OPENING, _CLOSING = ("[CLS]", "<s>"), ("[SEP]", "</s>", "[PAD]", "<pad>")
 _CONTINUES = re.compile(r"##(?=[^#])")
+_WHOLE = re.compile(r"[0-9]{1,15}(\.0)?")  # data frames write 3 as 3.0 or "3"
 _WORD_START_MARKS = "▁Ġ"
 
 
@@ -20,7 +21,9 @@ def are_pieces(segments: Sequence[Sequence[str]], record: dict[str, Any]) -> boo
 
 def _numbers(record: dict[str, Any], key: str, count: int) -> list[int] | None:
     found = record.get(key)
-    return found if isinstance(found, list) and len(found) == count and all(type(one) is int for one in found) else None
+    if isinstance(found, list) and len(found) == count and all(_WHOLE.fullmatch(str(one)) for one in found):
+        return [int(float(one)) for one in found]
+    return None
 
 
 def whole_words(
