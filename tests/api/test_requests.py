@@ -6,6 +6,7 @@ from dataclasses import fields
 import pytest
 
 import linklens
+from linklens.coreference.links import list_heads, parse_heads
 from linklens.studies.ablate import AblateRequest
 from linklens.studies.citations import CitationsRequest
 from linklens.studies.locate import LocateRequest
@@ -32,5 +33,5 @@ def test_a_function_has_its_requests_fields(function, request_type):
 def test_ablate_switches_off_the_best_five_unless_told_otherwise(cli, tiny, stories):
     printed = cli("ablate", "--model", tiny(), "--corpus", stories, "--draws", 2)
     frame = linklens.scan_heads(tiny(), stories).ablate(draws=2, force=True)
-    assert len(printed["heads"]) == 5 and frame.attrs["source"].startswith(", ".join(printed["heads"]))
+    assert len(printed["heads"]) == 5 and list_heads(parse_heads(printed["heads"])) in frame.attrs["source"]
     assert frame.excess.tolist() == pytest.approx([effect["excess"]["change"] for effect in printed["effects"]])

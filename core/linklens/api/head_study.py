@@ -265,6 +265,7 @@ class HeadStudy:
         sample: int | None = None,
         max_tokens: int | None = None,
         seed: int = 0,
+        rank_by: str = "conll_f1",
         force: bool = False,
     ) -> pd.DataFrame:
         """What switching heads off does to loss and to later heads, beside random heads of the same layers.
@@ -278,6 +279,7 @@ class HeadStudy:
             sample: Only so many passages, evenly spaced.
             max_tokens: Only the opening of each passage.
             seed: For drawing the random heads.
+            rank_by: As in `combine`.
             force: Compute it again even if it is stored.
 
         >>> novels = linklens.scan_heads("HuggingFaceTB/SmolLM2-1.7B-Instruct", "bookcoref-predicted")
@@ -292,6 +294,7 @@ class HeadStudy:
             sample=sample,
             max_tokens=max_tokens,
             seed=seed,
+            rank_by=rank_by,
         )
         return ablations.ablation_table(*request.perform(self._run)).to_frame()
 
