@@ -159,3 +159,10 @@ def test_shards_from_other_machines_merge(cli, scan, scanned, tmp_path, monkeypa
     monkeypatch.setenv("LINKLENS_CACHE", str(tmp_path / "laptop"))
     cli("runs", "import", *tmp_path.glob("*.zip"))
     assert cli(*scan)["heads"] == whole["heads"] and len(scanned) == 8
+
+
+def test_linking_another_text_passes_over_a_document_with_no_mentions(cli, scan, tmp_path, cache):
+    run, before = cli(*scan)["run"], len(list(cache.glob("links/*/*")))
+    (tmp_path / "c.jsonl").write_text('{"text": "Rain.", "clusters": []}\n{"text": "Bo ran.", "clusters": [[[0, 2]]]}')
+    cli("runs", "fill", run, "--text", tmp_path / "c.jsonl", as_json=False)
+    assert len(list(cache.glob("links/*/*"))) == before + 1

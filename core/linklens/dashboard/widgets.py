@@ -22,6 +22,7 @@ _OWN_ASSETS = Path(__file__).with_name("assets")
 # Streamlit swaps :smile: and a lone -> for symbols even when they are escaped; an invisible joiner stops that.
 _SHORTCUT = re.compile(r"(:(?=[\w+/-]+:)|(?<!\S)[-<>~](?=[-=>]{1,2}(?!\S)))")
 _HEAD_LABEL = re.compile(r"\bL\d+ H\d+\b")
+_SHARED_SCRIPTS = {"chart_export": ("dom", "saving"), "examples": ("dom",), "paper_view": ("dom",)}
 _ROWS_WITHOUT_SCROLLING = 24
 _VISITOR_NOTE = (
     "This server is open to other machines, so only browsing is on. Its owner can start it with --allow-jobs."
@@ -125,7 +126,7 @@ def asset(name: str) -> str:
 
 def component(name: str, **mounting: Any) -> None:
     """Registered on each use: the registry belongs to the running server, and repeating a definition is harmless."""
-    script = bundle(ASSETS / "dom.js", ASSETS / "saving.js", _OWN_ASSETS / f"{name}.js")
+    script = bundle(*(ASSETS / f"{one}.js" for one in _SHARED_SCRIPTS.get(name, ())), _OWN_ASSETS / f"{name}.js")
     style = asset(f"{name}.css") if (_OWN_ASSETS / f"{name}.css").is_file() else None
     st.components.v2.component(name, js=script, css=style)(**mounting)
 

@@ -10,4 +10,5 @@ ASSETS = Path(__file__).with_name("assets")
 @cache
 def bundle(*files: Path) -> str:
     joined = "\n".join(file.read_text(encoding="utf-8") for file in files)
-    return re.sub(r"(?m)^import .*\n|^export (?!default)", "", joined)
+    # Indents and comments go too, since a script travels with every new page.
+    return re.sub(r"(?m)^import .*\n|^export (?!default)|^ *//.*\n|^ +", "", joined)

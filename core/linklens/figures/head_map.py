@@ -17,7 +17,7 @@ from linklens.store.links import Detail
 from linklens.store.runs import Run
 
 # With the script, the text and the page's lists, this keeps a passage under 400 kB.
-MAX_PACKED_CHARACTERS = 230_000
+MAX_PACKED_CHARACTERS = 205_000
 # A crowded passage makes room by merging so many neighbouring levels of weight. Its links are never thinned.
 _MERGES = (1, 2, 4, 8, 16)
 

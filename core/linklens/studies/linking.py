@@ -40,6 +40,7 @@ class FillRequest(Request[None]):
         passages = list(load_corpus(self.text).passages) if self.text else passages_of(run, download=True)
         if self.passage and not self.text:
             passages = [passages[run.passage_index(self.passage)]]
+        passages = [passage for passage in passages if passage.mentions]
         wanted = parse_heads(self.heads, run.shape) if self.heads else run.heads
         ensure_links(run, evenly_spaced(passages, self.sample), wanted, self.device)
 
