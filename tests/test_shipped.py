@@ -107,7 +107,7 @@ def test_the_larger_models_shipped_links_give_their_scores(model, corpus, corpor
     stored = run.head_counts[:, :, [run.index(head) for head in best]]
     np.testing.assert_allclose(np.stack(again, axis=1), stored, rtol=1e-5)
     combinations = [one for one in stored_combinations(run) if one.meta.top == 5]
-    assert [one.meta.method for one in combinations] == ["oracle", "max", "learned"]
+    assert [one.meta.method for one in combinations if one.which == "top 5"] == ["oracle", "max", "learned"]
     for one in combinations:
         counts = sum(link_counts(passage, links_of(run, one, passage)[0][None])[:, 0] for passage in passages)
         assert conll_f1(counts) == pytest.approx(one.score("conll_f1"), abs=0.003), one.meta.method

@@ -24,12 +24,17 @@ def server(server_folder, browser):
 
 @pytest.fixture
 def shared_cache(server_folder, monkeypatch):
-    """The test stores its results where the server finds them, and leaves nothing there."""
+    """The test stores its results where the server finds them, and no other test's are there."""
     monkeypatch.setenv("LINKLENS_CACHE", str(server_folder / "cache"))
+    empty(server_folder / "cache")
     yield server_folder / "cache"
+    empty(server_folder / "cache")
+
+
+def empty(cache):
     for job in jobs.list_jobs():
         job.cancel()
-    shutil.rmtree(server_folder / "cache", ignore_errors=True)
+    shutil.rmtree(cache, ignore_errors=True)
 
 
 @pytest.fixture

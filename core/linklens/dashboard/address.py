@@ -39,8 +39,13 @@ def put(**values: str | None) -> None:
     wanted = {name: value for name, value in (whole() | values).items() if value is not None}
     carry(**values)
     if wanted != whole():
-        st.session_state["completed"] = {}
+        st.session_state.update(completed={}, steps=steps() + 1)
         st.query_params.from_dict(wanted)
+
+
+def steps() -> int:
+    """How often `put` has replaced the address, and with it whatever the browser alone had written there."""
+    return int(st.session_state.get("steps", 0))
 
 
 def complete(**values: str | None) -> None:

@@ -32,7 +32,8 @@ class Choice:
 
     @property
     def view_data(self) -> dict[str, Any]:
-        return {"address": True, "hits": self.hits, "onward": self.onward}
+        """With `step` the data is new after every step, so the view writes its mention and filters back."""
+        return {"address": True, "step": address.steps(), "hits": self.hits, "onward": self.onward}
 
 
 def _found(run: Run, passages: Sequence[Passage], pattern: re.Pattern[str] | None) -> list[str]:
