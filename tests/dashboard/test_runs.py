@@ -20,7 +20,7 @@ def test_a_run_is_imported_filled_in_and_deleted(page, cli, tiny, stories, tmp_p
     page.get_by_role("button", name="Compute this passage").click()
     expect(page.locator("[data-link]")).to_have_count(sum(one["passage"] == expected[0]["passage"] for one in expected))
     page.goto("/runs")
-    choose(page, "Run", f"gpt2 on stories.txt ({run[:6]})")
+    expect(page.get_by_role("combobox", name="Run")).to_have_value(f"gpt2 on stories.txt ({run[:6]})")
     page.get_by_role("button", name="Delete").click()
     page.get_by_role("button", name="Delete this run").click()
     expect(page.get_by_role("cell", name=run[:6])).to_have_count(0)
