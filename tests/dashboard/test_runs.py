@@ -46,7 +46,7 @@ def test_a_study_of_ones_own_without_leaving_the_browser(page, tiny, stories, sh
     page.reload()
     expect(page.get_by_role("button", name="Dismiss")).to_be_visible()
     page.get_by_role("link", name="Open the heatmap").first.click()
-    expect(page.get_by_text("llama on stories.txt")).to_be_visible()
+    expect(page.get_by_text("llama on stories.txt", exact=True)).to_be_visible()
     page.goto("/runs")
     page.get_by_role("button", name="Delete", exact=True).click()
     page.get_by_role("button", name="Delete this run").click()
