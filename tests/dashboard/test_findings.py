@@ -43,6 +43,10 @@ def test_an_ablation_is_watched_from_any_page_and_is_the_one_shown(page, cli, sc
         page.reload()
         expect(page.get_by_role("button", name="Cancel")).to_be_visible()
         assert not page.get_by_role("button", name="Switch them off").count()
+        with page.context.browser.new_page(extra_http_headers={"X-Forwarded-For": "127.0.0.2"}) as visitor:
+            visitor.goto(page.url)
+            expect(visitor.get_by_text("only browsing is on").or_(visitor.get_by_text("shown above"))).to_be_visible()
+            assert not visitor.get_by_role("button", name="Cancel").count()
         sidebar(page, "Citations")
         expect(page.get_by_test_id("stSidebar")).to_contain_text("Switching off L1 H2")
         expect(page.get_by_test_id("stSidebar").get_by_role("button", name="Cancel")).to_be_visible()

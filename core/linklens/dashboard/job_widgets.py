@@ -80,7 +80,7 @@ def button(
             on_start()
             start(title, request, cost)
             st.rerun()
-    if job and widgets.is_operator():
+    if job:
         status(job)
 
 
@@ -94,7 +94,8 @@ def download_button(corpus: str) -> bool:
 
 
 def status(job: jobs.Job) -> None:
-    if job.id in st.session_state["shown-jobs"]:
+    """Once on a page, and never to a visitor, who could otherwise cancel it."""
+    if job.id in st.session_state["shown-jobs"] or not widgets.is_operator():
         return
     st.session_state["shown-jobs"].add(job.id)
     state = job.state
