@@ -47,6 +47,9 @@ class Aligner:
         )
         return encoding["input_ids"], np.array(encoding["offset_mapping"], dtype=np.int64).reshape(-1, 2)
 
+    def ids(self, text: str) -> list[int]:
+        return self._tokenize(text)[0]
+
     def token_starts(self, text: str) -> Ints:
         return self._tokenize(text)[1][:, 0]
 

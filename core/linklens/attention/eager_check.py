@@ -65,7 +65,7 @@ def agrees_with_eager(network: Any, layers: int) -> bool:
         with torch.no_grad():
             expected = network.base_model(ids, output_attentions=True, use_cache=False).attentions
         network.set_attn_implementation(IMPLEMENTATION)
-        with watching(maps, inference=False):
+        with watching(maps, mode=torch.no_grad):
             network.base_model(ids, use_cache=False)
     tolerance = _TOLERANCE + _TOLERANCE_A_LOGIT * maps.largest_logit
     return len(maps.layers) == layers and all(

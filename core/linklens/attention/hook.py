@@ -1,7 +1,7 @@
 """The attention function that lets us watch, and edit, every layer while the model runs on its fused kernel."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
@@ -51,6 +51,9 @@ class LayerAttention:
         heads, _, width = self.query.shape
         grouped = self.query.index_select(1, rows).float().mul_(self.scaling).reshape(len(self.key), -1, width)
         logits = (grouped @ self.key[:, keys].float().transpose(1, 2)).view(heads, len(rows), -1)
+        if logits.requires_grad:  # so nothing may be overwritten
+            capped = (logits / self.softcap).tanh() * self.softcap if self.softcap else logits
+            return torch.softmax(capped + self.bias(rows, keys), dim=-1)
         if self.softcap:
             logits.div_(self.softcap).tanh_().mul_(self.softcap)
         return torch.softmax(logits.add_(self.bias(rows, keys)), dim=-1, out=logits)
@@ -75,22 +78,33 @@ class Finished(Exception):
     """Nothing further in the forward pass is needed."""
 
 
+# Gives a layer's output, (tokens, heads, width), for one input whose tokens do not simply follow each other. It is
+# passed the layer's number, attention and values, and a function for the usual output of the first so many tokens.
+Mixer = Callable[[int, LayerAttention, Tensor, Callable[[int], Tensor]], Tensor]
+
+
 @dataclass
 class Watch:
     observers: tuple[Observer, ...]
     layers_seen: int = 0
+    mixer: Mixer | None = None
 
 
 _watch: ContextVar[Watch | None] = ContextVar("watch", default=None)
 
 
 @contextmanager
-def watching(*observers: Observer, first_layer: int = 0, inference: bool = True) -> Iterator[Watch]:
-    """Wraps one forward pass. Without `inference` it may replace the model's weights, and still has no gradients."""
-    watch = Watch(observers, first_layer)
+def watching(
+    *observers: Observer,
+    first_layer: int = 0,
+    mixer: Mixer | None = None,
+    mode: Callable[[], AbstractContextManager[Any]] = torch.inference_mode,
+) -> Iterator[Watch]:
+    """Wraps one forward pass. Under `torch.no_grad` it may replace the model's weights."""
+    watch = Watch(observers, first_layer, mixer)
     token = _watch.set(watch)
     try:
-        with torch.inference_mode() if inference else torch.no_grad():
+        with mode():
             yield watch
     except Finished:
         pass
@@ -111,20 +125,25 @@ def _attend(
         scaling=query.shape[-1] ** -0.5 if scaling is None else scaling,
         softcap=options.get("softcap"),
     )
+
+    def usual_output(tokens: int) -> Tensor:
+        states = query[:, :, :tokens], key[:, :, :tokens], value[:, :, :tokens]
+        mask = None if attention_mask is None else attention_mask[:, :, :tokens, :tokens]
+        if attention.softcap:
+            return _softcapped_output(attention, _end_to_end(value), len(value) * tokens)
+        if _falls_to_full_maps(query, key):
+            return _output_with_repeated_keys(attention, *states, mask).flatten(0, 1)
+        return sdpa_attention_forward(module, *states, mask, **options)[0].flatten(0, 1)
+
     watch = _watch.get() or Watch(())
     layer = watch.layers_seen
     watch.layers_seen += 1
     for observer in watch.observers:
         observer.before(layer, attention)
-    if attention.softcap:
-        output = _softcapped_output(attention, _end_to_end(value)).unflatten(0, (len(value), -1))
-    elif _falls_to_full_maps(query, key):
-        output = _output_with_repeated_keys(attention, query, key, value, attention_mask)
-    else:
-        output, _ = sdpa_attention_forward(module, query, key, value, attention_mask, **options)
+    output = watch.mixer(layer, attention, value[0], usual_output) if watch.mixer else usual_output(attention.length)
     for observer in watch.observers:
-        observer.after(layer, output.flatten(0, 1))
-    return output, None
+        observer.after(layer, output)
+    return output.unflatten(0, (len(value), -1)), None
 
 
 def _falls_to_full_maps(query: Tensor, key: Tensor) -> bool:
@@ -147,16 +166,20 @@ def _end_to_end(states: Tensor) -> Tensor:
     return states.transpose(0, 1).flatten(1, 2)
 
 
-def _softcapped_output(attention: LayerAttention, value: Tensor) -> Tensor:
+def _softcapped_output(attention: LayerAttention, value: Tensor, tokens: int) -> Tensor:
     """The fused kernel cannot cap logits, so go through the map a few rows at a time."""
-    heads, tokens, _ = attention.query.shape
     blocks = []
     for first in range(0, tokens, _SOFTCAP_ROWS):
         rows = torch.arange(first, min(first + _SOFTCAP_ROWS, tokens), device=value.device)
         keys = attention.seen_by(first, first + len(rows) - 1)
-        weights = attention.weights(rows, keys).to(value.dtype).view(len(value), -1, keys.stop - keys.start)
-        blocks.append((weights @ value[:, keys]).view(heads, len(rows), -1).transpose(0, 1))
+        blocks.append(weighted_values(attention.weights(rows, keys), value[:, keys]))
     return torch.cat(blocks)
+
+
+def weighted_values(weights: Tensor, value: Tensor) -> Tensor:
+    """(heads, rows, keys) and (key heads, keys, width) give (rows, heads, width)."""
+    heads, rows, keys = weights.shape
+    return (weights.to(value.dtype).view(len(value), -1, keys) @ value).view(heads, rows, -1).transpose(0, 1)
 
 
 AttentionInterface.register(IMPLEMENTATION, _attend)

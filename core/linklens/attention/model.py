@@ -45,8 +45,8 @@ class Model:
         self.shape: tuple[int, int] = (self.config.num_hidden_layers, self.config.num_attention_heads)
         is_decoder = self.family not in MODEL_FOR_MASKED_LM_MAPPING_NAMES or getattr(whole, "is_decoder", False)
         self.causal = is_decoder and not is_bidirectional(vars(whole) | vars(self.config))
-        if with_logits and not self.causal:
-            raise LinklensError(f"{ref.name} is an encoder, so it has no next-token loss to measure.")
+        if with_logits:
+            self.require_decoder("it has no next-token loss to measure")
         with self._explained("tokenizer"):
             tokenizer = transformers.AutoTokenizer.from_pretrained(ref.name, **self.ref.source)
         if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
@@ -79,6 +79,10 @@ class Model:
             f"{self.ref.name}: the architecture '{self.family}' is not supported, because {why}. "
             f"Tested families: {', '.join(TESTED_FAMILIES)}."
         )
+
+    def require_decoder(self, otherwise: str) -> None:
+        if not self.causal:
+            raise LinklensError(f"{self.ref.name} is an encoder, so {otherwise}. Choose a decoder, such as gpt2.")
 
     def usual_dtype(self, has_bfloat16: bool) -> str:
         """Rounding a model that was not trained in bfloat16 can change many of its links."""

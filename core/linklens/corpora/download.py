@@ -16,7 +16,7 @@ from linklens.progress import track
 
 _SCISUMM_SETS = ("tac2014", "dsa2016", "srd2016")
 # The first is an estimate; the others are the pinned files' sizes.
-DOWNLOAD_BYTES = {"bookcoref": 4e6, "bookcoref-predicted": 2.1e6, "litbank": 13e6, "scisumm": 3.9e6}
+DOWNLOAD_BYTES = {"bookcoref": 4e6, "bookcoref-predicted": 2.1e6, "litbank": 13e6, "scisumm": 3.9e6, "winobias": 2.6e5, "winobias-test": 1.3e5, "winogender": 8.4e4, "gap": 2.5e5}
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,8 @@ def _manifest() -> dict[str, list[PinnedFile]]:
 
 def pinned_files(name: str) -> list[PinnedFile]:
     manifest = _manifest()
+    if name == "winobias-test":
+        return [file for file in manifest["winobias"] if not file.path.endswith(".dev")]
     name = "scisumm" if name in _SCISUMM_SETS else name
     if name not in manifest:
         raise LinklensError(f"There is nothing called {name!r} to fetch. Choose from: {', '.join(manifest)}.")

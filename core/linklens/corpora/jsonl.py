@@ -84,6 +84,8 @@ def to_document(
         warnings=warnings,
         names={n: str(x) for n, x in enumerate(listed) if x} if isinstance(listed, list) else {},
         book=record["book"] if isinstance(record.get("book"), str) else None if part is None else name,
+        conditions=_read_conditions(record.get("conditions"), where),
+        pair=None if record.get("pair") in (None, "") else _condition_value(record["pair"], '"pair"', where),
     )
     if layout.spans == "characters":
         if not isinstance(record["text"], str):
@@ -100,6 +102,19 @@ def to_document(
 
     words, numbered = [word for sentence in sentences for word in sentence], None if part is None else f"{name}_{part}"
     return Document(part_id(name, part or 0), as_prose, "JSON", words, clusters, numbered, given is not None)
+
+
+def _read_conditions(given: object, where: str) -> dict[str, str]:
+    if not isinstance(given, dict | None):
+        raise LinklensError(f'{where}: "conditions" must be an object, such as {{"gender": "female"}}.')
+    present = {name.strip(): value for name, value in (given or {}).items() if value not in (None, "")}
+    return {name: _condition_value(value, f"the condition {name!r}", where) for name, value in present.items()}
+
+
+def _condition_value(value: object, what: str, where: str) -> str:
+    if isinstance(value, list | dict):
+        raise LinklensError(f"{where}: {what} must be one word or number, not {json.dumps(value)[:60]}.")
+    return value.strip() if isinstance(value, str) else json.dumps(value).removesuffix(".0")
 
 
 def _words_and_clusters(
@@ -185,5 +200,9 @@ def write(passages: Iterable[Passage]) -> str:
         record: dict[str, object] = {"doc_key": passage.id, "text": passage.text, "clusters": list(clusters.values())}
         if passage.entity_names:
             record["entity_names"] = [passage.entity_names.get(entity, "") for entity in clusters]
+        if passage.conditions:
+            record["conditions"] = dict(passage.conditions)
+        if passage.pair:
+            record["pair"] = passage.pair
         lines.append(json.dumps(record, ensure_ascii=False) + "\n")
     return "".join(lines)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from linklens.corpora import bookcoref, brackets, conll, conllu, jsonl
+from linklens.corpora import bookcoref, brackets, conll, conllu, gap, jsonl, winobias, winogender
 from linklens.corpora.decoding import BinaryFileError, read_text
 from linklens.corpora.document import Document, Role, Source
 from linklens.corpora.download import require
@@ -16,8 +16,9 @@ from linklens.errors import LinklensError, log
 from linklens.models import short_name
 
 # Each is a module with `recognises(text)` and `read(source)`. The first match reads.
-FORMATS = (jsonl, conllu, conll, brackets)
-PUBLIC = {"bookcoref": "gold", "bookcoref-predicted": "predicted", "litbank": "gold"}
+FORMATS = (jsonl, gap, winogender, conllu, conll, winobias, brackets)
+NOVELS = {"bookcoref": "gold", "bookcoref-predicted": "predicted", "litbank": "gold"}
+PUBLIC = NOVELS | dict.fromkeys(("winobias", "winobias-test", "winogender", "gap"), "gold")
 BUILT_IN = {"samples": "model-labelled", **PUBLIC}
 LABELS = {
     "gold": "gold labels, made by people",
@@ -48,7 +49,7 @@ def name_elsewhere(corpus: str) -> str:
 def load_corpus(corpus: str | Path, *, download: bool = True) -> Corpus:
     name, warnings = canonical_corpus(corpus), list[str]()
     if name in PUBLIC and name != "bookcoref":
-        stamped = tuple((path, path.stat().st_mtime_ns) for path in require(name, download=download))
+        stamped = tuple((path, path.stat().st_mtime_ns) for path in _public_files(name, download))
         passages, remembered = _read_public(stamped)
         warnings += remembered
     else:
@@ -56,6 +57,10 @@ def load_corpus(corpus: str | Path, *, download: bool = True) -> Corpus:
     passages = _with_unique_ids(passages, warnings)
     report(warnings)
     return Corpus(name, tuple(passages), BUILT_IN.get(name, "user"), tuple(warnings))
+
+
+def _public_files(name: str, download: bool) -> list[Path]:
+    return list(filter(winobias.is_sentence_file, require(name, download=download)))
 
 
 def report(warnings: list[str]) -> None:
@@ -77,7 +82,7 @@ def documents(corpus: str | Path, role: Role, warnings: list[str], *, download: 
         labels, texts = require(name, download=download)
         return map(Document.of, bookcoref.read_gold(labels, texts, warnings))
     if name in PUBLIC:
-        return _read_files(require(name, download=download), role, warnings)
+        return _read_files(_public_files(name, download), role, warnings)
     if os.path.isdir(name):  # noqa: PTH112
         return _read_folder(Path(name), role, warnings)
     if os.path.exists(name):  # noqa: PTH110

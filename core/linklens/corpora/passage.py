@@ -38,6 +38,9 @@ class Passage:
     entity_names: Mapping[int, str] = field(default_factory=dict)
     # The document as read, and where in it this passage starts. Set when a document is cut.
     origin: tuple[str, int] | None = None
+    conditions: Mapping[str, str] = field(default_factory=dict)
+    pair: str | None = None  # shared by the passages that differ in one condition
+    unscorable: str = ""  # why no backward link can answer what this passage asks
 
     @cached_property
     def spans(self) -> Ints:
@@ -85,8 +88,14 @@ class Corpus:
     warnings: tuple[str, ...] = ()
 
     @cached_property
+    def has_conditions(self) -> bool:
+        return any(passage.conditions or passage.pair for passage in self.passages)
+
+    @cached_property
     def key(self) -> str:
-        return digest([(passage.key, passage.sentence_starts) for passage in self.passages])
+        # Only where there are any, so that other corpora keep their keys.
+        design = [[(dict(one.conditions), one.pair) for one in self.passages]] if self.has_conditions else []
+        return digest([(passage.key, passage.sentence_starts) for passage in self.passages], *design)
 
 
 def make_passage(
@@ -99,6 +108,8 @@ def make_passage(
     sentence_starts: Sequence[int] | None = None,
     names: Mapping[Hashable, str] | None = None,
     book: str | None = None,
+    conditions: Mapping[str, str] | None = None,
+    pair: str | None = None,
 ) -> Passage:
     """Check a reader's clusters, given in the file's order. `where` names the file and line for messages."""
     entity_of: dict[tuple[int, int], int] = {}
@@ -124,7 +135,10 @@ def make_passage(
         id=passage_id,
         text=re.sub("[\ud800-\udfff]", "\ufffd", text),  # JSON can hold half an emoji, which no tokenizer takes
         mentions=mentions,
-        book=book or re.sub(r"_split\d+_S\d+$", "", passage_id),  # BookCoref names a passage after its book
+        # A pair is held out together, and BookCoref names a passage after its book.
+        book=book or pair or re.sub(r"_split\d+_S\d+$", "", passage_id),
+        conditions=conditions or {},
+        pair=pair,
         sentence_starts=tuple(sentence_starts),
         entity_names={entity: names[label] for entity, label in enumerate(clusters) if names and label in names},
     )

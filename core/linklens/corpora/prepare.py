@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -34,6 +35,8 @@ class Selection:
 def select(corpus: Corpus, *, limit: int | None = None, use_filter: bool = True) -> Selection:
     if limit is not None and limit < 1:
         raise LinklensError(f"--limit must be 1 or more, not {limit}.")
+    # The filter would drop nearly every sentence about two people.
+    use_filter = use_filter and not corpus.has_conditions
     kept, dropped, notes = [], {}, []
     for document in corpus.passages:
         pieces = _cut_long_document(document)
@@ -51,13 +54,35 @@ def select(corpus: Corpus, *, limit: int | None = None, use_filter: bool = True)
                 kept.append(passage)
     if not any(passage.mentions for passage in corpus.passages):
         raise LinklensError(f"{corpus.name}: no passage has a mention, so there is nothing to link.")
+    if not kept and not use_filter:
+        raise LinklensError(f"{corpus.name}: no row can be scored; in the first, {next(iter(dropped.values()))}.")
     if not kept:
         raise LinklensError(
             f"{corpus.name}: the filter dropped every passage ({len(dropped)}; the first because "
             f"{next(iter(dropped.values()))}). Use --no-filter to keep them."
         )
     require_anaphors(corpus, kept[:limit])
-    return Selection(kept[:limit], dropped, notes)
+    return Selection(kept[:limit], dropped, notes + _design_notes(corpus, kept[:limit]))
+
+
+def _design_notes(corpus: Corpus, kept: Sequence[Passage]) -> list[str]:
+    """The rows of a corpus with conditions that no head can get right, or wrong."""
+    if not corpus.has_conditions:
+        return []
+    notes, reasons = [], Counter(passage.unscorable for passage in corpus.passages if passage.unscorable)
+    if reasons:
+        listed = "; in ".join(f"{count:,} {reason}" for reason, count in reasons.items())
+        notes.append(
+            f"A backward link cannot score {reasons.total():,} of the {len(corpus.passages):,} rows, which are left "
+            f"out: in {listed}."
+        )
+    if forced := sum(map(_has_one_candidate, kept)):
+        notes.append(f"In {forced:,} of the {len(kept):,} rows scored there is one candidate, so every head is right.")
+    return notes
+
+
+def _has_one_candidate(passage: Passage) -> bool:
+    return count_anaphors([passage]) == 1 and passage.entities[0] == passage.entities[1]
 
 
 def require_anaphors(corpus: Corpus, passages: Sequence[Passage]) -> None:
@@ -72,6 +97,8 @@ def why_dropped(passage: Passage, *, use_filter: bool) -> str | None:
     """The filter is the head paper's: where one entity dominates, any guess scores well."""
     if not passage.mentions:
         return "it has no mentions"
+    if passage.unscorable:
+        return passage.unscorable
     if not use_filter:
         return None
     shares = np.unique(passage.entities, return_counts=True)[1] / len(passage.mentions)

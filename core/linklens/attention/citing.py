@@ -1,0 +1,103 @@
+"""Where each head looks in a paper while the model reads a sentence that cites it.
+
+The citances follow the paper in one input, but each takes the positions just after it, and sees the paper and itself
+alone. So the paper is read once, and the only attention ever held is one citance's rows in one layer.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, chain, pairwise
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from linklens.arrays import Floats
+from linklens.attention.hardware import memory_advice
+from linklens.attention.hook import Finished, LayerAttention, watching, weighted_values
+from linklens.attention.kernels import quick_kernels
+from linklens.attention.model import Model
+from linklens.errors import LinklensError
+
+LEAD_IN = "\n\nA later paper cites this work as follows:"
+EMPTY_CITANCE = "N/A"
+WINDOW_TOKENS = 3000
+SENTENCE_TOKENS = 120
+# Past this many tokens of citances the window is read again, so that memory does not grow with their number.
+_CITANCE_TOKENS_AT_ONCE = 8000
+
+Tokens = list[int]
+
+
+class _Branches:
+    """Lets each citance attend as if it came straight after the trunk, and adds up its attention by sentence."""
+
+    def __init__(self, trunk: int, sentence_edges: list[int], lengths: list[int], layers: int) -> None:
+        self._trunk, self._edges, self._lengths, self._layers = trunk, sentence_edges, lengths, layers
+        self.shares: list[Tensor] = []  # for each layer, (heads, citances, sentences)
+
+    def __call__(self, layer: int, attention: LayerAttention, value: Tensor, usual: Callable[[int], Tensor]) -> Tensor:
+        trunk, room = self._trunk, self._trunk + max(self._lengths)
+        sources = attention.query, attention.key, value
+        query, key, values = joined = [states[:, :room].clone() for states in sources]
+        alone = replace(attention, query=query, key=key, length=room)
+        outputs, on_tokens = [], []
+        for start, length in zip(accumulate(self._lengths, initial=trunk), self._lengths, strict=False):
+            for target, source in zip(joined, sources, strict=True):
+                target[:, trunk : trunk + length] = source[:, start : start + length]
+            weights = alone.weights(torch.arange(trunk, trunk + length, device=value.device), slice(0, trunk + length))
+            outputs.append(weighted_values(weights, values[:, : trunk + length]))
+            on_tokens.append(weights[:, :, :trunk].mean(dim=1))
+        by_token = torch.stack(on_tokens, dim=1)
+        self.shares.append(torch.stack([by_token[..., a:b].sum(dim=-1) for a, b in pairwise(self._edges)], dim=-1).cpu())
+        if layer + 1 == self._layers:
+            raise Finished
+        return torch.cat([usual(trunk), *outputs])
+
+
+def _even_runs(pieces: Sequence[Tokens], room: int) -> Iterator[Sequence[Tokens]]:
+    """Consecutive pieces, in as few runs as fit. They are even, since a short window would inflate its shares."""
+    ends = np.cumsum([len(piece) for piece in pieces])
+    count = 1 if ends[-1] <= room else math.ceil(ends[-1] / (room - max(map(len, pieces))))
+    cuts = np.searchsorted(ends, np.arange(1, count) * ends[-1] / count, "right").tolist()
+    return (pieces[start:end] for start, end in pairwise([0, *cuts, len(pieces)]) if start < end)
+
+
+def _read(model: Model, window: Sequence[Tokens], lead_in: Tokens, citances: Sequence[Tokens]) -> Floats:
+    trunk = [*model.aligner.prefix, *chain(*window), *lead_in]
+    edges = list(accumulate(map(len, window), initial=len(model.aligner.prefix)))
+    branches = _Branches(len(trunk), edges, [len(one) for one in citances], model.shape[0])
+    ids = model.as_input([*trunk, *chain(*citances)])
+    positions = [*range(len(trunk)), *(len(trunk) + place for one in citances for place in range(len(one)))]
+    with memory_advice("reading a paper"), watching(mixer=branches), quick_kernels(model.network):
+        # Given no mask, transformers would take positions that start again for separate documents.
+        model.network.base_model(
+            ids, attention_mask=torch.ones_like(ids), position_ids=ids.new_tensor([positions]), use_cache=False
+        )
+    return torch.cat(branches.shares).numpy()
+
+
+def attention_to_sentences(model: Model, paper: tuple[Sequence[str], Sequence[str]]) -> Floats:
+    """(heads, citances, sentences), from a paper's sentences and its citances.
+
+    Attention is summed over a sentence's tokens and averaged over a citance's. The empty citance's is subtracted.
+    """
+    model.require_decoder("it cannot read a paper once for all its citances")
+    sentences, citances = paper
+    lead_in = model.aligner.ids(LEAD_IN)
+    longest = min(SENTENCE_TOKENS, model.context // 5)
+    room = min(WINDOW_TOKENS, model.context - len(model.aligner.prefix) - len(lead_in) - longest)
+
+    def tokens(text: str) -> Tokens:
+        return (model.aligner.ids(f" {text}") or model.aligner.ids(f" {EMPTY_CITANCE}"))[:longest]
+
+    groups = list(_even_runs([tokens(text) for text in (*citances, EMPTY_CITANCE)], _CITANCE_TOKENS_AT_ONCE))
+    by_window = [
+        np.concatenate([_read(model, window, lead_in, group) for group in groups], axis=1)
+        for window in _even_runs([tokens(text) for text in sentences], room)
+    ]
+    shares = np.concatenate(by_window, axis=2)
+    if not np.isfinite(shares).all():
+        raise LinklensError(f"{model.ref.name} overflowed in {model.dtype}. Try --dtype float32.")
+    return shares[:, :-1] - shares[:, -1:]

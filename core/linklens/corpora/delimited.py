@@ -1,0 +1,40 @@
+"""Tables of text with a header row, separated by tabs or commas."""
+
+import csv
+import io
+from collections.abc import Collection, Iterator
+
+from linklens.errors import LinklensError
+
+
+def _reader(text: str) -> "csv._reader":
+    """A spreadsheet quotes some cells when it saves; the published files never start a cell with a quotation mark."""
+    header = text.lstrip().partition("\n")[0]
+    return csv.reader(io.StringIO(text), delimiter=max("\t,;", key=header.count), strict=True)
+
+
+def has_columns(text: str, columns: Collection[str]) -> bool:
+    try:
+        header = next(_reader(text.lstrip()[:2000].partition("\n")[0]), [])
+    except csv.Error:
+        return False
+    return set(columns) <= {cell.strip().lower() for cell in header}
+
+
+def rows(text: str, name: str) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row by its header's names in lower case, with its line."""
+    reader, header = _reader(text), None
+    try:
+        for cells in reader:
+            if not "".join(cells).strip():
+                continue
+            if header is None:
+                header = [cell.strip().lower() for cell in cells]
+            elif len(cells) < len(header) or "".join(cells[len(header) :]).strip():
+                raise LinklensError(
+                    f"{name}, line {reader.line_num}: {len(cells)} columns, where the header has {len(header)}."
+                )
+            else:
+                yield reader.line_num, dict(zip(header, cells, strict=False))
+    except csv.Error as error:
+        raise LinklensError(f"{name}, line {reader.line_num}: a cell's quotation marks do not pair ({error}).") from error
