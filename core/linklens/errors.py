@@ -23,6 +23,13 @@ def require_choice(given: str, known: Collection[str], complaint: str) -> None:
         raise LinklensError(f"{complaint} {given!r}. Choose from: {', '.join(known)}.")
 
 
+def require_at_least(request: object, **least: int) -> None:
+    """Of a request's fields, those that are set."""
+    for field, bound in least.items():
+        if (value := getattr(request, field)) is not None and value < bound:
+            raise LinklensError(f"--{field.replace('_', '-')} must be at least {bound}, not {value}.")
+
+
 def chosen_names(given: str | Iterable[str] | None, known: Iterable[str], kind: str) -> list[str]:
     spelled = {name.lower(): name for name in known}
     listed = [name.strip() for name in (given.split(",") if isinstance(given, str) else given or ()) if name.strip()]

@@ -1,19 +1,17 @@
 """Running a decoder with some heads switched off."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from linklens.arrays import Floats
-from linklens.attention.eager_check import layer_stack
 from linklens.attention.hardware import memory_advice
 from linklens.attention.hook import Observer, watching
-from linklens.attention.model import TESTED_FAMILIES, Model
+from linklens.attention.model import Model
 from linklens.attention.reduction import LinkRecorder
+from linklens.attention.replay import recording, replaying, skippable_layers
 from linklens.coreference.links import Head, PassageLinks
 from linklens.corpora.passage import Passage
 
@@ -60,31 +58,11 @@ def ablated_passes(
 ) -> Iterator[tuple[Floats, PassageLinks]]:
     """One pass for each set. The layers below every set give the same output each time, so they run once."""
     lowest = min((head.layer for heads in head_sets for head in heads), default=0)
-    # In other families a layer may leave more behind than its output, such as keys that later layers share.
-    below = layer_stack(model.network, model.shape[0])[:lowest] if model.family in TESTED_FAMILIES else []
-    outputs: list[Any] = []
-    hooks = [
-        layer.register_forward_hook(lambda _layer, _inputs, output: outputs.append(output)) for layer in below[-1:]
-    ]
-    try:
+    below = skippable_layers(model)[:lowest]
+    with recording(below[-1:]) as outputs:
         first = forward(model, passage, SwitchOff(head_sets[0], means))
-    finally:
-        for hook in hooks:
-            hook.remove()
     yield first
     for heads in head_sets[1:]:
-        with _replaying(below, outputs):
+        with replaying(below, outputs):
             result = forward(model, passage, SwitchOff(heads, means), first_layer=len(below))
         yield result
-
-
-@contextmanager
-def _replaying(layers: Sequence[torch.nn.Module], outputs: list[Any]) -> Iterator[None]:
-    originals = [layer.forward for layer in layers]
-    try:
-        for layer in layers:
-            layer.forward = lambda *_args, **_options: outputs[0]
-        yield
-    finally:
-        for layer, original in zip(layers, originals, strict=True):
-            layer.forward = original

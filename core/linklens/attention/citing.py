@@ -50,7 +50,9 @@ class _Branches:
             outputs.append(weighted_values(weights, values[:, : trunk + length]))
             on_tokens.append(weights[:, :, :trunk].mean(dim=1))
         by_token = torch.stack(on_tokens, dim=1)
-        self.shares.append(torch.stack([by_token[..., a:b].sum(dim=-1) for a, b in pairwise(self._edges)], dim=-1).cpu())
+        self.shares.append(
+            torch.stack([by_token[..., a:b].sum(dim=-1) for a, b in pairwise(self._edges)], dim=-1).cpu()
+        )
         if layer + 1 == self._layers:
             raise Finished
         return torch.cat([usual(trunk), *outputs])

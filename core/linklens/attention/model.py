@@ -46,7 +46,7 @@ class Model:
         is_decoder = self.family not in MODEL_FOR_MASKED_LM_MAPPING_NAMES or getattr(whole, "is_decoder", False)
         self.causal = is_decoder and not is_bidirectional(vars(whole) | vars(self.config))
         if with_logits:
-            self.require_decoder("it has no next-token loss to measure")
+            self.require_decoder("it predicts no next token, whose loss or odds could be measured")
         with self._explained("tokenizer"):
             tokenizer = transformers.AutoTokenizer.from_pretrained(ref.name, **self.ref.source)
         if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):

@@ -9,7 +9,7 @@ from typer import Option, Typer
 from linklens import settings
 from linklens.citations.task import write_task
 from linklens.cli.options import takes_request
-from linklens.cli.output import Json, Output, show
+from linklens.cli.output import Json, Output, Ship, show
 from linklens.corpora.papers import read_citances
 from linklens.reports.citations import curve_table, located_table, mrr_report
 from linklens.reports.table import Table
@@ -25,7 +25,7 @@ app = Typer()
 @takes_request
 def citations(
     request: CitationsRequest,
-    ship: Annotated[bool, Option("--ship", help="For maintainers: copy the results into cache/.")] = False,
+    ship: Ship = False,
     as_json: Json = False,
     output: Output = None,
 ) -> None:

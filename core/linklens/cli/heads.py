@@ -1,13 +1,14 @@
 """Commands on a model's heads. Each scans first, unless the run is stored."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option, Typer
 
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, show
 from linklens.coreference.baselines import BASELINES
+from linklens.coreference.kinds import KINDS_OF_HEAD
 from linklens.coreference.links import parse_head
 from linklens.coreference.measures import MEASURES
 from linklens.coreference.slices import SLICES
@@ -16,10 +17,14 @@ from linklens.figures import arrows
 from linklens.files import write_atomically
 from linklens.reports import heads as reports
 from linklens.reports.examples import find_examples
+from linklens.reports.groups import GroupView, group_view
 from linklens.reports.head_view import check_view, head_view, interval_note
+from linklens.reports.kinds import kinds_finding, kinds_table
 from linklens.reports.links import clusters_as_conll, link_records, link_table, warn_if_coarse
+from linklens.reports.table import Table
 from linklens.store.runs import get_run
 from linklens.studies.estimate import EstimateRequest
+from linklens.studies.kinds_request import KindsRequest
 from linklens.studies.scan import ScanRequest
 from linklens.studies.systems import HeadRequest, Rival, SystemRequest, ensure_rival, ensure_stored
 from linklens.studies.texts import passages_of
@@ -35,19 +40,46 @@ def heads(
     slice_name: Slice = "all",
     measure: Annotated[str, Option(help=f"What to rank by: {', '.join(MEASURES)}.")] = "conll_f1",
     baseline: Annotated[str, Option(help=f"What to test against: {', '.join(BASELINES)}.")] = "rules",
+    by: Annotated[str | None, Option(help="A condition, such as gender: score each of its groups.")] = None,
+    where: Annotated[list[str] | None, Option(help="With --by, only FIELD=VALUE or FIELD=A,B. Repeatable.")] = None,
     as_json: Json = False,
     output: Output = None,
 ) -> None:
     """Score every attention head as a coreference system."""
     check_view(measure, baseline, slice_name)
+    if where and by is None:
+        raise LinklensError("--where narrows the groups of --by, so it needs --by.")
     run = request.perform()
     view = head_view(run, measure, baseline, slice_name)
     report = reports.run_report(run) | {"ranking": view.report()}
     if slice_name != "all":
         report["slice"] = {"name": slice_name, "anaphors": view.anaphors, "heads": view.table.rows}
+    if by is not None:
+        _show_groups(group_view(run, by, tuple(where or ()), slice_name), report, as_json, output)
+        return
     blocks = () if as_json else (view.finding(), view.table.only(first=10), view.baseline_table(), view.table.source)
     saved = reports.all_heads_table(run) if slice_name == "all" else view.table
     show(report, *blocks, as_json=as_json, output=output, saved=saved)
+
+
+def _show_groups(view: GroupView, report: dict[str, Any], as_json: bool, output: Path | None) -> None:
+    for head, row in zip(view.run.heads, report["heads"], strict=True):
+        row |= {"groups": view.of(head)} | view.columns_of(head)
+    widest = view.table().only(first=11)
+    leaders: list[str | Table] = ["The heads that lead on novels:", view.table(view.leaders)]
+    blocks: list[str | Table] = [view.finding(), widest, *(leaders if view.leaders else []), widest.source]
+    show(report | {"by": view.report()}, *blocks, as_json=as_json, output=output, saved=view.table())
+
+
+@app.command()
+@takes_request
+def kinds(request: KindsRequest, as_json: Json = False, output: Output = None) -> None:
+    """Give every head its duplicate-token, induction and previous-token scores."""
+    run, found = request.perform()
+    table = kinds_table(run, found)
+    highest = Table(sorted(table.rows, key=lambda row: -max(row[kind] for kind in KINDS_OF_HEAD))[:15])
+    value = {"heads": table.rows, "source": table.source}
+    show(value, kinds_finding(run, found), highest, table.source, as_json=as_json, output=output, saved=table)
 
 
 @app.command()

@@ -15,6 +15,7 @@ from linklens.store.archive import OtherHeads
 from linklens.store.runs import delete_run, get_run, list_runs
 from linklens.studies.leaders import heads_to_export, heads_to_ship
 from linklens.studies.linking import FillRequest
+from linklens.studies.slicing import can_add_slices, with_every_slice
 
 app = Typer(help="List, delete, export and import stored runs.", no_args_is_help=True)
 RunId = Annotated[str, Argument(metavar="RUN", help="A run's id, or the start of it.")]
@@ -67,4 +68,5 @@ def fill(request: FillRequest) -> None:
 def ship(run: RunId, top: Top = None, others: Others = OtherHeads.COARSE, to: Path | None = None) -> None:
     """For maintainers: write a compact copy of a run into the project's cache/."""
     found = get_run(run)
+    found = with_every_slice(found) if can_add_slices(found) else found
     archive.ship_run(found, to or settings.shipped_dir(), heads_to_ship(found, top), others)

@@ -1,7 +1,7 @@
 """Every head's scores on a corpus, in a form that needs neither the model nor the text again."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -51,8 +51,7 @@ def score_heads(scanned: Iterable[tuple[Passage, PassageLinks]]) -> Scores:
         members = slice_members(passage).astype(np.float32)
         correct = is_right(passage, links)
         counts.append(link_counts(passage, links).astype(np.float32))
-        by_slice = [members @ hits.T for hits in (correct, links != NO_LINK, np.ones_like(correct))]
-        slice_counts.append(np.array(by_slice, dtype=np.uint16))
+        slice_counts.append(_by_slice(members, links, correct))
 
         heads, linking = len(stored.heads), candidate_counts(passage) > 0
         first_tokens = stored.tokens[:, 0]
@@ -71,6 +70,31 @@ def score_heads(scanned: Iterable[tuple[Passage, PassageLinks]]) -> Scores:
         correlations=_correlations(weights, distances, right),
         **sums,
     )
+
+
+def _by_slice(members: Floats, links: Ints, correct: Bools) -> Ints:
+    return np.array([members @ hits.T for hits in (correct, links != NO_LINK, np.ones_like(correct))], dtype=np.uint16)
+
+
+def with_slices(
+    scores: Scores, names: Sequence[str], scanned: Iterable[tuple[Passage, PassageLinks]], *, exact: bool
+) -> Scores:
+    """Adds slices from links that are stored. Unless those are exact, what needs their weights is left unknown."""
+    rows = [list(SLICES).index(name) for name in names]
+    slice_counts, habits, calibration = scores.slice_counts.copy(), scores.habits.copy(), scores.calibration.copy()
+    habits[:, rows] = 0
+    for index, (passage, stored) in enumerate(scanned):
+        links = np.concatenate([stored.candidates[:, :, 0], baseline_links(passage)])
+        members, correct = slice_members(passage).astype(np.float32), is_right(passage, links)
+        slice_counts[:, rows, index] = _by_slice(members[rows], links, correct)
+        habits[:, rows] += _habits(passage, links, stored.mention_share, members[rows])
+        if exact:
+            calibration[:, rows] += _calibration(stored.weights[:, :, 0], correct[: len(stored.heads)], members)[
+                :, rows
+            ]
+    if not exact:
+        habits[HABITS.index("mention_share"), rows] = np.nan
+    return replace(scores, slice_counts=slice_counts, habits=habits, calibration=calibration)
 
 
 def _habits(passage: Passage, links: Ints, mention_share: Floats, members: Floats) -> Floats:

@@ -9,7 +9,7 @@ from linklens.coreference.anaphors import is_right, true_antecedents
 from linklens.coreference.baselines import nearest, rules
 from linklens.coreference.links import NO_LINK
 from linklens.corpora.passage import Passage
-from linklens.lexicon import mention_kind
+from linklens.lexicon import mention_kind, words
 
 SLICES = {
     "all": "All anaphors",
@@ -20,9 +20,13 @@ SLICES = {
     "within-50": "Antecedent 11 to 50 words back",
     "within-200": "Antecedent 51 to 200 words back",
     "beyond-200": "Antecedent over 200 words back",
+    "within-1000": "Antecedent 201 to 1,000 words back",
+    "within-3000": "Antecedent 1,001 to 3,000 words back",
+    "beyond-3000": "Antecedent over 3,000 words back",
     "quoted": "Inside quotation marks",
     "unquoted": "Outside quotation marks",
     "hard": "Hard: rules and nearest both fail",
+    "unseen": "Words that have not occurred before",
 }
 
 # A quotation that never closes ends with its paragraph. A single quote followed by a letter is an apostrophe.
@@ -58,6 +62,21 @@ def is_quoted(passage: Passage) -> Bools:
     return inside[passage.spans[:, 0]]
 
 
+def is_unseen(passage: Passage) -> Bools:
+    """No word of the mention, articles aside, occurs earlier in the text. So matching strings cannot link it."""
+    first_at: dict[str, int] = {}
+    for match in re.finditer(r"\w+", passage.text):
+        first_at.setdefault(match[0].casefold(), match.start())
+    telling = ({word.casefold() for word in words(string)} - {"the", "a", "an"} for string in passage.strings)
+    return np.array(
+        [
+            all(first_at.get(word, start) >= start for word in own)
+            for own, (start, _, _) in zip(telling, passage.mentions, strict=True)
+        ],
+        dtype=bool,
+    )
+
+
 def slice_members(passage: Passage) -> Bools:
     """(SLICES, mentions)."""
     antecedents = true_antecedents(passage)
@@ -72,6 +91,10 @@ def slice_members(passage: Passage) -> Bools:
         "within-50": (distance > 10) & (distance <= 50),
         "within-200": (distance > 50) & (distance <= 200),
         "beyond-200": distance > 200,
+        "within-1000": (distance > 200) & (distance <= 1000),
+        "within-3000": (distance > 1000) & (distance <= 3000),
+        "beyond-3000": distance > 3000,
+        "unseen": is_unseen(passage),
         "quoted": quoted,
         "unquoted": ~quoted,
         "hard": ~is_right(passage, rules(passage)) & ~is_right(passage, nearest(passage)),

@@ -53,6 +53,12 @@ def differences(counts: Floats, baseline: Floats, measure: str) -> Differences:
     return Differences(difference, *interval(draws), beats=beats, tested=True)
 
 
+def sum_by_unit(counts: Floats, units: Ints) -> Floats:
+    """Along the second axis, which has the passages."""
+    order = np.argsort(units, kind="stable")
+    return np.add.reduceat(counts[:, order], np.flatnonzero(np.diff(units[order], prepend=-1)), axis=1)
+
+
 def book_folds(books: Sequence[str]) -> list[Bools]:
     """For each fold, which passages it scores: one book at a time, or five groups where books are many.
 

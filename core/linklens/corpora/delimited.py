@@ -37,4 +37,6 @@ def rows(text: str, name: str) -> Iterator[tuple[int, dict[str, str]]]:
             else:
                 yield reader.line_num, dict(zip(header, cells, strict=False))
     except csv.Error as error:
-        raise LinklensError(f"{name}, line {reader.line_num}: a cell's quotation marks do not pair ({error}).") from error
+        raise LinklensError(
+            f"{name}, line {reader.line_num}: a cell's quotation marks do not pair ({error})."
+        ) from error

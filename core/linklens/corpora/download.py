@@ -16,7 +16,16 @@ from linklens.progress import track
 
 _SCISUMM_SETS = ("tac2014", "dsa2016", "srd2016")
 # The first is an estimate; the others are the pinned files' sizes.
-DOWNLOAD_BYTES = {"bookcoref": 4e6, "bookcoref-predicted": 2.1e6, "litbank": 13e6, "scisumm": 3.9e6, "winobias": 2.6e5, "winobias-test": 1.3e5, "winogender": 8.4e4, "gap": 2.5e5}
+DOWNLOAD_BYTES = {
+    "bookcoref": 4e6,
+    "bookcoref-predicted": 2.1e6,
+    "litbank": 13e6,
+    "scisumm": 3.9e6,
+    "winobias": 2.6e5,
+    "winobias-test": 1.3e5,
+    "winogender": 8.4e4,
+    "gap": 2.5e5,
+}
 
 
 @dataclass(frozen=True)

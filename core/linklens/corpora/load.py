@@ -46,6 +46,11 @@ def name_elsewhere(corpus: str) -> str:
     return corpus if corpus in BUILT_IN else f"…/{short_name(corpus)}"
 
 
+def public_conditions(passage: Passage) -> dict[str, str]:
+    """Those that a run on a public corpus keeps. Winogender's `answer` is a label, so it stays in the corpus."""
+    return {name: value for name, value in passage.conditions.items() if name != "answer"}
+
+
 def load_corpus(corpus: str | Path, *, download: bool = True) -> Corpus:
     name, warnings = canonical_corpus(corpus), list[str]()
     if name in PUBLIC and name != "bookcoref":

@@ -26,9 +26,15 @@ def _find(pattern: str, what: str, text: str, where: str) -> tuple[int, int]:
 
 def read(source: Source) -> Iterator[Document]:
     for number, (line, row) in enumerate(delimited.rows(source.text, source.name), start=1):
-        where, text, named = f"{source.name}, line {line}", row["sentence"].strip(), _SENTID.match(row["sentid"].strip())
+        where, text, named = (
+            f"{source.name}, line {line}",
+            row["sentence"].strip(),
+            _SENTID.match(row["sentid"].strip()),
+        )
         if named is None:
-            raise LinklensError(f"{where}: the sentid {row['sentid'][:60]!r} is not OCCUPATION.PARTICIPANT.0or1.GENDER.")
+            raise LinklensError(
+                f"{where}: the sentid {row['sentid'][:60]!r} is not OCCUPATION.PARTICIPANT.0or1.GENDER."
+            )
         *people, answer, gender = named.groups()
         clusters = [
             [_find(rf"(?:(?:the|an?) )?{re.escape(person)}", role, text, where)]

@@ -14,7 +14,7 @@ from linklens.coreference.baselines import rules
 from linklens.coreference.head_scores import hidden_antecedents
 from linklens.coreference.links import NO_LINK, Head
 from linklens.coreference.slices import SLICES, slice_members
-from linklens.corpora.passage import Passage
+from linklens.corpora.passage import Mention, Passage
 from linklens.figures.bundling import ASSETS, bundle
 from linklens.figures.head_map import head_map
 from linklens.files import write_atomically
@@ -117,6 +117,23 @@ def head_view_data(run: Run, passage: Passage, head: System, rival: Rival | None
     first = combination_system(run, head, passage) if isinstance(head, Combination) else of_head(run, head)
     source = run.caption + (f" | B: {rival[0].caption}" if rival and rival[0].key != run.key else "")
     return view_data(passage, [first, of_head(*rival)] if rival else [first], source) | {"map": head_map(run, passage)}
+
+
+def pair_view_data(run: Run, passages: Sequence[Passage], names: Sequence[str], head: Head) -> dict[str, Any]:
+    """Passages one above the other, each after its name. No link and no entity crosses from one to the next."""
+    text, mentions, links, weights, coarse = "", list[Mention](), [], [], False
+    for number, (passage, name) in enumerate(zip(passages, names, strict=True)):
+        stored = stored_links(run, head, passage)
+        chosen, coarse = stored.links.candidates[0, :, 0], coarse or stored.detail == Detail.COARSE
+        links.append(np.where(chosen == NO_LINK, NO_LINK, chosen + len(mentions)))
+        weights.append(stored.links.weights[0, :, 0])
+        text += "\n\n" * bool(number) + f"{name}:  "
+        unused = 1 + max((mention.entity for mention in mentions), default=-1)
+        mentions += [Mention(len(text) + start, len(text) + end, unused + one) for start, end, one in passage.mentions]
+        text += passage.text
+    joined = Passage(" and ".join(one.id for one in passages), text, tuple(mentions), passages[0].book)
+    drawn = system(head.label, np.concatenate(links), np.concatenate(weights)) | {"coarse": coarse}
+    return view_data(joined, [drawn], run.caption) | {"brief": True}
 
 
 def standalone_html(data: dict[str, Any]) -> str:

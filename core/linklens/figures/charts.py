@@ -1,10 +1,14 @@
 """What every Plotly figure shares. Colours read on white and on dark alike."""
 
 import html
+from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import plotly.graph_objects as go
 
+from linklens.arrays import Bools, Floats
+from linklens.coreference.links import Head
 from linklens.reports.table import number
 
 BLUE, RED, GREY = "#2f7de1", "#d6453d", "#8a929c"
@@ -51,6 +55,19 @@ def error_bars(values: list[float], low: list[float], high: list[float]) -> dict
     below = [number(value - bound) for value, bound in zip(values, low, strict=True)]
     above = [number(bound - value) for value, bound in zip(values, high, strict=True)]
     return {"type": "data", "array": above, "arrayminus": below, "thickness": 1.3, "width": 3}
+
+
+def head_scatter(
+    heads: Sequence[Head], x: Floats, y: Floats, series: Mapping[str, tuple[Bools, dict[str, Any]]]
+) -> list[dict[str, Any]]:
+    """A point for each head, which names it. A series is some of the heads, and their marker."""
+    hover = {"mode": "markers", "hovertemplate": "<b>%{text}</b><br>%{x:.3f}, %{y:.3f}<extra></extra>"}
+    return [
+        line(name, x[some].tolist(), y[some].tolist(), GREY, marker=marker, **hover)
+        | {"text": [head.label for head in compress(heads, some)], "customdata": list(map(str, compress(heads, some)))}
+        for name, (some, marker) in series.items()
+        if some.any()
+    ]
 
 
 def as_page(chart: go.Figure) -> str:

@@ -42,7 +42,7 @@ def combination_table(
     head_view(run, measure, None if baseline == BEST_HEAD else baseline)  # says so if the run lacks either
     counts = np.stack([combination.counts for combination in combinations], axis=2).astype(np.float64)
     other = run.index(head_view(run, measure).best if baseline == BEST_HEAD else baseline)
-    found = differences(counts, run.scores.counts_in("all")[:, :, other], measure)
+    found = differences(run.by_unit(counts), run.by_unit(run.scores.counts_in("all")[:, :, other]), measure)
     rows = [
         {
             "method": METHODS[combination.meta.method],

@@ -66,7 +66,7 @@ def comparison_table(runs: Sequence[Run], measure: str = "conll_f1") -> Table:
     check_measure(measure)
     require_comparable(runs)
     views = [head_view(run, measure) for run in runs]
-    best = np.stack([view.counts[:, :, view.ranking[0]] for view in views], axis=2)
+    best = runs[0].by_unit(np.stack([view.counts[:, :, view.ranking[0]] for view in views], axis=2))
     found = differences(best, best[:, :, 0], measure)
     rows = [
         {

@@ -16,12 +16,15 @@ from linklens.coreference.metrics import COUNTS
 from linklens.coreference.slices import SLICES
 from linklens.coreference.statistics import MIN_PASSAGES_TO_TEST, Differences, differences, held_out_best
 from linklens.errors import LinklensError, require_choice
+from linklens.reports.kinds import string_matcher_note
 from linklens.reports.table import Table, in_sentence, number, title_of
 from linklens.store.runs import Run
+from linklens.studies.slicing import with_slice
 
 ANAPHORS = COUNTS.index("anaphors")
 NO_INTERVAL = f"There is no interval, since fewer than {MIN_PASSAGES_TO_TEST} passages have anaphors to resample."
 _INTERVAL = "The 95% interval is of the difference, from resampling passages."
+_LEADERS = 3
 
 
 def interval_note(rows: Sequence[dict[str, Any]]) -> str:
@@ -72,8 +75,10 @@ class HeadView:
     def differences(self) -> Differences | None:
         if self.baseline is None:
             return None
-        heads = self.counts[:, :, : len(self.run.heads)]
-        return differences(heads, self.counts[:, :, self.run.index(self.baseline)], self.measure)
+        counts = self.run.by_unit(self.counts)
+        return differences(
+            counts[:, :, : len(self.run.heads)], counts[:, :, self.run.index(self.baseline)], self.measure
+        )
 
     @cached_property
     def held_out(self) -> float | None:
@@ -124,7 +129,8 @@ class HeadView:
     def finding(self) -> str:
         if not self.anaphors:
             return "No anaphor of this run is in this slice, so nothing is scored."
-        return f"{self._verdict()} {self._leader()}"
+        leaders = [self.run.heads[index] for index in self.ranking[:_LEADERS]]
+        return f"{self._verdict()} {self._leader()} {string_matcher_note(self.run, leaders)}".strip()
 
     def _verdict(self) -> str:
         heads = f"the {len(self.run.heads)} heads"
@@ -203,9 +209,9 @@ def check_view(measure: str = "conll_f1", baseline: str | None = "rules", slice_
 def head_view(run: Run, measure: str = "conll_f1", baseline: str | None = "rules", slice_name: str = "all") -> HeadView:
     """A slice is scored by link F1 whatever is asked for, and a correlation has no baseline."""
     check_view(measure, baseline, slice_name)
-    measure = measure if slice_name == "all" else "link_f1"
+    run, measure = with_slice(run, slice_name), measure if slice_name == "all" else "link_f1"
     baseline = None if is_correlation(measure) else baseline
-    if measure not in run.measures or slice_name not in run.slices or baseline not in (None, *run.baselines):
+    if measure not in run.measures or baseline not in (None, *run.baselines):
         raise LinklensError(run.gaps)
     return _remembered_view(run, measure, baseline, slice_name)
 

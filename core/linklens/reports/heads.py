@@ -16,8 +16,10 @@ from linklens.coreference.statistics import differences
 from linklens.corpora.passage import Passage
 from linklens.errors import log
 from linklens.reports.head_view import ANAPHORS, head_view, interval_note
+from linklens.reports.kinds import kind_profile
 from linklens.reports.table import Table, number
 from linklens.store.runs import Run
+from linklens.studies.kinds import stored_kinds
 
 ENGLISH_ONLY = "Pronouns, names and nominals are told apart by rules for English only, as is the rules baseline."
 # English prose has ten times this.
@@ -62,7 +64,7 @@ def slice_table(run: Run, head: Head, baseline: str = "rules") -> Table:
     rows = []
     for name, label in SLICES.items():
         counts = run.scores.slice_counts[:, list(SLICES).index(name), :, [run.index(head), run.index(baseline)]]
-        own, other = counts.astype(np.float64)
+        own, other = (run.by_unit(one) for one in counts.astype(np.float64))
         if own[ANAPHORS].any():
             found = differences(own[:, :, None], other, "link_f1")
             rows.append(
@@ -89,9 +91,8 @@ def language_warning(run: Run) -> str:
 
 
 def habit_table(run: Run, head: Head, slice_name: str = "all") -> Table:
-    shares = run.scores.habits[:, list(SLICES).index(slice_name)] / max(
-        head_view(run, slice_name=slice_name).anaphors, 1
-    )
+    view = head_view(run, slice_name=slice_name)
+    shares = view.run.scores.habits[:, list(SLICES).index(slice_name)] / max(view.anaphors, 1)
     rows = [
         {
             "habit": _HABIT_LABELS[habit],
@@ -100,19 +101,19 @@ def habit_table(run: Run, head: Head, slice_name: str = "all") -> Table:
             "random_link": None if habit == "mention_share" else float(share[run.index("random")]),
         }
         for habit, share in zip(HABITS, shares, strict=True)
-        if habit not in run.lacks.get("habit", ())
+        if not np.isnan(share[0])
     ]
     return Table(rows, f"{head.label}, {SLICES[slice_name].lower()}; {run.caption}")
 
 
 def habit_finding(run: Run, head: Head, slice_name: str = "all") -> str:
     shares = {row["habit"]: row["this_head"] for row in habit_table(run, head, slice_name).rows}
-    nearest, same, first, share = (
-        shares[_HABIT_LABELS[name]] for name in ("nearest", "same_string", "first_mention", "mention_share")
-    )
+    nearest, same, first = (shares[_HABIT_LABELS[name]] for name in ("nearest", "same_string", "first_mention"))
+    share = shares.get(_HABIT_LABELS["mention_share"])
+    attention = "" if share is None else f", and gives {share:.0%} of its attention to earlier mentions"
     return (
         f"{head.label} picks the nearest mention {nearest:.0%} of the time, the same string {same:.0%} and the "
-        f"entity's first mention {first:.0%}, and gives {share:.0%} of its attention to earlier mentions."
+        f"entity's first mention {first:.0%}{attention}."
     )
 
 
@@ -126,11 +127,11 @@ def calibration_table(run: Run, head: Head, slice_name: str = "all") -> Table:
 
 
 def profile(run: Run, head: Head, slice_name: str = "all") -> dict[str, Table]:
-    slice_name = head_view(run, slice_name=slice_name).slice
+    run = head_view(run, slice_name=slice_name).run
     if warning := language_warning(run):
         log.warning(warning)
     return {
         "slices": slice_table(run, head),
         "habits": habit_table(run, head, slice_name),
         "accuracy_by_weight": calibration_table(run, head, slice_name),
-    }
+    } | ({"kinds": kind_profile(run, kinds, head)} if (kinds := stored_kinds(run)) else {})

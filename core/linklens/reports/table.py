@@ -24,9 +24,17 @@ _LATEX = str.maketrans(
 )
 # Letters and marks beyond those that pdfLaTeX sets with its usual fonts.
 _NOT_IN_PDFLATEX = re.compile(r"[^\x00-\x7f¡£§©°¿À-ÏÑ-Ýß-ïñ-ýÿĆćČčĚěĞğİıŁłŃńŇňŐőŒœŘřŚśŞşŠšŮůŰűŹ-ž–—‘’“”•…€→]")
-_TITLES = {"f1": "F1", "mrr": "MRR", "low": "95% low", "high": "95% high"}
+_TITLES = {
+    "f1": "F1",
+    "mrr": "MRR",
+    "low": "95% low",
+    "high": "95% high",
+    "gap_low": "95% low",
+    "gap_high": "95% high",
+    "gap_is_clear": "Clear",
+}
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
-_SIGNED = ("difference", "change", "excess")
+_SIGNED = ("difference", "change", "excess", "gap", "gap_low", "gap_high", "effect")
 
 
 def title_of(column: str) -> str:

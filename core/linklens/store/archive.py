@@ -4,6 +4,7 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,6 +15,7 @@ from linklens.errors import DamagedFileError, LinklensError, first_line
 from linklens.files import UNREADABLE, pack, unpack, write_atomically
 from linklens.keys import KEY
 from linklens.store.attachments import KINDS, attachment_paths
+from linklens.store.bundles import pack_bundle
 from linklens.store.compact import pack_first_choices, rounded
 from linklens.store.links import FIRST_CHOICES_SUFFIX, LINKS_SUFFIX, Detail, StoredLinks, pack_links, read_links
 from linklens.store.passages import PASSAGES_FILE, read_passages
@@ -31,7 +33,7 @@ class OtherHeads(StrEnum):
     NONE = "none"
 
 
-def _members(run: Run, heads: Sequence[Head] | None, others: OtherHeads, *, small: bool) -> Iterator[tuple[str, bytes]]:
+def _links(run: Run, heads: Sequence[Head] | None, others: OtherHeads, *, small: bool) -> Iterator[tuple[str, bytes]]:
     for input_key in dict.fromkeys(run.input_keys):
         copies = list(run.link_store.copies(input_key, Detail.COARSE))
         name = f"links/{run.link_store.key}/{input_key}"
@@ -44,10 +46,15 @@ def _members(run: Run, heads: Sequence[Head] | None, others: OtherHeads, *, smal
         whole = [copy for copy in copies if len(copy.links.heads) == len(run.heads)]
         if whole and others != OtherHeads.NONE and not (kept and len(kept.links.heads) == len(run.heads)):
             yield name + FIRST_CHOICES_SUFFIX, _first_choices(max(whole, key=lambda copy: copy.detail), others)
+
+
+def _results(run: Run, *, small: bool) -> Iterator[tuple[str, bytes]]:
     own = [path for name in (SCORES_FILE, PASSAGES_FILE) if (path := run.folder / name).is_file()]
     for path in [*own, *(path for kind in KINDS for path in attachment_paths(run, kind))]:
         header, arrays = unpack(path)  # so that a damaged file is named here, and not where the copy is opened
         if path.name == SCORES_FILE:
+            if run.completed:
+                header, arrays = unpack(SCORES_LAYOUT.write(run.meta, vars(run.completed), zipfile.ZIP_STORED))
             header["corpus"]["name"] = name_elsewhere(run.corpus)
         yield f"runs/{run.key}/{path.name}", pack(header, arrays, zipfile.ZIP_LZMA if small else zipfile.ZIP_DEFLATED)
 
@@ -69,12 +76,21 @@ def export_run(
 ) -> None:
     """With `heads`, only they keep their runners-up; every head's scores are always included."""
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, data in _members(run, heads, others, small=False):
+        for name, data in chain(_links(run, heads, others, small=False), _results(run, small=False)):
             archive.writestr(name, data)
 
 
+def _bundle(run: Run) -> Iterator[tuple[str, bytes]]:
+    found = {key: one for key in run.input_keys if (one := run.link_store.find(key, run.heads, Detail.COARSE))}
+    if found:
+        data = pack_bundle(next(iter(found.values())).meta, {key: one.links for key, one in found.items()})
+        yield f"bundles/{run.link_store.key}/{run.key}.npz", data
+
+
 def ship_run(run: Run, root: Path, heads: Sequence[Head] | None, others: OtherHeads) -> None:
-    for name, data in _members(run, heads, others, small=True):
+    """A corpus with conditions is thousands of sentences, whose first choices go into one bundle."""
+    links = _bundle(run) if run.has_conditions else _links(run, heads, others, small=True)
+    for name, data in chain(links, _results(run, small=True)):
         write_atomically(root / name, data)
 
 

@@ -1,4 +1,4 @@
-"""Later results on a run: combinations and ablations. Those of a shipped run may be the user's own."""
+"""Later results on a run: combinations, ablations and kinds of head. Those of a shipped run may be the user's own."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from linklens import settings
 from linklens.arrays import Floats, Ints
 from linklens.coreference.combination import METHODS
 from linklens.coreference.effects import OUTCOMES, Effect, effects
+from linklens.coreference.kinds import KINDS_OF_HEAD
 from linklens.coreference.links import list_heads
 from linklens.coreference.measures import MEASURES, USUAL_MEASURE, score
 from linklens.coreference.metrics import COUNTS
@@ -18,7 +19,7 @@ from linklens.errors import DamagedFileError, log
 from linklens.files import Stamp, stamp, write_atomically
 from linklens.store.layout import Layout
 from linklens.store.runs import Run
-from linklens.store.schema import AblationMeta, CombinationMeta
+from linklens.store.schema import AblationMeta, CombinationMeta, KindsMeta
 
 _COMBINATION = Layout(
     CombinationMeta,
@@ -35,6 +36,9 @@ _ABLATION = Layout(
     axes={"sums": ("condition", "passage", "outcome"), "sizes": ("passage", "outcome")},
     labels={"outcome": tuple(OUTCOMES)},
 )
+
+
+_KINDS = Layout(KindsMeta, axes={"scores": ("kind", "head")}, labels={"kind": tuple(KINDS_OF_HEAD)})
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,21 @@ class Ablation:
         return effects(self.sums, self.sizes)
 
 
+@dataclass(frozen=True)
+class HeadKinds:
+    meta: KindsMeta
+    scores: Floats  # (KINDS_OF_HEAD, heads)
+
+    def of(self, kind: str) -> Floats:
+        return self.scores[list(KINDS_OF_HEAD).index(kind)]
+
+
+def _read_kinds(run: Run, source: Path | bytes, name: str) -> HeadKinds:
+    meta, arrays, _ = _KINDS.read(source, name)
+    _KINDS.check_sizes(arrays, name, head=len(run.heads))
+    return HeadKinds(meta, **arrays)
+
+
 def _read_combination(run: Run, source: Path | bytes, name: str) -> Combination:
     meta, arrays, _ = _COMBINATION.read(source, name)
     _COMBINATION.check_sizes(arrays, name, passage=len(run.ids), fold=len(meta.fold_heads), head=len(meta.heads))
@@ -83,7 +102,7 @@ def _read_ablation(_run: Run, source: Path | bytes, name: str) -> Ablation:
 
 
 # Each is stored as KIND-KEY.npz. Export writes these kinds and import accepts them.
-KINDS = {"combination": _read_combination, "ablation": _read_ablation}
+KINDS = {"combination": _read_combination, "ablation": _read_ablation, "kinds": _read_kinds}
 
 
 def attachment_paths(run: Run, kind: str, key: str = "*") -> list[Path]:
@@ -113,10 +132,16 @@ def read_ablations(run: Run, key: str = "*") -> list[Ablation]:
     return [one for one in _attachments(run, "ablation", key) if isinstance(one, Ablation)]
 
 
-def attach(run: Run, result: Combination | Ablation) -> None:
+def read_kinds(run: Run, key: str) -> list[HeadKinds]:
+    return [one for one in _attachments(run, "kinds", key) if isinstance(one, HeadKinds)]
+
+
+def attach(run: Run, result: Combination | Ablation | HeadKinds) -> None:
     arrays = {name: value for name, value in vars(result).items() if name != "meta"}
     if isinstance(result, Combination):
         kind, data = "combination", _COMBINATION.write(result.meta, arrays)
+    elif isinstance(result, HeadKinds):
+        kind, data = "kinds", _KINDS.write(result.meta, arrays)
     else:
         kind, data = "ablation", _ABLATION.write(result.meta, arrays)
     write_atomically(settings.cache_dir() / "runs" / run.key / f"{kind}-{result.meta.key}.npz", data)

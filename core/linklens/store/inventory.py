@@ -10,14 +10,17 @@ from linklens import settings
 from linklens.errors import DamagedFileError, LinklensError
 from linklens.files import unwritable
 from linklens.store.locks import is_in_use
+from linklens.store.patching import stored_maps
 from linklens.store.runs import SCORES_FILE, SCORES_LAYOUT, Run
 from linklens.store.uploads import DRAFT_FILE, drafted_inputs, reference_to
 from linklens.store.work import list_work
 
 _KINDS = {
-    "runs": "Scores, combinations and ablations",
+    "runs": "Scores, and later results on a run",
     "links": "Links",
+    "patching": "Patching results",
     "citations": "Citation results",
+    "citation-heads": "Heads as citation rankers",
     "work": "The list of your texts and papers",
     "uploads": "Uploaded and typed text",
     "parts": "Steps of long jobs, to resume from",
@@ -66,6 +69,8 @@ def _needs() -> dict[str, Callable[[Path], bool]]:
     linked = {(run.link_store.key, input_key) for run in runs for input_key in run.input_keys}
     referred = {reference for work in list_work() for reference in work.uploads}
 
+    patched = {whole.meta.pairs for whole in stored_maps()}
+
     def links(path: Path) -> bool:
         input_key = path.name.partition(".")[0]
         return input_key in drafted or (path.parent.name, input_key) in linked
@@ -73,7 +78,9 @@ def _needs() -> dict[str, Callable[[Path], bool]]:
     return {
         "runs": lambda path: path.parent.name in keys,
         "links": links,
-        "uploads": lambda path: path.name == DRAFT_FILE or str(path) in corpora or reference_to(path) in referred,
+        "uploads": lambda path: (
+            path.name == DRAFT_FILE or str(path) in corpora | patched or reference_to(path) in referred
+        ),
         **dict.fromkeys(_WORKING, lambda _: False),
     }
 

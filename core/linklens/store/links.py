@@ -1,6 +1,7 @@
 """One file a passage and model, so that a stopped scan resumes and runs share their work.
 
 A shipped or imported passage may have runners-up for only some heads, and then a second file of first choices.
+Shipped sentences lie together in a bundle.
 """
 
 import os
@@ -23,6 +24,7 @@ from linklens.errors import DamagedFileError, log
 from linklens.files import Stamp, stamp, unpack, write_atomically
 from linklens.keys import digest
 from linklens.models import ModelRef
+from linklens.store.bundles import read_bundle
 from linklens.store.compact import unpack_first_choices
 from linklens.store.layout import Layout
 from linklens.store.schema import LinksMeta
@@ -116,6 +118,11 @@ def _head_set(numbers: tuple[int, ...]) -> frozenset[Head]:
     return frozenset(Head(*pair) for pair in zip(numbers[::2], numbers[1::2], strict=True))
 
 
+@lru_cache(maxsize=64)
+def _bundle_paths(root: Path, key: str) -> list[Path]:
+    return sorted(root.glob(f"bundles/{key}/*.npz"))
+
+
 @dataclass(frozen=True)
 class LinkStore:
     key: str
@@ -141,6 +148,16 @@ class LinkStore:
                 continue
             if copy.detail >= at_least:
                 yield copy
+        for meta, by_input in self._bundles() if at_least == Detail.COARSE else ():
+            if input_key in by_input:
+                yield StoredLinks(meta, by_input[input_key], Detail.COARSE)
+
+    def _bundles(self) -> Iterator[tuple[LinksMeta, dict[str, PassageLinks]]]:
+        for path in _bundle_paths(settings.shipped_dir(), self.key):
+            try:
+                yield read_bundle(path, stamp(path))
+            except DamagedFileError as error:
+                log.warning(f"{error} Its links will be computed again.")
 
     def find(
         self, input_key: str, heads: Sequence[Head], at_least: Detail, *, runners_up: bool = True
@@ -165,6 +182,8 @@ class LinkStore:
                     is_enough = not (runners_up and entry.name.endswith(FIRST_CHOICES_SUFFIX))
                     if is_enough and input_key in asked and wanted <= _heads_in(entry.path, stamp(entry)):
                         found.add(input_key)
+        for _, by_input in self._bundles() if asked - found and not runners_up else ():
+            found |= asked & by_input.keys()  # a bundle has every head
         return [input_key in found for input_key in input_keys]
 
     def is_damaged(self, input_key: str) -> bool:

@@ -19,7 +19,7 @@ def pack_passages(passages: Sequence[Passage]) -> bytes:
 
 def _as_passage(record: StoredPassage) -> Passage:
     mentions = tuple(Mention(*mention) for mention in record.mentions)
-    return Passage(record.id, record.text, mentions, record.book, record.sentence_starts, record.entity_names)
+    return Passage(**dict(record) | {"mentions": mentions})
 
 
 def read_passages(source: Path | bytes, scored_keys: Sequence[str], name: str = "") -> list[Passage]:

@@ -9,15 +9,17 @@ from functools import cached_property, lru_cache
 from itertools import compress
 from pathlib import Path
 
+import numpy as np
+
 from linklens import settings
-from linklens.arrays import Arrays, Floats
+from linklens.arrays import Arrays, Floats, Ints
 from linklens.coreference.baselines import BASELINES
 from linklens.coreference.head_scores import CORRELATIONS, HABITS, TALLIES, WEIGHT_BINS, Scores
 from linklens.coreference.links import Head
 from linklens.coreference.measures import MEASURES, USUAL_MEASURE
 from linklens.coreference.metrics import COUNTS, LINK_COUNTS
 from linklens.coreference.slices import SLICES
-from linklens.coreference.statistics import rank_systems
+from linklens.coreference.statistics import rank_systems, sum_by_unit
 from linklens.corpora.load import LABELS, PUBLIC
 from linklens.corpora.passage import Passage
 from linklens.errors import DamagedFileError, LinklensError, log
@@ -59,6 +61,7 @@ class Run:
     meta: RunMeta
     # By axis, what Linklens has gained since the run was made.
     lacks: dict[str, list[str]] = field(default_factory=dict)
+    completed: Scores | None = None  # in place of the stored scores, once slices have been added
 
     @property
     def key(self) -> str:
@@ -70,7 +73,7 @@ class Run:
 
     @property
     def model(self) -> ModelRef:
-        return ModelRef(self.meta.model.name, self.meta.model.revision)
+        return self.meta.model.ref
 
     @property
     def corpus(self) -> str:
@@ -86,7 +89,7 @@ class Run:
 
     @property
     def shape(self) -> tuple[int, int]:
-        return self.meta.model.layers, self.meta.model.heads
+        return self.meta.model.shape
 
     @property
     def link_store(self) -> LinkStore:
@@ -94,7 +97,7 @@ class Run:
 
     @cached_property
     def heads(self) -> list[Head]:
-        return [Head(layer, head) for layer in range(self.shape[0]) for head in range(self.shape[1])]
+        return self.meta.model.every_head
 
     @cached_property
     def ids(self) -> list[str]:
@@ -112,6 +115,20 @@ class Run:
     def input_keys(self) -> list[str]:
         return [passage.input_key for passage in self.meta.passages]
 
+    @cached_property
+    def has_conditions(self) -> bool:
+        return any(passage.conditions or passage.pair for passage in self.meta.passages)
+
+    @cached_property
+    def units(self) -> Ints:
+        """For each passage, what is resampled with it: its pair, or else itself."""
+        numbers: dict[str | int, int] = {}
+        return np.array([numbers.setdefault(one.pair or n, len(numbers)) for n, one in enumerate(self.meta.passages)])
+
+    def by_unit(self, counts: Floats) -> Floats:
+        """With the passages of the second axis summed by pair."""
+        return sum_by_unit(counts, self.units) if self.has_conditions else counts
+
     @property
     def anaphors(self) -> int:
         return sum(passage.anaphors for passage in self.meta.passages)
@@ -120,6 +137,12 @@ class Run:
     def slices(self) -> list[str]:
         """Like `baselines` and `measures`, those that this run has."""
         return [name for name in SLICES if name not in self.lacks.get("slice", ())]
+
+    @cached_property
+    def filled_slices(self) -> list[str]:
+        """Those that hold an anaphor."""
+        anaphors = self.scores.slice_counts[LINK_COUNTS.index("anaphors"), :, :, 0].any(axis=1)
+        return [name for name in compress(SLICES, anaphors) if name in self.slices]
 
     @property
     def baselines(self) -> list[str]:
@@ -144,7 +167,8 @@ class Run:
 
     @property
     def notes(self) -> list[str]:
-        return [*filter(None, [self.gaps]), *self.meta.notes]
+        """A slice that is lacking is added, or explained, when it is asked for."""
+        return [self.gaps, *self.meta.notes] if self.lacks.keys() - {"slice"} else self.meta.notes
 
     def index(self, system: Head | str) -> int:
         """Where a head or a baseline is on the systems axis of the scores."""
@@ -171,7 +195,7 @@ class Run:
 
     @property
     def model_title(self) -> str:
-        return short_name(self.model.name) + (f"@{name}" if (name := self.meta.model.revision_name) else "")
+        return self.meta.model.title
 
     @property
     def step(self) -> int | None:
@@ -181,10 +205,7 @@ class Run:
 
     @property
     def model_caption(self) -> str:
-        commit, name = self.model.revision[:14], self.meta.model.revision_name
-        return f"{short_name(self.model.name) if self.model.is_folder else self.model.name} @ " + (
-            f"{name} ({commit})" if name else commit
-        )
+        return self.meta.model.caption
 
     @property
     def caption(self) -> str:
@@ -197,7 +218,7 @@ class Run:
 
     @cached_property
     def scores(self) -> Scores:
-        return self.checked_scores(SCORES_LAYOUT.read(self.folder / SCORES_FILE).arrays)
+        return self.completed or self.checked_scores(SCORES_LAYOUT.read(self.folder / SCORES_FILE).arrays)
 
     def checked_scores(self, arrays: Arrays) -> Scores:
         heads = self.shape[0] * self.shape[1]

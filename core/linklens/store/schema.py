@@ -24,7 +24,7 @@ from linklens.corpora.load import LABELS
 from linklens.corpora.scisumm import SETS
 from linklens.errors import DamagedFileError, LinklensError
 from linklens.keys import KEY
-from linklens.models import ModelRef
+from linklens.models import ModelRef, short_name
 from linklens.version import __version__
 
 
@@ -72,6 +72,10 @@ class LinksMeta(Record):
     rounded: bool = False
 
 
+class BundleMeta(LinksMeta):
+    inputs: list[Key]
+
+
 class ModelSize(Record):
     parameters: int
     file_bytes: int
@@ -87,6 +91,27 @@ class ModelMeta(Record):
     checkpoint_dtype: str | None = None
     layers: PositiveInt
     heads: PositiveInt  # in each layer
+
+    @property
+    def ref(self) -> ModelRef:
+        return ModelRef(self.name, self.revision)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.layers, self.heads
+
+    @property
+    def every_head(self) -> list[Head]:
+        return [Head(layer, head) for layer in range(self.layers) for head in range(self.heads)]
+
+    @property
+    def title(self) -> str:
+        return short_name(self.name) + (f"@{self.revision_name}" if self.revision_name else "")
+
+    @property
+    def caption(self) -> str:
+        commit = f"{self.revision_name} ({self.revision[:14]})" if self.revision_name else self.revision[:14]
+        return f"{short_name(self.name) if self.ref.is_folder else self.name} @ {commit}"
 
 
 class CorpusMeta(Record):
@@ -121,6 +146,8 @@ class PassageMeta(Record):
     input_key: Key
     tokens: NonNegativeInt
     anaphors: NonNegativeInt
+    conditions: dict[str, str] = {}
+    pair: str | None = None
 
 
 class RunMeta(Record):
@@ -142,6 +169,8 @@ class StoredPassage(Record):
     book: str
     sentence_starts: tuple[int, ...]
     entity_names: dict[int, str]
+    conditions: dict[str, str] = {}
+    pair: str | None = None
 
 
 class StoredPassages(Record):
@@ -167,6 +196,35 @@ class AblationMeta(Record):
     seed: int
     max_tokens: int | None
     passages: list[str]
+    provenance: Provenance
+
+
+class KindsMeta(Record):
+    key: Key
+    provenance: Provenance
+
+
+class PatchMeta(Record):
+    key: Key
+    model: ModelMeta
+    dtype: Annotated[str, _one_of(*settings.DTYPES)]
+    method: int
+    pairs: str  # a built-in name or a path
+    pairs_key: str
+    sample: int | None
+    at: str
+    all_exact: bool
+    left_out: NonNegativeInt  # pairs whose prompts differ in their number of tokens
+    identical: NonNegativeInt
+    example: tuple[str, str, str, str] | None  # none from a public corpus
+    provenance: Provenance
+
+
+class PatchedSetMeta(Record):
+    key: Key
+    heads: list[HeadName]
+    controls: list[list[HeadName]]
+    seed: int
     provenance: Provenance
 
 

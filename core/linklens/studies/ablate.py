@@ -17,7 +17,7 @@ from linklens.coreference.links import Head, PassageLinks, parse_heads
 from linklens.coreference.measures import USUAL_MEASURE, check_ranking
 from linklens.corpora.passage import Passage
 from linklens.corpora.prepare import cut_to_fit, evenly_spaced
-from linklens.errors import LinklensError, log
+from linklens.errors import LinklensError, log, require_at_least
 from linklens.files import load_or_compute, prepare_folder
 from linklens.keys import digest
 from linklens.progress import track
@@ -55,9 +55,7 @@ class AblateRequest(RunRequest[Ablation]):
         check_ranking(self.rank_by)
         if self.mode not in MODES:
             raise LinklensError(f"--mode must be mean or zero, not {self.mode!r}.")
-        for field, least in {"draws": 2, "sample": 1, "max_tokens": 32, "seed": 0}.items():
-            if (value := getattr(self, field)) is not None and value < least:
-                raise LinklensError(f"--{field.replace('_', '-')} must be at least {least}, not {value}.")
+        require_at_least(self, draws=2, sample=1, max_tokens=32, seed=0)
 
     def _heads(self, run: Run) -> list[Head]:
         return run.ranked_by(self.rank_by)[:USUAL_HEADS] if self.heads is None else parse_heads(self.heads, run.shape)

@@ -12,7 +12,7 @@ from linklens.models import resolve
 from linklens.progress import duration
 from linklens.store.runs import get_run
 from linklens.studies.costs import download_note
-from linklens.studies.linking import open_run_model, size_of
+from linklens.studies.linking import check_dtype, open_run_model, size_of
 from linklens.studies.requests import Request
 from linklens.studies.scan import Plan, ScanRequest, plan_scan
 from linklens.studies.texts import passages_of
@@ -45,7 +45,7 @@ class EstimateRequest(Request[Estimate]):
 
     def perform(self) -> Estimate:
         scan = self.scan
-        scan.check()
+        check_dtype(scan.dtype)
         if scan.run:
             run = get_run(scan.run)
             model = open_run_model(run, device=scan.device)

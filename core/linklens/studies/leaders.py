@@ -1,12 +1,25 @@
-"""Whose runners-up a smaller copy of a run keeps."""
+"""The heads that are put forward: a model's best on novels, and those whose runners-up a copy of a run keeps."""
 
 from linklens.coreference.links import Head
 from linklens.coreference.statistics import rank_systems
+from linklens.corpora.load import NOVELS
+from linklens.models import ModelRef
 from linklens.store.attachments import Combination
-from linklens.store.runs import Run
+from linklens.store.runs import Run, list_runs, with_scores
 from linklens.studies.combine import stored_combinations
 
 _LEADERS = 5
+
+
+def run_on_novels(model: ModelRef) -> Run | None:
+    """The model's largest run on BookCoref or, failing that, on LitBank."""
+    runs = [run for run in list_runs() if run.model == model and run.corpus in NOVELS]
+    return next(with_scores(sorted(runs, key=lambda run: (run.corpus == "litbank", -run.anaphors))), None)
+
+
+def leaders_on_novels(model: ModelRef) -> list[Head]:
+    run = run_on_novels(model)
+    return run.ranked_heads[:_LEADERS] if run else []
 
 
 def _behind(combinations: list[Combination]) -> set[Head]:
@@ -27,6 +40,8 @@ def heads_to_ship(run: Run, top: int | None) -> list[Head] | None:
     """The best `top`, and every head that a page puts forward. None is all."""
     if top is None:
         return None
-    of_slices = [head for name in run.slices for head in _best_by_link_f1(run, name, _LEADERS if name == "all" else 1)]
+    of_slices = [
+        head for name in run.filled_slices for head in _best_by_link_f1(run, name, _LEADERS if name == "all" else 1)
+    ]
     combined = _behind([one for one in stored_combinations(run) if one.meta.top == _LEADERS])
     return sorted({*run.ranked_heads[:top], *of_slices, *combined})

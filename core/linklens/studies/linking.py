@@ -5,18 +5,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+from linklens import settings
 from linklens.coreference.links import Head, PassageLinks, list_heads, parse_heads
 from linklens.corpora.load import load_corpus
 from linklens.corpora.passage import Passage
 from linklens.corpora.prepare import evenly_spaced
-from linklens.errors import LinklensError
+from linklens.errors import LinklensError, log
 from linklens.files import prepare_folder
-from linklens.models import ModelRef, resolve
+from linklens.models import ModelRef, resolve, revision_name
 from linklens.progress import track
 from linklens.store.links import Detail, LinkStore, StoredLinks, scan_key
 from linklens.store.locks import at_work
-from linklens.store.runs import Run, get_run
-from linklens.store.schema import ModelSize
+from linklens.store.runs import Run, get_run, list_runs
+from linklens.store.schema import ModelMeta, ModelSize
 from linklens.studies.requests import Device, Flag, Request
 from linklens.studies.texts import passages_of
 
@@ -48,6 +49,23 @@ class FillRequest(Request[None]):
         self.perform()
 
 
+def check_dtype(dtype: str | None) -> None:
+    if dtype not in (None, *settings.DTYPES):
+        raise LinklensError(f"--dtype must be one of {', '.join(settings.DTYPES)}, not {dtype!r}.")
+
+
+def pin(model: str, revision: str | None, stored: Sequence[ModelMeta]) -> ModelRef:
+    """With no network, the revision of one of this model's stored results serves."""
+    try:
+        return resolve(model, revision)
+    except LinklensError:
+        named = [one.ref for one in stored if one.revision_name == revision]
+        if not named or named[0].is_folder:
+            raise
+        log.warning(f"The hub cannot be reached, so this is the stored run of revision {named[0].revision[:12]}.")
+        return named[0]
+
+
 def open_model(
     ref: ModelRef, *, dtype: str | None = None, device: str | None = None, with_logits: bool = False
 ) -> "Model":
@@ -66,6 +84,21 @@ def store_of(model: "Model", dtype: str | None = None) -> LinkStore:
 def size_of(model: "Model") -> ModelSize:
     parameters = model.skeleton.num_parameters()
     return ModelSize(parameters=parameters, file_bytes=parameters * model.checkpoint_dtype.itemsize)
+
+
+def describe_model(model: "Model", asked_for: str | None) -> ModelMeta:
+    """A checkpoint that is asked for by its commit keeps the name that another run knows it by."""
+    known = (run.meta.model.revision_name for run in list_runs() if run.model == model.ref)
+    return ModelMeta(
+        **vars(model.ref),
+        revision_name=revision_name(asked_for) or next(filter(None, known), None),
+        family=model.family,
+        reading=model.reading,
+        size=size_of(model),
+        checkpoint_dtype=str(model.checkpoint_dtype).removeprefix("torch."),
+        layers=model.shape[0],
+        heads=model.shape[1],
+    )
 
 
 def scan_passages(

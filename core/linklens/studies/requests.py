@@ -19,6 +19,10 @@ class Flag:
 
 Force = Annotated[bool, Flag("Compute afresh, whatever is stored or shipped.")]
 Device = Annotated[str | None, Flag("cpu, cuda, cuda:1, mps, or spread for several GPUs. Default: the best.")]
+ModelName = Annotated[str, Flag("A Hugging Face id or a folder.")]
+Revision = Annotated[str | None, Flag("A branch, tag or commit of the model.")]
+Dtype = Annotated[str | None, Flag("float32, bfloat16 or float16. Default: bfloat16 if model and hardware have it.")]
+Scheduler = Annotated[str | None, Flag("The address of a Dask scheduler to run on.")]
 
 
 class Request(Generic[Answer]):

@@ -10,27 +10,28 @@ from linklens.arrays import Ints
 from linklens.coreference.head_scores import SCORING_METHOD, score_heads
 from linklens.coreference.links import PassageLinks
 from linklens.corpora.download import is_downloaded
-from linklens.corpora.load import PUBLIC, canonical_corpus, load_corpus, name_elsewhere
+from linklens.corpora.load import BUILT_IN, PUBLIC, canonical_corpus, load_corpus, name_elsewhere, public_conditions
 from linklens.corpora.passage import Corpus, Passage
 from linklens.corpora.prepare import Selection, count_anaphors, describe_cut, require_anaphors, select
 from linklens.errors import DamagedFileError, LinklensError, log
 from linklens.files import prepare_folder
 from linklens.keys import digest
-from linklens.models import ModelRef, canonical_name, resolve, revision_name, was_misread
+from linklens.models import ModelRef, canonical_name, revision_name, was_misread
 from linklens.progress import track
 from linklens.store.links import LinkStore, StoredLinks, scan_key
 from linklens.store.locks import at_work
 from linklens.store.runs import Run, get_run, list_runs, save_run, with_revision_name
-from linklens.store.schema import CorpusMeta, ModelMeta, PassageMeta, PassageOptions, RunMeta, ScanOptions, provenance
-from linklens.studies.linking import open_model, scan_passages, size_of, store_of
-from linklens.studies.requests import Device, Flag, Force, Request
+from linklens.store.schema import CorpusMeta, PassageMeta, PassageOptions, RunMeta, ScanOptions, provenance
+from linklens.studies.kinds import measure_kinds
+from linklens.studies.linking import check_dtype, describe_model, open_model, pin, scan_passages, store_of
+from linklens.studies.requests import Device, Dtype, Flag, Force, ModelName, Request, Revision, Scheduler
 from linklens.studies.texts import passages_of
 
 if TYPE_CHECKING:
     from linklens.attention.model import Model
 
 
-CORPUS_HELP = "samples, bookcoref, bookcoref-predicted, litbank, a file or a folder."
+CORPUS_HELP = f"{', '.join(BUILT_IN)}, a file or a folder."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,14 +48,12 @@ class PassageRequest:
 
 @dataclass(frozen=True, kw_only=True)
 class ScanRequest(PassageRequest, Request[str]):
-    model: Annotated[str, Flag("A Hugging Face id or a folder.")] = settings.DEFAULT_MODEL
-    dtype: Annotated[
-        str | None, Flag("float32, bfloat16 or float16. Default: bfloat16 if model and hardware have it.")
-    ] = None
+    model: ModelName = settings.DEFAULT_MODEL
+    dtype: Dtype = None
     device: Device = None
-    revision: Annotated[str | None, Flag("A branch, tag or commit of the model.")] = None
+    revision: Revision = None
     shard: Annotated[str | None, Flag("I/N: every Nth passage, for job arrays.")] = None
-    scheduler: Annotated[str | None, Flag("The address of a Dask scheduler to scan on.")] = None
+    scheduler: Scheduler = None
     run: Annotated[str | None, Flag("The id of a stored run, in place of the model and corpus.")] = None
     force: Force = False
 
@@ -63,13 +62,9 @@ class ScanRequest(PassageRequest, Request[str]):
         shard = "{}/{}".format(*_parse_shard(self.shard)) if self.shard else None
         return PassageOptions(limit=self.limit, filter=self.use_filter, shard=shard)
 
-    def check(self) -> None:
-        if self.dtype not in (None, *settings.DTYPES):
-            raise LinklensError(f"--dtype must be one of {', '.join(settings.DTYPES)}, not {self.dtype!r}.")
-
     def perform(self) -> Run:
         run = get_run(self.run) if self.run else _find_or_compute(self)
-        if run.gaps:
+        if run.gaps in run.notes:
             log.warning(run.gaps)
         return run
 
@@ -87,7 +82,7 @@ def _parse_shard(shard: str) -> tuple[int, int]:
 
 
 def _find_or_compute(request: ScanRequest) -> Run:
-    request.check()
+    check_dtype(request.dtype)
     corpus_name = canonical_corpus(request.corpus)
     stored = [] if request.force else _stored_runs(request, corpus_name)
     corpus = None
@@ -95,14 +90,7 @@ def _find_or_compute(request: ScanRequest) -> Run:
         corpus = load_corpus(corpus_name)
         request.select(corpus)  # complain before any download
         stored = [run for run in stored if run.meta.corpus.key == corpus.key]
-    try:
-        ref = resolve(request.model, request.revision)
-    except LinklensError:
-        named = [run.model for run in stored if run.meta.model.revision_name == request.revision]
-        if not named or named[0].is_folder:
-            raise
-        ref = named[0]
-        log.warning(f"The hub cannot be reached, so this is the stored run of revision {ref.revision[:12]}.")
+    ref = pin(request.model, request.revision, [run.meta.model for run in stored])
     for run in stored:
         if run.model == ref and _is_sound(run):
             run = with_revision_name(run, revision_name(request.revision))
@@ -128,9 +116,16 @@ def _stored_runs(request: ScanRequest, corpus_name: str) -> list[Run]:
         if (run.model.name, run.meta.scoring) == (model, SCORING_METHOD)
         and run.corpus in (corpus_name, name_elsewhere(corpus_name))
         and run.link_store.key == scan_key(run.model, request.dtype or run.options.dtype, run.meta.model.reading or ())
-        and dict(options).items() <= dict(run.options).items()
+        and _has_options(run, options)
     ]
     return sorted(runs, key=lambda run: settings.DTYPES.index(run.options.dtype))
+
+
+def _has_options(run: Run, options: PassageOptions) -> bool:
+    """The filter is never applied to a corpus with conditions, so there it makes no difference."""
+    return all(
+        getattr(run.options, name) == value or (name == "filter" and run.has_conditions) for name, value in options
+    )
 
 
 def _is_sound(run: Run) -> bool:
@@ -201,7 +196,8 @@ def _compute(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Run:
     plan = plan_scan(request, ref, corpus)
     model, store = plan.model, plan.store
     prepare_folder(store.folder())
-    scan_passages(model, store, plan.pending(), request.scheduler, request.device)
+    pending = plan.pending()
+    scan_passages(model, store, pending, request.scheduler, request.device)
     described, devices = [], set()
 
     def scanned() -> Iterator[tuple[Passage, PassageLinks]]:
@@ -210,12 +206,12 @@ def _compute(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Run:
             if found is None:
                 raise LinklensError(f"{store.path(passage.input_key)} was removed during the run. Run it again.")
             devices.add(found.meta.device)
-            described.append(_describe(passage, found.links))
+            described.append(_describe(corpus, passage, found.links))
             yield passage, found.links
 
     scores = score_heads(scanned())
     meta = RunMeta(
-        model=_describe_model(model, request.revision),
+        model=describe_model(model, request.revision),
         corpus=CorpusMeta(name=corpus.name, key=corpus.key, labels=corpus.labels),
         options=ScanOptions(dtype=model.dtype, **dict(request.passage_options)),
         provenance=provenance("torch", "transformers", device=", ".join(sorted(devices))),
@@ -226,22 +222,10 @@ def _compute(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Run:
         notes=[*plan.notes, *_window_notes(scores.hidden)],
     )
     key = digest(ref.name, store.key, corpus.name, corpus.key, dict(meta.options), SCORING_METHOD)
-    return save_run(key, meta, scores, plan.passages)
-
-
-def _describe_model(model: "Model", asked_for: str | None) -> ModelMeta:
-    """A checkpoint that is asked for by its commit keeps the name that another run knows it by."""
-    known = (run.meta.model.revision_name for run in list_runs() if run.model == model.ref)
-    return ModelMeta(
-        **vars(model.ref),
-        revision_name=revision_name(asked_for) or next(filter(None, known), None),
-        family=model.family,
-        reading=model.reading,
-        size=size_of(model),
-        checkpoint_dtype=str(model.checkpoint_dtype).removeprefix("torch."),
-        layers=model.shape[0],
-        heads=model.shape[1],
-    )
+    run = save_run(key, meta, scores, plan.passages)
+    if pending and not request.scheduler:  # the weights are loaded, so this costs one short pass
+        measure_kinds(run, model)
+    return run
 
 
 def _window_notes(hidden: Ints) -> list[str]:
@@ -258,7 +242,7 @@ def _finished_dtype(model: "Model", passages: Sequence[Passage]) -> str | None:
     return next((dtype for dtype in stores if all(stores[dtype].path(p.input_key).exists() for p in passages)), None)
 
 
-def _describe(passage: Passage, links: PassageLinks) -> PassageMeta:
+def _describe(corpus: Corpus, passage: Passage, links: PassageLinks) -> PassageMeta:
     document, start = passage.origin or (passage.id, 0)
     return PassageMeta(
         id=passage.id,
@@ -270,4 +254,6 @@ def _describe(passage: Passage, links: PassageLinks) -> PassageMeta:
         input_key=passage.input_key,
         tokens=int(links.length),
         anaphors=count_anaphors([passage]),
+        conditions=public_conditions(passage) if corpus.name in PUBLIC else dict(passage.conditions),
+        pair=passage.pair,
     )

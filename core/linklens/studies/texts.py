@@ -1,5 +1,6 @@
 """Getting text: a public corpus, a run's own passages, and likely mentions in a plain text."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -34,9 +35,17 @@ def passages_of(run: Run, *, download: bool = False) -> list[Passage]:
     return passages
 
 
+def conditions_of(run: Run, needed: Iterable[str] = ()) -> list[Mapping[str, str]]:
+    """For each passage. A condition that is a public corpus's label is not stored, and is read from the corpus."""
+    stored: list[Mapping[str, str]] = [passage.conditions for passage in run.meta.passages]
+    if run.corpus in PUBLIC and run.has_conditions and set(needed).difference(*stored):
+        return [passage.conditions for passage in passages_of(run, download=True)]
+    return stored
+
+
 @dataclass(frozen=True, kw_only=True)
 class FetchRequest(Request[None]):
-    names: Annotated[tuple[str, ...], Flag("bookcoref, bookcoref-predicted, litbank or scisumm.", positional=True)]
+    names: Annotated[tuple[str, ...], Flag(f"{', '.join(PUBLIC)} or scisumm.", positional=True)]
 
     def perform(self) -> dict[str, list[Path]]:
         return {name: downloading.fetch(name.lower()) for name in self.names}

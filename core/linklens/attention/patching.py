@@ -1,0 +1,180 @@
+"""Running a prompt with some heads' outputs taken from the run of another, and estimating that for every head."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from linklens.arrays import Floats
+from linklens.attention.hardware import memory_advice
+from linklens.attention.hook import Observer, watching
+from linklens.attention.kernels import quick_kernels
+from linklens.attention.model import Model
+from linklens.attention.replay import recording, replaying, skippable_layers
+from linklens.coreference.links import Head
+from linklens.corpora.prompt_pairs import PromptPair
+from linklens.errors import LinklensError
+
+# A batch is sized so that what the backward pass keeps of it stays near this.
+_BATCH_BYTES = 2e9
+_BATCH_TOKENS = 1024
+
+Tokens = list[int]
+
+
+class TokenPair(NamedTuple):
+    prompt: Tokens  # with the start token
+    other_prompt: Tokens
+    answers: tuple[Tokens, Tokens]
+
+    @property
+    def lines_up(self) -> bool:
+        return len(self.prompt) == len(self.other_prompt)
+
+    @property
+    def changed(self) -> list[int]:
+        return [n for n, (one, other) in enumerate(zip(self.prompt, self.other_prompt, strict=True)) if one != other]
+
+    @property
+    def endings(self) -> list[Tokens]:
+        """What follows a prompt in the input. One row serves both answers if they part only at the last token read."""
+        shorter, longer = sorted((answer[:-1] for answer in self.answers), key=len)
+        return [longer] if longer[: len(shorter)] == shorter else [answer[:-1] for answer in self.answers]
+
+    @property
+    def length(self) -> int:
+        return len(self.prompt) + max(map(len, self.endings))
+
+
+def tokenise(model: Model, pair: PromptPair) -> TokenPair:
+    ids, start = model.aligner.ids, model.aligner.prefix
+    prompt = ids(pair.prompt)
+
+    def continuation(answer: str) -> Tokens:
+        """Alone, an answer may get the mark that some tokenizers put at the start of a text."""
+        whole = ids(pair.prompt + answer)
+        return whole[len(prompt) :] if whole[: len(prompt)] == prompt else ids(answer)
+
+    answers = continuation(pair.answer), continuation(pair.other_answer)
+    if not all(answers):
+        raise LinklensError(f"{pair.where}: the tokenizer finds no token in an answer.")
+    tokens = TokenPair(start + prompt, start + ids(pair.other_prompt), answers)
+    if tokens.length > model.context:
+        raise LinklensError(f"{pair.where} has {tokens.length:,} tokens; {model.ref.name} reads {model.context:,}.")
+    return tokens
+
+
+def in_batches(model: Model, pairs: Sequence[TokenPair]) -> list[list[TokenPair]]:
+    """Pairs of about one length together."""
+    bytes_a_token = 112 * model.shape[0] * model.config.hidden_size + 6 * model.config.vocab_size
+    room, rows = min(_BATCH_TOKENS, _BATCH_BYTES / bytes_a_token), 0
+    batches: list[list[TokenPair]] = []
+    for pair in sorted(pairs, key=lambda pair: pair.length):
+        rows += len(pair.endings)
+        if not batches or rows * pair.length > room:
+            batches.append([])
+            rows = len(pair.endings)
+        batches[-1].append(pair)
+    return batches
+
+
+class _Outputs(Observer):
+    def __init__(self, places: Tensor | None = None) -> None:
+        self._places, self.layers = places, list[Tensor]()
+
+    def after(self, layer: int, output: Tensor) -> None:
+        self.layers.append(output if self._places is None else output[self._places.to(output.device)])
+
+
+class _Patch(Observer):
+    def __init__(self, heads: Sequence[Head], places: Tensor, donated: Sequence[Tensor]) -> None:
+        self._heads, self._places, self._donated = heads, places, donated
+
+    def after(self, layer: int, output: Tensor) -> None:
+        for head in self._heads:
+            if head.layer == layer:
+                output[self._places.to(output.device), head.head] = self._donated[layer][:, head.head]
+
+
+class Batch:
+    """Pairs as rows of input. A pair's two prompts have the same length, so their tokens have the same places."""
+
+    def __init__(self, model: Model, pairs: Sequence[TokenPair], at: str) -> None:
+        self._model, self._pairs, width = model, pairs, max(pair.length for pair in pairs)
+        own, other = list[Tokens](), list[Tokens]()
+        reads, weights, patched = [], [], []
+        for number, pair in enumerate(pairs):
+            starts = [(len(own) + row) * width for row in range(len(pair.endings))]
+            own += [pair.prompt + ending for ending in pair.endings]
+            other += [pair.other_prompt + ending for ending in pair.endings]
+            for answer, start, sign in zip(pair.answers, (starts[0], starts[-1]), (1, -1), strict=True):
+                reads += [(start + len(pair.prompt) - 1 + n, token, number) for n, token in enumerate(answer)]
+                weights += [sign / len(answer)] * len(answer)
+            onward = range(min(pair.changed, default=len(pair.prompt)), len(pair.prompt))
+            patched += [(start + n, number) for start in starts for n in (onward if at == "onward" else pair.changed)]
+        self._own, self._other = model.as_input(*own), model.as_input(*other)
+        places, self._tokens, self._reader = torch.tensor(reads).T
+        self._read_places, self._read_row = places.unique(return_inverse=True)
+        self._weights = torch.tensor(weights)
+        self._patched, self._patched_pair = torch.tensor(patched, dtype=torch.long).reshape(-1, 2).T
+
+    @contextmanager
+    def _few_logits(self) -> Iterator[None]:
+        """Only where an answer is predicted: they would otherwise be much of the time and most of the memory."""
+
+        def narrow(_module: object, inputs: tuple[Tensor]) -> Tensor:
+            return inputs[0].flatten(0, 1)[self._read_places.to(inputs[0].device)][None]
+
+        with self._model.network.get_output_embeddings().register_forward_pre_hook(narrow):
+            yield
+
+    def _preferences(self, ids: Tensor) -> Tensor:
+        with self._few_logits():
+            logits = self._model.network(ids, use_cache=False).logits[0].float()
+        rows, tokens = self._read_row.to(logits.device), self._tokens.to(logits.device)
+        chosen = (logits[rows, tokens] - logits.logsumexp(dim=-1)[rows]).cpu()
+        preferences = torch.zeros(len(self._pairs)).index_add(0, self._reader, chosen * self._weights)
+        if not preferences.isfinite().all():
+            raise LinklensError(f"{self._model.ref.name} overflowed in {self._model.dtype}. Try --dtype float32.")
+        return preferences
+
+    def _run(self, ids: Tensor, *observers: Observer, first_layer: int = 0) -> Tensor:
+        with (
+            memory_advice("patching"),
+            watching(*observers, first_layer=first_layer, mode=torch.no_grad),
+            quick_kernels(self._model.network),
+        ):
+            return self._preferences(ids)
+
+    def estimate(self) -> tuple[Floats, Floats, Floats]:
+        """Each prompt's preference, each other prompt's, and the (pairs, heads) falls that the gradient predicts."""
+        donor, outputs = _Outputs(self._patched), _Outputs()
+        other = self._run(self._other, donor)
+        with memory_advice("patching"), watching(outputs, mode=torch.enable_grad):
+            own = self._preferences(self._own)
+            gradients = torch.autograd.grad(own.sum(), outputs.layers)
+        own, by_layer = own.detach(), []
+        for output, donated, gradient in zip(outputs.layers, donor.layers, gradients, strict=True):
+            places = self._patched.to(output.device)
+            change = output.detach()[places].float() - donated.float()
+            by_layer.append((change * gradient[places].float()).sum(dim=-1).cpu())
+        by_token = torch.cat(by_layer, dim=1)
+        falls = torch.zeros(len(own), by_token.shape[1]).index_add(0, self._patched_pair, by_token)
+        # The two passes use different kernels, whose rounding is not to pass for a gap.
+        other = torch.where(torch.tensor([not pair.changed for pair in self._pairs]), own, other)
+        return own.numpy(), other.numpy(), falls.numpy()
+
+    def exact_falls(self, head_sets: Sequence[Sequence[Head]]) -> Floats:
+        """(pairs, sets). Each set takes one pass, from its lowest layer up."""
+        donor, layers, falls = _Outputs(self._patched), skippable_layers(self._model), []
+        self._run(self._other, donor)
+        with recording(layers) as outputs:
+            intact = self._run(self._own)
+        for heads in head_sets:
+            below = layers[: min((head.layer for head in heads), default=0)]
+            with replaying(below, outputs[: len(below)]):
+                patch = _Patch(heads, self._patched, donor.layers)
+                falls.append(intact - self._run(self._own, patch, first_layer=len(below)))
+        return torch.stack(falls, dim=1).numpy()

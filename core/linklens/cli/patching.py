@@ -1,0 +1,50 @@
+"""The command that asks whether a model uses its heads."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option, Typer
+
+from linklens import settings
+from linklens.cli.options import takes_request
+from linklens.cli.output import Json, Output, Ship, show
+from linklens.figures import patch_figures
+from linklens.figures.charts import as_page
+from linklens.files import write_atomically
+from linklens.reports import patching as reports
+from linklens.reports.table import Table
+from linklens.store.patching import save_map, save_set
+from linklens.studies.leaders import run_on_novels
+from linklens.studies.patch import EXACT_HEADS, PatchRequest
+
+app = Typer()
+
+
+@app.command()
+@takes_request
+def patch(
+    request: PatchRequest,
+    chart: Annotated[
+        Path | None, Option(help="Also save effect against link F1, or else the heatmap, as HTML.")
+    ] = None,
+    ship: Ship = False,
+    as_json: Json = False,
+    output: Output = None,
+) -> None:
+    """Measure how much of a model's change of mind between two prompts each head carries."""
+    whole, chosen = request.perform()
+    if ship:
+        save_map(whole, settings.shipped_dir())
+    if ship and chosen:
+        save_set(whole, chosen, settings.shipped_dir())
+    novels = run_on_novels(whole.meta.model.ref)
+    table = reports.head_table(whole, novels)
+    blocks: list[str | Table] = [*reports.findings(whole, chosen), *reports.notes(whole)]
+    if whole.does_the_task:
+        blocks += [reports.agreement_finding(whole, novels)] if novels else []
+        blocks += [reports.set_table(whole, chosen)] if chosen else []
+        blocks += [table.only(first=EXACT_HEADS), reports.WHAT_IS_AN_EFFECT]
+    show(reports.patch_report(whole, chosen), *blocks, table.source, as_json=as_json, output=output, saved=table)
+    if chart:
+        figure = patch_figures.effect_against_links(whole, novels) if novels else patch_figures.effect_heatmap(whole)
+        write_atomically(chart, as_page(figure).encode())

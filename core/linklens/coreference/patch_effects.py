@@ -1,0 +1,52 @@
+"""The statistics of patching. They need only three sums for each head, so nothing grows with pairs times heads."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linklens.arrays import Floats
+
+MOMENTS = ("fall", "fall squared", "fall times gap")
+# With fewer pairs a t interval is too wide to say anything, and the task counts as done if every gap is positive.
+MIN_PAIRS_TO_TEST = 5
+
+
+class Estimate(NamedTuple):
+    """With its 95% interval over pairs. What is unknown is NaN."""
+
+    value: Floats
+    low: Floats
+    high: Floats
+
+
+def _with_interval(value: Floats, squared_residuals: Floats, pairs: int) -> Estimate:
+    from scipy.special import stdtrit
+
+    if pairs < 2:
+        return Estimate(value, value * np.nan, value * np.nan)
+    margin = stdtrit(pairs - 1, 0.975) * np.sqrt(np.maximum(squared_residuals, 0) / (pairs * (pairs - 1)))
+    return Estimate(value, value - margin, value + margin)
+
+
+def mean_gap(gaps: Floats) -> Estimate:
+    return _with_interval(np.asarray(gaps.mean()), np.asarray(gaps.var() * len(gaps)), len(gaps))
+
+
+def does_the_task(gaps: Floats) -> bool:
+    return bool(mean_gap(gaps).low > 0 if len(gaps) >= MIN_PAIRS_TO_TEST else (gaps > 0).all())
+
+
+def moments(falls: Floats, gaps: Floats) -> Floats:
+    """(MOMENTS, columns) of (pairs, columns) falls in preference. They add up over batches of pairs."""
+    falls = falls.astype(np.float64)
+    return np.stack([falls.sum(axis=0), (falls**2).sum(axis=0), gaps @ falls])
+
+
+def effects(sums: Floats, gaps: Floats) -> Estimate:
+    """The mean fall over the mean gap. Both are uncertain, so the interval is the delta method's for a ratio."""
+    fall, squared, crossed = sums
+    if not does_the_task(gaps):
+        return Estimate(fall * np.nan, fall * np.nan, fall * np.nan)
+    effect = fall / gaps.sum()
+    residuals = squared - 2 * effect * crossed + effect**2 * (gaps @ gaps)
+    return _with_interval(effect, residuals / gaps.mean() ** 2, len(gaps))

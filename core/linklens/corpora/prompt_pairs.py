@@ -1,0 +1,105 @@
+"""Pairs of prompts that differ a little and have different answers: built in, from WinoBias, or from a file."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from linklens.corpora import delimited, jsonl, pair_templates
+from linklens.corpora.decoding import read_text
+from linklens.corpora.load import load_corpus, report
+from linklens.corpora.passage import Passage
+from linklens.errors import LinklensError
+
+FIELDS = ("prompt", "answer", "other_prompt", "other_answer")
+BUILT_IN_PAIRS = {
+    "gender": "A woman and a man; the pronoun changes",
+    "same-gender": "Two women or two men; the name that the pronoun refers to changes",
+    "winobias": "WinoBias type 1: two occupations, and “she” or “he”",
+}
+MAX_PAIRS = 100_000
+
+
+@dataclass(frozen=True)
+class PromptPair:
+    prompt: str
+    answer: str
+    other_prompt: str
+    other_answer: str
+    where: str = field(default="", compare=False)  # for messages
+
+    @property
+    def texts(self) -> tuple[str, str, str, str]:
+        return self.prompt, self.answer, self.other_prompt, self.other_answer
+
+
+def canonical_pairs(pairs: str | Path) -> str:
+    if isinstance(pairs, str) and pairs.lower() in BUILT_IN_PAIRS:
+        return pairs.lower()
+    return str(pairs) if "\0" in str(pairs) else os.path.abspath(os.path.expanduser(pairs))  # noqa: PTH100, PTH111
+
+
+def load_pairs(pairs: str | Path) -> list[PromptPair]:
+    name = canonical_pairs(pairs)
+    if name == "winobias":
+        return list(_from_winobias())
+    if name in BUILT_IN_PAIRS:
+        made = pair_templates.make_pairs(same_gender=name == "same-gender")
+        return [PromptPair(*texts, f"{name}, pair {number}") for number, texts in enumerate(made, start=1)]
+    if not os.path.isfile(name):  # noqa: PTH113
+        raise LinklensError(f"The pairs {str(pairs)!r} are not a file or one of: {', '.join(BUILT_IN_PAIRS)}.")
+    return read_pairs(read_text(Path(name)), name)
+
+
+def read_pairs(text: str, name: str) -> list[PromptPair]:
+    rows: Iterator[tuple[str, Mapping[str, Any]]]
+    if jsonl.recognises(text):
+        rows = jsonl.records(text, name)
+    elif delimited.has_columns(text, FIELDS):
+        rows = ((f"{name}, line {line}", row) for line, row in delimited.rows(text, name))
+    else:
+        problem = "line 1: this is neither JSON Lines nor a table" if text.strip() else "it is empty"
+        raise LinklensError(f"{name}, {problem}. A pair has {', '.join(FIELDS)}.")
+    pairs, warnings = list[PromptPair](), list[str]()
+    for where, row in rows:
+        pairs.append(_checked(row, where, warnings))
+        if len(pairs) > MAX_PAIRS:
+            raise LinklensError(f"{name}: over the limit of {MAX_PAIRS:,} pairs.")
+    if not pairs:
+        raise LinklensError(f"{name}: the file holds no pair.")
+    report(warnings)
+    return pairs
+
+
+def _checked(row: Mapping[str, Any], where: str, warnings: list[str]) -> PromptPair:
+    for name in FIELDS:
+        if row.get(name) in (None, ""):
+            raise LinklensError(f'{where}: "{name}" is missing or empty. A pair has {", ".join(FIELDS)}.')
+        if not isinstance(row[name], str) or re.search("[\ud800-\udfff]", row[name]):
+            raise LinklensError(f'{where}: "{name}" must be text.')
+    pair = PromptPair(row["prompt"], row["answer"], row["other_prompt"], row["other_answer"], where)
+    if pair.answer == pair.other_answer:
+        raise LinklensError(f"{where}: the two answers are the same, so no prompt can prefer one.")
+    if any(re.fullmatch("[A-Za-z,]{2}", pair.prompt[-1] + answer[0]) for answer in (pair.answer, pair.other_answer)):
+        warnings.append(f"{where}: an answer has no space before it, so it runs on from the prompt's last word.")
+    return pair
+
+
+def _split_at_pronoun(sentence: Passage) -> tuple[str, str, str] | None:
+    for (start, end, _), string in zip(sentence.mentions, sentence.strings, strict=True):
+        if string in ("she", "he"):
+            return sentence.text[:start], string, sentence.text[end:]
+    return None
+
+
+def _from_winobias() -> Iterator[PromptPair]:
+    """Neighbouring pro-stereotyped lines of type 1 that are alike up to "she" in one and "he" in the other."""
+    wanted = {"stereotype": "pro", "type": "1"}.items()
+    lines = [one for one in load_corpus("winobias").passages if wanted <= one.conditions.items()]
+    for first, second in zip(lines[::2], lines[1::2], strict=False):
+        parts = {split[1]: split for split in map(_split_at_pronoun, (first, second)) if split}
+        if len(parts) == 2 and parts["she"][0] == parts["he"][0] and parts["she"][2] != parts["he"][2]:
+            opening = parts["she"][0]
+            yield PromptPair(f"{opening}she", parts["she"][2], f"{opening}he", parts["he"][2], first.id)

@@ -1,0 +1,170 @@
+"""Patching as sentences, tables and JSON."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from linklens.arrays import Ints
+from linklens.coreference.links import Head, list_heads
+from linklens.coreference.patch_effects import MIN_PAIRS_TO_TEST, Estimate, effects, mean_gap
+from linklens.errors import LinklensError
+from linklens.models import short_name
+from linklens.reports.head_view import head_view
+from linklens.reports.table import Table, number
+from linklens.store.patching import PatchedSet, PatchMap
+from linklens.store.runs import Run
+
+TOP = 10
+WHAT_IS_AN_EFFECT = (
+    "An effect is the share of the model's change of mind that comes with a head's output, when that is taken from "
+    "the other prompt. 1 is all of it, and a negative one pulls the other way."
+)
+
+
+def own_share(whole: PatchMap) -> float:
+    """Of both prompts of every pair, those that prefer their own answer."""
+    return float(np.mean([whole.own > 0, whole.other < 0]))
+
+
+def _interval(estimate: Estimate, form: str, index: Any = ()) -> str:
+    low, high = estimate.low[index], estimate.high[index]
+    return "" if np.isnan(low) else f" (95% interval {low:{form}} to {high:{form}})"
+
+
+def task_finding(whole: PatchMap) -> str:
+    meta, count, gap = whole.meta, len(whole.own), mean_gap(whole.gaps)
+    pairs = "this pair" if count == 1 else f"these {count:,} pairs"
+    if meta.identical == count:
+        return f"The two prompts are identical in {pairs}, so there is no gap and no head can carry any of it."
+    measured = (
+        f"changing the prompt moves its preference between the two answers by {gap.value:.2f} nats"
+        f"{_interval(gap, '.2f')}, and {own_share(whole):.0%} of the prompts prefer their own answer"
+    )
+    if not whole.does_the_task:
+        return f"{meta.model.title} does not do the task on {pairs}, so no head is given a share: {measured}."
+    if count < MIN_PAIRS_TO_TEST:
+        return f"On {pairs}, {meta.model.title} leans the right way, though that is too few to test: {measured}."
+    return f"{meta.model.title} does the task on {pairs}: {measured}."
+
+
+def notes(whole: PatchMap) -> list[str]:
+    meta = whole.meta
+    said = {
+        f"Pairs left out, because their prompts differ in the number of tokens: {meta.left_out:,}.": meta.left_out,
+        f"Pairs whose two prompts are identical, and so have no gap: {meta.identical:,}.": (
+            0 < meta.identical < len(whole.own)
+        ),
+    }
+    return [sentence for sentence, applies in said.items() if applies]
+
+
+def ranking(whole: PatchMap) -> Ints:
+    """The largest effect first, whatever its sign."""
+    return np.argsort(-np.abs(whole.effects.value), kind="stable")
+
+
+def map_finding(whole: PatchMap) -> str:
+    top = int(whole.effects.value.argmax())
+    how = "" if whole.exact[top] else ", by an estimate"
+    return (
+        f"Alone, {whole.meta.model.every_head[top].label} carries the most of that change{how}: "
+        f"{whole.effects.value[top]:.0%}{_interval(whole.effects, '.0%', top)}."
+    )
+
+
+def set_effects(whole: PatchMap, chosen: PatchedSet) -> Estimate:
+    """Of the chosen heads, and then of each random draw."""
+    return effects(chosen.sums, whole.gaps)
+
+
+def set_finding(whole: PatchMap, chosen: PatchedSet) -> str:
+    found, heads = set_effects(whole, chosen), chosen.meta.heads
+    if not heads:
+        return f"With no head patched, the effect is {found.value[0]:.0%}."
+    random, carry = found.value[1:], "carries" if len(heads) == 1 else "together carry"
+    return (
+        f"{list_heads(heads)} {carry} {found.value[0]:.0%} of that change{_interval(found, '.0%', 0)}. "
+        f"Random heads of the same layers carry from {random.min():.0%} to {random.max():.0%}, "
+        f"in {len(random)} draw{'s' * (len(random) > 1)}."
+    )
+
+
+def findings(whole: PatchMap, chosen: PatchedSet | None) -> list[str]:
+    if not whole.does_the_task:
+        return [task_finding(whole)]
+    return [task_finding(whole), *([set_finding(whole, chosen)] if chosen else []), map_finding(whole)]
+
+
+def _columns(estimate: Estimate, index: int) -> dict[str, float | None]:
+    return {name: number(values[index]) for name, values in zip(("effect", "low", "high"), estimate, strict=True)}
+
+
+def caption(whole: PatchMap) -> str:
+    return (
+        f"Effects of patching, with 95% intervals over pairs. Those that are not exact are estimates. {whole.caption}"
+    )
+
+
+def _head_columns(whole: PatchMap, index: int) -> dict[str, Any]:
+    return _columns(whole.effects, index) | {"exact": bool(whole.exact[index])}
+
+
+def head_table(whole: PatchMap, run: Run | None = None) -> Table:
+    """The largest effect first. A run adds each head's link F1."""
+    heads, links = whole.meta.model.every_head, run and head_view(run, "link_f1").head_values
+    rows = [
+        {"head": heads[n].label} | _head_columns(whole, n) | ({} if links is None else {"link_f1": float(links[n])})
+        for n in ranking(whole)
+    ]
+    return Table(rows, caption(whole) + (f" | Link F1: {run.caption}" if run else ""))
+
+
+def set_table(whole: PatchMap, chosen: PatchedSet) -> Table:
+    sets: Sequence[Sequence[Head]] = [chosen.meta.heads, *chosen.meta.controls]
+    rows = [
+        {"set": f"random {n}" if n else "chosen", "heads": list_heads(heads)} | _columns(set_effects(whole, chosen), n)
+        for n, heads in enumerate(sets)
+    ]
+    return Table(rows, f"Exact effects of patching sets of heads, with 95% intervals over pairs. {whole.caption}")
+
+
+def require_same_model(whole: PatchMap, run: Run) -> None:
+    if run.model.revision != whole.meta.model.revision:
+        raise LinklensError(f"{run.title} is not of the model that was patched, so their heads do not correspond.")
+
+
+def agreement_finding(whole: PatchMap, run: Run) -> str:
+    """Whether the heads that look at antecedents are the heads that matter."""
+    from scipy.stats import spearmanr
+
+    links, effect = head_view(run, "link_f1"), whole.effects.value
+    top = min(TOP, len(run.heads) // 4)
+    shared = [run.heads[n] for n in np.argsort(-effect, kind="stable")[:top] if n in links.ranking[:top]]
+    correlation = np.nan_to_num(spearmanr(links.head_values, effect).statistic)
+    return (
+        f"Of the {top} heads with the largest effect, {len(shared) or 'none'} {'are' if len(shared) > 1 else 'is'} "
+        f"among the {top} best by link F1 on {short_name(run.corpus)}{f' ({list_heads(shared)})' if shared else ''}. "
+        f"Over all {len(run.heads)} heads, the two rankings correlate at {correlation:.2f}."
+    )
+
+
+def patch_report(whole: PatchMap, chosen: PatchedSet | None) -> dict[str, Any]:
+    gap, meta = mean_gap(whole.gaps), whole.meta
+    report = {
+        "pairs": len(whole.own),
+        "gap": float(gap.value),
+        "gap_low": number(float(gap.low)),
+        "gap_high": number(float(gap.high)),
+        "prefer_own_answer": own_share(whole),
+        "does_the_task": whole.does_the_task,
+        "finding": " ".join([*findings(whole, chosen), *notes(whole)]),
+        "heads": [head._asdict() | _head_columns(whole, n) for n, head in enumerate(meta.model.every_head)],
+        **meta.model_dump(include={"model", "dtype", "at", "left_out", "identical", "provenance"}),
+        "source": whole.caption,
+    }
+    if chosen is None:
+        return report
+    found = set_effects(whole, chosen)
+    sets = chosen.meta.model_dump(mode="json", include={"heads", "controls"})
+    return report | {"chosen": _columns(found, 0) | {"random": found.value[1:].tolist()} | sets}
