@@ -17,6 +17,7 @@ def main() -> None:
                 st.Page("pages/heads.py", title="Heads", icon=":material/grid_on:", default=True),
                 st.Page("pages/passage.py", title="Passage", icon=":material/redo:"),
                 st.Page("pages/findings.py", title="Findings", icon=":material/science:"),
+                st.Page("pages/evidence.py", title="Evidence", icon=":material/swap_horiz:"),
                 st.Page("pages/text.py", title="Your text", icon=":material/edit_note:"),
                 st.Page("pages/runs.py", title="Runs", icon=":material/play_circle:"),
             ],

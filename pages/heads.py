@@ -6,6 +6,7 @@ from linklens.coreference.measures import is_correlation
 from linklens.coreference.slices import SLICES
 from linklens.dashboard import address, current, head_profile, widgets
 from linklens.figures import head_figures
+from linklens.figures.head_grid import clicked_head
 from linklens.reports.head_view import head_view
 from linklens.reports.table import title_of
 
@@ -15,7 +16,8 @@ summary = st.container(gap="xsmall")
 left, right = st.columns([5, 3], gap="medium")
 
 with left, st.container(horizontal=True):
-    sliced = address.get("slice") in run.slices[1:]
+    slices = head_profile.offered_slices(run)
+    sliced = address.get("slice") in slices[1:]
     measures = ["link_f1"] if sliced else run.measures
     measure = address.choice(
         "Measure",
@@ -30,7 +32,7 @@ with left, st.container(horizontal=True):
     baseline = address.choice(
         "Baseline", "baseline", list(names), default=usual, format_func=names.get, disabled=is_correlation(measure)
     )
-    slice_name = address.choice("Anaphors", "slice", run.slices, format_func=SLICES.get)
+    slice_name = address.choice("Anaphors", "slice", slices, format_func=SLICES.get)
 view = head_view(run, measure, None if baseline == "none" else baseline, slice_name)
 head = current.head(run, view.best)
 address.carry(head=str(head))
@@ -42,7 +44,7 @@ with left:
     widgets.chart(
         head_figures.heatmap(view, [head]),
         "heatmap",
-        on_click=lambda point: address.put(head=f"{round(point['x'])}.{round(point['y'])}"),
+        on_click=lambda point: address.put(head=str(clicked_head(point))),
     )
     dots = f"A dot marks a head that {view.winning}. " if view.winners is not None and view.winners.any() else ""
     widgets.note(f"Click a cell to select its head. {dots}" + " ".join(run.notes[:3]))

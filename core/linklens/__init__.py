@@ -3,6 +3,7 @@
 from linklens.api import (
     CitationStudy,
     HeadStudy,
+    PatchStudy,
     baselines,
     compare,
     evaluate_citations,
@@ -10,6 +11,7 @@ from linklens.api import (
     import_run,
     inspect,
     locate,
+    patch,
     scan_heads,
     score,
 )
@@ -20,6 +22,7 @@ __all__ = [
     "CitationStudy",
     "HeadStudy",
     "LinklensError",
+    "PatchStudy",
     "__version__",
     "baselines",
     "compare",
@@ -28,6 +31,7 @@ __all__ = [
     "import_run",
     "inspect",
     "locate",
+    "patch",
     "scan_heads",
     "score",
 ]

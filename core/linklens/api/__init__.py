@@ -6,11 +6,13 @@ A frame's `attrs["source"]` and a figure's `layout.meta["source"]` say where its
 from linklens.api.citations import CitationStudy, evaluate_citations, locate
 from linklens.api.corpora import baselines, fetch, inspect, score
 from linklens.api.head_study import HeadStudy
+from linklens.api.patching import PatchStudy, patch
 from linklens.api.scanning import compare, import_run, scan_heads
 
 __all__ = [
     "CitationStudy",
     "HeadStudy",
+    "PatchStudy",
     "baselines",
     "compare",
     "evaluate_citations",
@@ -18,6 +20,7 @@ __all__ = [
     "import_run",
     "inspect",
     "locate",
+    "patch",
     "scan_heads",
     "score",
 ]

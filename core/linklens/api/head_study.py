@@ -2,24 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from linklens.coreference.kinds import KINDS_OF_HEAD
 from linklens.coreference.links import Head, HeadLike, parse_head, write_heads
+from linklens.errors import require_choice
 from linklens.figures import head_figures, study_figures
 from linklens.figures.arrows import ArrowView, head_view_data
 from linklens.files import replacing
 from linklens.reports import ablations, combinations, heads
 from linklens.reports.examples import find_examples
+from linklens.reports.groups import group_view
 from linklens.reports.head_view import head_view
-from linklens.reports.links import link_table, warn_if_coarse
+from linklens.reports.kinds import kinds_table
+from linklens.reports.links import candidate_table, link_table, warn_if_coarse
 from linklens.store import archive
 from linklens.store.attachments import Combination
 from linklens.store.runs import Run
 from linklens.studies.ablate import AblateRequest
 from linklens.studies.combine import CombineRequest, check_method
+from linklens.studies.kinds_request import KindsRequest
+from linklens.studies.linking import ensure_links
 from linklens.studies.scan import ScanRequest
 from linklens.studies.systems import Rival, System, ensure_rival, ensure_stored
 from linklens.studies.texts import passages_of
@@ -29,6 +35,11 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 HeadList = str | Iterable[HeadLike]
+
+
+def _written(where: Mapping[str, object] | None) -> tuple[str, ...]:
+    listed = {name: one if isinstance(one, list | tuple) else [one] for name, one in (where or {}).items()}
+    return tuple(f"{name}={','.join(map(str, values))}" for name, values in listed.items())
 
 
 class HeadStudy:
@@ -116,16 +127,75 @@ class HeadStudy:
         return head_figures.heatmap(head_view(self._run, measure, baseline, slice))
 
     def profile(self, head: HeadLike | None = None, *, slice: str = "all") -> dict[str, pd.DataFrame]:
-        """What kind of head this is: its score on each slice, its habits, and its accuracy by link weight.
+        """What kind of head this is: its score on each slice, its habits, its accuracy by weight, and its kinds.
 
         Args:
             head: The head to describe.
             slice: The anaphors that the habits and the accuracy cover.
 
         >>> list(study.profile("17.0"))
-        ['slices', 'habits', 'accuracy_by_weight']
+        ['slices', 'habits', 'accuracy_by_weight', 'kinds']
         """
         return {name: table.to_frame() for name, table in heads.profile(self._run, self._head(head), slice).items()}
+
+    def groups(self, by: str, *, where: Mapping[str, object] | None = None, slice: str = "all") -> pd.DataFrame:
+        """Every head's link F1 in each group of a condition, after chance. With two groups, their gap too.
+
+        Args:
+            by: A condition of the corpus's rows, such as gender.
+            where: Only rows with these values, as in {"type": 1} or {"gender": ["male", "female"]}.
+            slice: As in `ranking`.
+
+        >>> bias = linklens.scan_heads("openai-community/gpt2", "winobias")
+        >>> bias.groups("stereotype", where={"type": 1}).columns.tolist()[:4]
+        ['head', 'stereotype pro', 'stereotype anti', 'gap']
+        """
+        return group_view(self._run, by, _written(where), slice).table().to_frame()
+
+    def gap_heatmap(self, by: str, *, where: Mapping[str, object] | None = None, slice: str = "all") -> go.Figure:
+        """The gap between two groups, by layer and head. Clear gaps and the heads that lead on novels are marked.
+
+        Args:
+            by: As in `groups`.
+            where: As in `groups`.
+            slice: As in `ranking`.
+
+        >>> linklens.scan_heads("openai-community/gpt2", "winobias").gap_heatmap("stereotype").write_html("gap.html")
+        """
+        return head_figures.gap_heatmap(group_view(self._run, by, _written(where), slice))
+
+    def kinds(self) -> pd.DataFrame:
+        """Every head's duplicate-token, induction and previous-token scores. They are computed if not stored.
+
+        >>> study.kinds().columns.tolist()
+        ['layer', 'head', 'duplicate_token', 'induction', 'previous_token']
+        """
+        return kinds_table(*KindsRequest(scan=self._scan).perform(self._run)).to_frame()
+
+    def kind_heatmap(self, kind: str = "duplicate_token") -> go.Figure:
+        """One of those scores, by layer and head.
+
+        Args:
+            kind: duplicate_token, induction or previous_token.
+
+        >>> study.kind_heatmap("induction").write_html("induction.html")
+        """
+        require_choice(kind, KINDS_OF_HEAD, "There is no kind of head")
+        return head_figures.kind_heatmap(*KindsRequest(scan=self._scan).perform(self._run), kind)
+
+    def candidates(self, head: HeadLike | None = None) -> pd.DataFrame:
+        """Each anaphor's link (rank 1) and its runners-up, with their weights and the nearest true antecedent.
+
+        Runners-up that are not stored are computed, which runs the model.
+
+        Args:
+            head: The head whose candidates are listed.
+
+        >>> second_guesses = study.candidates("17.0").query("rank == 2 and correct")
+        """
+        chosen, passages = self._head(head), passages_of(self._run, download=True)
+        ensure_links(self._run, passages, [chosen], self._scan.device)
+        return candidate_table(self._run, passages, chosen).to_frame()
 
     def links(self, head: HeadLike | None = None) -> pd.DataFrame:
         """One row for each anaphor. Links that are not stored are computed, which runs the model.

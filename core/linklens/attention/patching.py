@@ -166,9 +166,9 @@ class Batch:
         other = torch.where(torch.tensor([not pair.changed for pair in self._pairs]), own, other)
         return own.numpy(), other.numpy(), falls.numpy()
 
-    def exact_falls(self, head_sets: Sequence[Sequence[Head]]) -> Floats:
+    def exact_falls(self, head_sets: Sequence[Sequence[Head]], *, skip_layers: bool = True) -> Floats:
         """(pairs, sets). Each set takes one pass, from its lowest layer up."""
-        donor, layers, falls = _Outputs(self._patched), skippable_layers(self._model), []
+        donor, layers, falls = _Outputs(self._patched), skippable_layers(self._model) if skip_layers else [], []
         self._run(self._other, donor)
         with recording(layers) as outputs:
             intact = self._run(self._own)

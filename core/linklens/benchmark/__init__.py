@@ -5,7 +5,7 @@ import platform
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from linklens.benchmark import arrow_view, commands, growth, pages, scanning
+from linklens.benchmark import arrow_view, commands, growth, pages, patching, scanning
 from linklens.benchmark.setup import Comparison, Setup
 from linklens.errors import chosen_names
 from linklens.progress import track
@@ -20,6 +20,7 @@ PARTS: dict[str, Callable[[Setup], Iterator[Comparison]]] = {
     "memory": scanning.memory,
     "scaling": commands.scaling,
     "precision": scanning.precision,
+    "patching": patching.speed,
     "pages": pages.waits,
     "arrows": arrow_view.clicks,
     "locate": commands.locate,

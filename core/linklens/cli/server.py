@@ -10,7 +10,7 @@ from linklens import settings
 from linklens.cli.output import Json, Output, show
 
 app = Typer()
-_PARTS_HELP = "scan, batching, memory, scaling, precision, pages, arrows, locate, growth. Default: all."
+_PARTS_HELP = "scan, batching, memory, scaling, precision, patching, pages, arrows, locate, growth. Default: all."
 
 
 @app.command()

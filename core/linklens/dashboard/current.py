@@ -36,6 +36,7 @@ def _preferred(runs: list[Run]) -> list[Run]:
             run.model.name != settings.DEFAULT_MODEL,
             run.corpus != DEFAULT_CORPUS,
             -len(run.heads),
+            run.has_conditions,
             -len(run.ids) if run.corpus in BUILT_IN else 0,
         ),
     )
@@ -90,7 +91,7 @@ def _draw_choice(runs: list[Run], chosen: Run, variants: list[Run]) -> None:
         model = st.session_state["chosen-model"]
         corpora = [one.corpus for one in runs if one.model.name == model]
         corpus = {} if chosen.corpus in corpora else {"corpus": corpora[0], **dict.fromkeys(IN_A_PASSAGE)}
-        address.put(model=model, run=None, head=None, picked=None, versus=None, ablation=None, **corpus)
+        address.put(model=model, run=None, head=None, picked=None, cell=None, versus=None, ablation=None, **corpus)
 
     models = list(dict.fromkeys(one.model.name for one in runs))
     st.session_state["chosen-model"] = chosen.model.name

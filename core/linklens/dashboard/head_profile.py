@@ -5,15 +5,23 @@ from functools import lru_cache
 
 import streamlit as st
 
+from linklens.coreference.kinds import KINDS_OF_HEAD
 from linklens.coreference.links import Head
 from linklens.coreference.slices import SLICES
-from linklens.dashboard import address, current, widgets
+from linklens.dashboard import address, current, job_widgets, widgets
 from linklens.figures import head_figures
+from linklens.figures.head_grid import clicked_head
 from linklens.reports import heads as reports
 from linklens.reports.comparison import PAPER_NOTE, paper_table
 from linklens.reports.head_view import ANAPHORS, NO_INTERVAL, HeadView, head_view, interval_note
+from linklens.reports.kinds import HOW_MEASURED, kind_profile, kinds_finding, kinds_table
 from linklens.reports.table import Table, title_of
 from linklens.store.runs import Run
+from linklens.studies.costs import run_cost
+from linklens.studies.kinds import stored_kinds
+from linklens.studies.kinds_request import KindsRequest
+from linklens.studies.scan import ScanRequest
+from linklens.studies.slicing import can_add_slices
 
 _DETAILS = {
     "layers": "By layer",
@@ -27,8 +35,15 @@ _DETAILS = {
 @lru_cache(maxsize=4)
 def prepare_slices(run: Run, baseline: str | None) -> None:
     """Resamples every slice in the background, once, so that choosing one only has to draw it."""
-    views = [head_view(run, "link_f1", baseline, name) for name in run.slices]
+    views = [head_view(run, "link_f1", baseline, name) for name in run.filled_slices]
     threading.Thread(target=lambda: [(view.differences, view.winners) for view in views], daemon=True).start()
+
+
+def offered_slices(run: Run) -> list[str]:
+    """Those that hold an anaphor or are asked for, and those that the stored links can add."""
+    addable = run.lacks["slice"] if can_add_slices(run) and current.has_text(run) else []
+    asked = {address.get("slice")} & set(run.slices)
+    return [name for name in SLICES if name in ("all", *run.filled_slices, *addable, *asked)]
 
 
 def selected(view: HeadView, head: Head) -> None:
@@ -73,6 +88,7 @@ def details(view: HeadView, head: Head) -> None:
         _slices(view, head)
     elif shown == "habits":
         _habits(view, head)
+        _kinds(view.run, head)
     elif shown == "paper":
         widgets.finding(PAPER_NOTE)
         widgets.table(paper_table(view.run), "beside-the-paper")
@@ -101,6 +117,26 @@ def _slices(view: HeadView, head: Head) -> None:
     )
 
 
+def _kinds(run: Run, head: Head) -> None:
+    st.subheader("On random tokens", anchor=False)
+    if (kinds := stored_kinds(run)) is None:
+        widgets.note(HOW_MEASURED)
+        request, title = KindsRequest(scan=ScanRequest(run=run.key)), f"Kinds of head of {run.model_title}"
+        job_widgets.button("Measure the kinds of head", request, title=title, cost=run_cost(run, 800), type="secondary")
+        return
+    scores = ", ".join(
+        f"{row['kind'].lower()} {row['this_head']:.2f} (rank {row['rank']})"
+        for row in kind_profile(run, kinds, head).rows
+    )
+    widgets.finding(f"{head.label} scores: {scores}.")
+    for column, kind in zip(st.columns(len(KINDS_OF_HEAD)), KINDS_OF_HEAD, strict=True):
+        with column:
+            figure = head_figures.kind_heatmap(run, kinds, kind, [head])
+            widgets.chart(figure, kind, on_click=lambda point: address.put(head=str(clicked_head(point))))
+    widgets.note(f"{HOW_MEASURED} {kinds_finding(run, kinds)}")
+    widgets.save_button("↓ Every head's kinds (CSV)", lambda: kinds_table(run, kinds).to_csv(), "kinds.csv")
+
+
 def _habits(view: HeadView, head: Head) -> None:
     run = view.run
     widgets.finding(reports.habit_finding(run, head, view.slice))
@@ -108,7 +144,10 @@ def _habits(view: HeadView, head: Head) -> None:
     with left:
         widgets.table(reports.habit_table(run, head, view.slice), "habits")
     with right:
-        widgets.chart(head_figures.calibration(reports.calibration_table(run, head, view.slice)), "accuracy-by-weight")
+        if not (by_weight := reports.calibration_table(run, head, view.slice)).rows:
+            widgets.note("Accuracy by weight is not known for this slice: it needs the exact weights of every link.")
+            return
+        widgets.chart(head_figures.calibration(by_weight), "accuracy-by-weight")
         plain, weighted = (head_view(run, name).value(head) for name in ("spearman", "spearman_weighted"))
         over = (
             "every mention with a candidate, first mentions too" if view.slice == "all" else SLICES[view.slice].lower()

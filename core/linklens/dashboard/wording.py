@@ -8,7 +8,12 @@ from linklens.keys import KEY
 from linklens.store.uploads import uploads_dir
 
 # What a text box is saved as, and what it is called on its page.
-BOXES = {"typed.txt": "Your labelled text", "text.txt": "Your text", "pasted-paper.txt": "The pasted paper"}
+BOXES = {
+    "your-pair.jsonl, line 1": "Your pair",
+    "typed.txt": "Your labelled text",
+    "text.txt": "Your text",
+    "pasted-paper.txt": "The pasted paper",
+}
 _CONTROLS = {
     r"Use --no-filter to keep them": "To keep them, tick “Keep passages that one entity dominates” under Options",
     r"scan again with --force": "scan it on the Runs page with “Compute afresh” ticked",

@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from linklens.coreference.anaphors import is_anaphor, is_right
-from linklens.coreference.links import NO_LINK
+from linklens.coreference.anaphors import is_anaphor, is_right, true_antecedents
+from linklens.coreference.links import NO_LINK, Head
 from linklens.coreference.metrics import closure
 from linklens.corpora import conll_writer
 from linklens.corpora.passage import Passage
 from linklens.errors import log
 from linklens.reports.table import Table
 from linklens.store.runs import Run
+from linklens.studies.linking import load_links
 from linklens.studies.systems import System, is_approximate, is_coarse, label_of, links_of
 
 
@@ -57,6 +58,35 @@ def link_table(run: Run, passages: Sequence[Passage], head: System) -> Table:
         for link in link_records(run, passages, head)
     ]
     return Table(rows, ". ".join(filter(None, [_source(run, passages, head), coarse_note(run, passages, head)])))
+
+
+def candidate_table(run: Run, passages: Sequence[Passage], head: Head) -> Table:
+    """A row for each anaphor and each of its kept candidates. Spans are as in `link_records`."""
+    rows: list[dict[str, Any]] = []
+    for passage in passages:
+        listed, links = run.meta.passages[run.passage_index(passage.id)], load_links(run, passage, [head])
+        antecedents, entities = true_antecedents(passage), passage.entities.tolist()
+        for mention, place in np.argwhere(
+            (links.candidates[0] != NO_LINK) & (antecedents != NO_LINK)[:, None]
+        ).tolist():
+            candidate = int(links.candidates[0, mention, place])
+            rows.append(
+                {"passage": listed.document}
+                | _located("anaphor", passage, mention, listed.start)
+                | {"rank": place + 1}
+                | _located("candidate", passage, candidate, listed.start)
+                | {
+                    "weight": float(links.weights[0, mention, place]),
+                    "correct": entities[candidate] == entities[mention],
+                }
+                | _located("true_antecedent", passage, antecedents[mention], listed.start)
+            )
+    return Table(rows, f"{head.label}; {run.caption}")
+
+
+def _located(name: str, passage: Passage, mention: int, offset: int) -> dict[str, Any]:
+    start, end, _ = passage.mentions[mention]
+    return {name: passage.strings[mention], f"{name}_start": offset + start, f"{name}_end": offset + end}
 
 
 def coarse_note(run: Run, passages: Sequence[Passage], head: System) -> str:

@@ -16,6 +16,7 @@ from linklens.store.patching import PatchedSet, PatchMap
 from linklens.store.runs import Run
 
 TOP = 10
+_STEADY_FROM = 0.6  # of the prompts preferring their own answer; chance is a half
 WHAT_IS_AN_EFFECT = (
     "An effect is the share of the model's change of mind that comes with a head's output, when that is taken from "
     "the other prompt. 1 is all of it, and a negative one pulls the other way."
@@ -54,6 +55,9 @@ def notes(whole: PatchMap) -> list[str]:
         f"Pairs left out, because their prompts differ in the number of tokens: {meta.left_out:,}.": meta.left_out,
         f"Pairs whose two prompts are identical, and so have no gap: {meta.identical:,}.": (
             0 < meta.identical < len(whole.own)
+        ),
+        "The gap is small beside the model's liking for one answer, so shares of it are unsteady and can pass 100%.": (
+            whole.does_the_task and own_share(whole) < _STEADY_FROM
         ),
     }
     return [sentence for sentence, applies in said.items() if applies]

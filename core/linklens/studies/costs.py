@@ -10,6 +10,7 @@ from linklens import settings
 from linklens.citations.catalogue import DEFAULT_ENCODER, RANKERS
 from linklens.corpora.download import DOWNLOAD_BYTES, is_downloaded
 from linklens.corpora.load import PUBLIC
+from linklens.corpora.prompt_pairs import load_pairs
 from linklens.models import ModelRef, has_weights, short_name
 from linklens.progress import duration
 from linklens.store.runs import Run
@@ -29,6 +30,7 @@ _LOADED_A_SECOND = 100e6  # parameters
 _EFFICIENCY = 0.6  # of a pass, against a bare matrix product
 _BYTES_A_SECOND = 100e6 / 8
 CHARACTERS_A_TOKEN = 4
+_WINOBIAS_PAIRS = [120] * 300  # their characters, roughly
 
 
 def in_bytes(size: float) -> str:
@@ -89,6 +91,14 @@ def passes_cost(run: Run, tokens: float) -> str:
     """As `run_cost`, for tokens of the run's own corpus. With none, only the text is needed."""
     model = run_cost(run, tokens) if tokens else "This runs no model."
     return f"{model} {corpus_cost(run.corpus) if run.corpus in PUBLIC else ''}".strip()
+
+
+def patching_cost(run: Run, pairs: str, count: int | None, *, passes: int) -> str:
+    """`count` is how many of the pairs are used, if not all. The lower layers' share of a pass is mostly saved."""
+    loaded = [] if pairs in PUBLIC and not is_downloaded(pairs) else load_pairs(pairs)
+    characters = [len(pair.prompt + pair.answer + pair.other_answer) for pair in loaded] or _WINOBIAS_PAIRS
+    tokens = (count or len(characters)) * np.mean(characters) / CHARACTERS_A_TOKEN * (4 + passes / 2)
+    return f"{run_cost(run, float(tokens))} {corpus_cost(pairs)}".strip()
 
 
 def locate_cost(ranker: str, encoder: ModelRef) -> str:

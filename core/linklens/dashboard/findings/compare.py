@@ -15,9 +15,10 @@ _SIDE_BY_SIDE = 4
 
 
 def show(run: Run) -> None:
-    others = list(with_scores(one for one in list_runs() if one.key != run.key))
+    related = (one for one in list_runs() if one.model == run.model or comparison.same_passages(run, one))
+    others = [one for one in related if one.key != run.key]
     summary = st.container(gap="xsmall")
-    peers = {one.key: one for one in others if comparison.same_passages(run, one)}
+    peers = {one.key: one for one in with_scores(one for one in others if comparison.same_passages(run, one))}
     names = dict(zip(peers, comparison.run_names([*peers.values(), run]), strict=False))
     checkpoints = [key for key, one in peers.items() if one.model.name == run.model.name and one.step is not None]
     usual = sorted(checkpoints, key=lambda key: peers[key].step or 0) or list(peers)[: _SIDE_BY_SIDE - 1]
@@ -43,9 +44,11 @@ def show(run: Run) -> None:
     if elsewhere:
         st.subheader("Do the same heads lead on another corpus?", anchor=False)
         sentence = st.container()
-        keys = sorted(elsewhere, key=lambda key: -len(elsewhere[key].ids))
+        keys = sorted(elsewhere, key=lambda key: (elsewhere[key].has_conditions, -len(elsewhere[key].ids)))
         labels = {key: f"{short_name(one.corpus)} ({len(one.ids)} passages)" for key, one in elsewhere.items()}
         other = elsewhere[address.choice("Other corpus", "elsewhere", keys, format_func=labels.get, width=340)]
+        if not any(with_scores([other])):
+            return
         with sentence:
             widgets.finding(comparison.agreement(run, other, measure)["finding"])
         left, right = st.columns(2, gap="medium")

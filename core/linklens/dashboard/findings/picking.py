@@ -6,6 +6,7 @@ from linklens.coreference.links import Head, parse_heads
 from linklens.coreference.measures import is_correlation
 from linklens.dashboard import address, widgets
 from linklens.figures import head_figures
+from linklens.figures.head_grid import clicked_head
 from linklens.reports.head_view import head_view
 from linklens.reports.table import title_of
 from linklens.store.runs import Run
@@ -30,7 +31,7 @@ def heads(run: Run, shown: str, ranking: str) -> list[Head]:
     )
 
     def toggle(point: dict[str, Any]) -> None:
-        head = f"{round(point['x'])}.{round(point['y'])}"
+        head = str(clicked_head(point))
         address.put(picked=",".join([one for one in picked if one != head] if head in picked else [*picked, head]))
 
     chosen = parse_heads(picked)

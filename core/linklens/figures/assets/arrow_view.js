@@ -94,7 +94,7 @@ class ArrowView {
     this.footer = makeFooter(this, async (format, stretch) => {
       if (!(await saveFigure(this, format, stretch))) this.footer.count.textContent = "Select some of the text first.";
     });
-    this.top.replaceChildren(...(this.data.systems.length ? [this.toolbar.bar] : []));
+    this.top.replaceChildren(...(this.data.systems.length && !this.data.brief ? [this.toolbar.bar] : []));
     this.bottom.replaceChildren(...(this.data.systems.length ? [this.footer.bar] : []));
   }
 

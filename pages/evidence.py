@@ -1,0 +1,16 @@
+"""Whether the model uses its heads: patching, and minimal pairs."""
+
+import streamlit as st
+
+from linklens.dashboard import address, current, widgets
+from linklens.dashboard.evidence import minimal_pairs, patching
+
+VIEWS = {"patching": "Which heads change the answer?", "pairs": "What does a head respond to?"}
+
+st.title("Does the model use these heads?", anchor=False)
+widgets.note(
+    "A head can look at the right person without the model acting on it. So here one word is changed, such as "
+    "“she” to “he”, to see what changes with it."
+)
+run = current.run()
+(patching if address.tabs("View", "view", VIEWS) == "patching" else minimal_pairs).show(run)
