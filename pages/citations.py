@@ -6,11 +6,11 @@ import streamlit as st
 
 from linklens.citations import printed
 from linklens.citations.catalogue import CHANCE, RANKERS
+from linklens.citations.task import POOLED
 from linklens.citations.xts import WIDTHS
 from linklens.dashboard import address, citation_views, job_widgets, own_scores, widgets
 from linklens.figures import citation_figures
 from linklens.reports import citations as reports
-from linklens.store.rankings import POOLED
 from linklens.studies.citations import CitationsRequest, browse, with_pooled
 
 USUAL = ("fusion", "bm25", "tfidf", "rsvm", "nn0", "nn1", "nn2", CHANCE)

@@ -8,7 +8,7 @@ import linklens
 from linklens import LinklensError
 from linklens.citations.encoder import Encoder
 from linklens.citations.features import pair_features
-from linklens.corpora.papers import read_paper
+from linklens.corpora.paper_files import read_paper
 from linklens.corpora.scisumm import load_topics
 from linklens.studies.locate import WEIGHTS_FILE, _ready_ranker
 

@@ -1,19 +1,20 @@
-"""Spreading a scan over a Dask cluster. Passages go out and links come back; only the client writes results."""
+"""Spreading a model's work over a Dask cluster. Texts go out and arrays come back; only the client writes results."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from linklens.attention.hardware import choose_device, has_bfloat16
 from linklens.attention.model import Model
-from linklens.coreference.links import PassageLinks
-from linklens.corpora.passage import Passage
 from linklens.errors import LinklensError, first_line, log
 from linklens.models import ModelRef, model_files, resolve
 from linklens.version import __version__
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _CHUNK_BYTES = 64_000_000
 _QUEUED_PER_THREAD = 2
@@ -56,45 +57,46 @@ def workers_have_bfloat16(address: str, device: str | None) -> bool:
         return client.submit(_has_bfloat16, device, pure=False).result()
 
 
-def scan_on_cluster(
-    address: str, ref: ModelRef, dtype: str, device: str | None, passages: Sequence[Passage]
-) -> Iterator[tuple[Passage, PassageLinks, str]]:
-    """In the order they finish. Dask hands a dead worker's passages to the others."""
+def on_cluster(
+    address: str, model: Model, device: str | None, work: Callable[[Model, Item], Result], items: Sequence[Item]
+) -> Iterator[tuple[Item, Result, str]]:
+    """In the order they finish, each with the device used. Dask hands a dead worker's items to the others."""
+    ref, dtype = model.ref, model.dtype
     with _connect(address) as client:
         from distributed import as_completed
 
-        waiting, running, supplied = iter(passages), {}, set()
+        waiting, running, supplied = iter(items), {}, set()
         finished = as_completed(loop=client.loop)
 
-        def submit(passage: Passage) -> None:
-            future = client.submit(_scan, __version__, ref, dtype, device, passage, pure=False)
-            running[future.key] = passage
+        def submit(item: Item) -> None:
+            future = client.submit(_work, __version__, ref, dtype, device, work, item, pure=False)
+            running[future.key] = item
             finished.add(future)
 
         def top_up() -> None:
-            # Few tasks are out at once, so finished links never pile up in the workers' memory.
+            # Few tasks are out at once, so results never pile up in the workers' memory.
             room = _QUEUED_PER_THREAD * max(1, sum(client.nthreads().values())) - len(running)
-            for passage in islice(waiting, max(0, room)):
-                submit(passage)
+            for item in islice(waiting, max(0, room)):
+                submit(item)
 
         top_up()
         for future in finished:
-            passage = running.pop(future.key)
-            links, where = future.result()
-            if links is None:
+            item = running.pop(future.key)
+            result, where = future.result()
+            if result is None:
                 if where not in supplied:
                     _send_model(client, where, ref)
                     supplied.add(where)
-                submit(passage)
+                submit(item)
             else:
-                yield passage, links, where
+                yield item, result, where
             top_up()
 
 
-def _scan(
-    version: str, ref: ModelRef, dtype: str, device: str | None, passage: Passage
-) -> tuple[PassageLinks | None, str]:
-    """The links and the device used; or None and this worker's address, if it has to be sent the model."""
+def _work(
+    version: str, ref: ModelRef, dtype: str, device: str | None, work: Callable[[Model, Item], Result], item: Item
+) -> tuple[Result | None, str]:
+    """The result and the device used; or None and this worker's address, if it has to be sent the model."""
     from distributed import get_worker
 
     if version != __version__:
@@ -107,7 +109,7 @@ def _scan(
                 return None, get_worker().address
             _loaded.clear()
             _loaded[key] = Model(here, dtype=dtype, device=choose_device(device))
-        return _loaded[key].scan(passage), _loaded[key].device
+        return work(_loaded[key], item), _loaded[key].device
 
 
 def _received_folder(ref: ModelRef, worker: Any) -> Path:

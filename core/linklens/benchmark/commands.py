@@ -33,7 +33,7 @@ def locate(_setup: Setup) -> Iterator[Comparison]:
     topic = next(one for one in topics if len(one.paper.sentences) >= _SENTENCES and len(one.citances) >= _CITANCES)
     with tempfile.TemporaryDirectory() as folder:
         paper, citances = Path(folder, "paper.xml"), Path(folder, "citances.txt")
-        sentences = (f'<S sid="{sid}">{text}</S>' for sid, text, _ in topic.paper.sentences[:_SENTENCES])
+        sentences = (f'<S sid="{sid}">{text}</S>' for sid, text, *_ in topic.paper.sentences[:_SENTENCES])
         paper.write_text(f"<PAPER>{''.join(sentences)}</PAPER>", encoding="utf-8")
         citances.write_text("\n".join(topic.queries[:_CITANCES]), encoding="utf-8")
         command = ["-m", "linklens", "locate", str(paper), f"--citances={citances}"]

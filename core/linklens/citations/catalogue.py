@@ -15,10 +15,12 @@ class Entry(NamedTuple):
     model: str | None = None  # the hub id of the model that it needs
     method: int = 1  # raise it when the ranker would score differently, so that stored results are not reused
     fallback: str | None = None  # the ranker that `locate` turns to if the model cannot be loaded
+    reads_attention: bool = False  # of a language model, DEFAULT_READER unless another is asked for
 
 
 CHANCE = "random"
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+DEFAULT_READER = "HuggingFaceTB/SmolLM2-360M-Instruct"
 RANKERS = {
     "fusion": Entry(
         "fusion.Fusion",
@@ -36,6 +38,10 @@ RANKERS = {
     "nn1": Entry("networks.Nn1", "The paper's: two layers"),
     "nn2": Entry("networks.Nn2", "The paper's: six layers"),
     "position": Entry("ranker.Position", "The cited paper's own order"),
+    "attention": Entry("head_rankers.Attention", "A language model's best attention heads", reads_attention=True),
+    "fusion-attention": Entry(
+        "head_rankers.FusionAttention", "fusion, with those heads among its cues", DEFAULT_ENCODER, reads_attention=True
+    ),
     CHANCE: Entry("ranker.Ranker", "A random order, by its exact expectation"),
 }
 

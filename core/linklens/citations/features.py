@@ -5,11 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from linklens.arrays import Arrays, Floats
 from linklens.citations.lexical import bm25, tfidf_cosine
-from linklens.citations.wording import marker_count, own_clauses, without_markers
+from linklens.citations.wording import marker_count, own_clauses, stems, without_markers
 from linklens.citations.xts import order_of
 from linklens.corpora.papers import Paper
 
@@ -43,20 +42,15 @@ _CUES = {
 }
 
 
-def _stems(text: str) -> list[str]:
-    """Five letters of each word: a stemmer that needs no language and forgives the corpus's OCR."""
-    return [word[:5] for word in re.findall(r"\w\w+", text.lower()) if word not in ENGLISH_STOP_WORDS]
-
-
 def _stem_pairs(text: str) -> list[str]:
-    return [" ".join(pair) for pair in pairwise(_stems(text))]
+    return [" ".join(pair) for pair in pairwise(stems(text))]
 
 
 def _numbers(text: str) -> list[str]:
     return re.findall(r"\d+[.,]\d+|\d{2,}", text)
 
 
-def _standard(scores: Floats) -> Floats:
+def standard(scores: Floats) -> Floats:
     """Along each citance's row, since only the differences between sentences rank them."""
     return (scores - scores.mean(axis=-1, keepdims=True)) / (scores.std(axis=-1, keepdims=True) + 1e-6)
 
@@ -74,9 +68,9 @@ class _PaperFeatures:
         self._letters = tfidf_cosine(sentences, analyzer="char_wb", ngram_range=(3, 5), sublinear_tf=True)
         self._bm25, self._tfidf = bm25(sentences), tfidf_cosine(sentences)
         self._stems, self._pairs, self._numbers = (
-            bm25(sentences, analyzer=one) for one in (_stems, _stem_pairs, _numbers)
+            bm25(sentences, analyzer=one) for one in (stems, _stem_pairs, _numbers)
         )
-        like_title, like_abstract = np.minimum(_standard(self._letters([sentences[0], " ".join(sentences[:6])])), 4)
+        like_title, like_abstract = np.minimum(standard(self._letters([sentences[0], " ".join(sentences[:6])])), 4)
         self._own = {"style.like_title": like_title, "style.like_abstract": like_abstract, **_sentence_features(paper)}
 
     def of(self, citances: list[str], clauses: list[str], meaning: Arrays) -> tuple[dict[str, Floats], Floats]:
@@ -93,7 +87,7 @@ class _PaperFeatures:
         if meaning:
             matches |= {"meaning.cosine": meaning["cosine"], "meaning.tokens": meaning["tokens"]}
             matches |= {"clause.cosine": meaning["clause_cosine"], "clause.tokens": meaning["clause_tokens"]}
-        features = {name: _standard(scores) for name, scores in matches.items()}
+        features = {name: standard(scores) for name, scores in matches.items()}
         match = np.mean([scores for name, scores in features.items() if not name.startswith("clause.")], axis=0)
         features |= {
             "words.pairs": np.log1p(self._pairs(queries)),
@@ -105,7 +99,7 @@ class _PaperFeatures:
             **self._own,
         }
         if meaning:
-            features["meaning.central"] = _standard(meaning["central"])
+            features["meaning.central"] = standard(meaning["central"])
         listed = np.log1p([marker_count(text) for text in citances])[:, None] - 1
         closeness = matches["words.letters"].max(axis=1, keepdims=True) - 0.3
         for name in ("place.title", "place.log_position", "style.claims", "style.like_title"):

@@ -1,7 +1,7 @@
 """Our rankers: the encoder's cosine alone, and a softmax over a paper's sentences that mixes every cue."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy.optimize import minimize
@@ -10,7 +10,7 @@ from scipy.special import softmax
 from linklens.arrays import Floats
 from linklens.citations.encoder import EncoderRanker
 from linklens.citations.features import feature_blocks, pair_features, stacked
-from linklens.citations.ranker import target_mask
+from linklens.citations.ranker import TrainsOn, target_mask
 from linklens.corpora.papers import Paper
 from linklens.corpora.scisumm import Topic
 
@@ -25,7 +25,7 @@ class Embedding(EncoderRanker):
 class LinearRanker(EncoderRanker):
     """A weighted sum of the pair features. Subclasses differ in how they fit the weights."""
 
-    trains_on = "all"
+    trains_on: ClassVar[TrainsOn] = "all"
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
@@ -51,9 +51,12 @@ class LinearRanker(EncoderRanker):
     def solve(self, tables: list[Floats], targets: list[Floats], seed: int) -> Floats:
         raise NotImplementedError
 
+    def blocks(self, paper: Paper, citances: list[str]) -> Iterator[tuple[slice, dict[str, Floats]]]:
+        return feature_blocks(paper, citances, self.meaning(paper, citances))
+
     def score(self, paper: Paper, citances: list[str]) -> Floats:
         scores = np.zeros((len(citances), len(paper.sentences)))
-        for rows, features in feature_blocks(paper, citances, self.meaning(paper, citances)):
+        for rows, features in self.blocks(paper, citances):
             for name in (name for name in features if name in self.weights):
                 scores[rows] += np.float64(self.weights[name]) * features[name]
         return scores

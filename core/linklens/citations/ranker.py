@@ -15,11 +15,14 @@ from linklens.models import ModelRef
 Remember = Callable[[str, Callable[[], Arrays]], Arrays]
 
 
+# The topics that `fit` is given: the others of the scored topic's set, of any scored set, or all. Never the scored one.
+TrainsOn = Literal["nothing", "set", "scored", "all"]
+
+
 class Ranker:
     """Subclass this, define `score` and perhaps `fit`, and add a line to the catalogue."""
 
-    # The topics that `fit` is given: the others of the scored topic's set, or all others. Never the scored one.
-    trains_on: ClassVar[Literal["nothing", "set", "all"]] = "nothing"
+    trains_on: ClassVar[TrainsOn] = "nothing"
     seeds: ClassVar[int] = 1
 
     def __init__(self, model: ModelRef | None = None, remember: Remember = lambda _key, compute: compute()) -> None:

@@ -8,6 +8,9 @@ import numpy as np
 from linklens.arrays import Floats, Ints
 from linklens.bootstrap import interval, resample_weights
 
+# With fewer, resampling gives an interval that is far too narrow, so its ends are NaN.
+MIN_TOPICS_TO_TEST = 5
+
 
 @dataclass(frozen=True)
 class Paired:
@@ -27,6 +30,8 @@ def _topic_sums(values: Floats, sizes: Ints) -> Floats:
 
 def topic_interval(reciprocal_ranks: Floats, sizes: Ints) -> tuple[Floats, Floats]:
     """Of the mean of (citances, widths) values. `sizes` says how many citances each topic has, in order."""
+    if len(sizes) < MIN_TOPICS_TO_TEST:
+        return reciprocal_ranks[0] * np.nan, reciprocal_ranks[0] * np.nan
     weights = resample_weights(len(sizes))
     return interval(weights @ _topic_sums(reciprocal_ranks, sizes) / (weights @ sizes)[:, None])
 

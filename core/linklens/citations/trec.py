@@ -16,7 +16,7 @@ from linklens.errors import LinklensError
 def read_run(path: Path, topics: Sequence[Topic]) -> tuple[str, dict[str, Floats]]:
     """The run's tag, and each topic's (citances, sentences) scores, -inf where it gives none."""
     scores = {topic.id: np.full((len(topic.citances), len(topic.paper.sentences)), -np.inf) for topic in topics}
-    rows = {citance.id: (topic.id, row) for topic in topics for row, citance in enumerate(topic.citances)}
+    rows = {citance.id.upper(): (topic.id, row) for topic in topics for row, citance in enumerate(topic.citances)}
     columns = {(t.id, str(sentence.sid)): n for t in topics for n, sentence in enumerate(t.paper.sentences)}
     tag = None
     for number, line in enumerate(read_text(path).split("\n"), start=1):

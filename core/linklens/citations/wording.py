@@ -1,6 +1,7 @@
 """Cleaning a citance: it was written about several papers, and its markers say nothing about this one."""
 
 import re
+from functools import cache, lru_cache
 
 _NAME = r"(?:(?:van|von|de|der) )?[A-Z][\w'’-]+"
 _AUTHORS = rf"{_NAME}(?:\s+et\.?\s*al\s*\.?|,?\s+(?:and|&)\s+{_NAME})?"
@@ -15,10 +16,23 @@ _MARKER = re.compile(
 _CLAUSE_WORDS = 12
 
 
+def stems(text: str) -> list[str]:
+    """Five letters of each word: a stemmer that needs no language and forgives the corpus's OCR."""
+    return [word[:5] for word in re.findall(r"\w\w+", text.lower()) if word not in _stop_words()]
+
+
+@cache
+def _stop_words() -> frozenset[str]:
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    return ENGLISH_STOP_WORDS
+
+
 def marker_count(text: str) -> int:
     return max(len(_MARKER.findall(text)), len(re.findall(_YEAR, text)))
 
 
+@lru_cache(maxsize=32768)
 def without_markers(text: str) -> str:
     """The text itself, if nothing else is left."""
     stripped = " ".join(_MARKER.sub(" ", text.replace("\xad ", "")).split())

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from linklens.arrays import Floats, Ints
+from linklens.arrays import Bools, Floats, Ints
 
 WIDTHS = tuple(range(6))
 CUTOFFS = (1, 3, 10)
@@ -25,6 +25,14 @@ def first_hits(order: Ints, targets: Sequence[int], sentences: int) -> Floats:
     distance = distance_to_target(sentences, targets)[order]
     ranks = np.arange(1, len(order) + 1, dtype=np.float64)
     return np.array([ranks[distance <= width].min(initial=np.inf) for width in WIDTHS])
+
+
+def reciprocal_ranks(scores: Floats, right: Bools) -> Floats:
+    """Of the first right sentence, for many rankers at once. `right` is (citances, sentences), as `scores` ends."""
+    best = np.where(right, scores, -np.inf)
+    top, first = best.max(axis=-1, keepdims=True), best.argmax(axis=-1, keepdims=True)
+    ahead = (scores > top) | ((scores == top) & (np.arange(scores.shape[-1]) < first))
+    return 1 / (1 + ahead.sum(axis=-1))
 
 
 def measures_of(ranks: Floats) -> Floats:

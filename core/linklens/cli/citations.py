@@ -1,22 +1,34 @@
 """Commands on citation links."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option, Typer
 
 from linklens import settings
-from linklens.citations.task import write_task
+from linklens.citations.match import MATCH_FILE, NOTHING_MATCHES, WHAT_A_MATCH_IS
+from linklens.citations.task import POOLED, write_task
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, Ship, show
 from linklens.corpora.papers import read_citances
-from linklens.reports.citations import curve_table, located_table, mrr_report
+from linklens.errors import require_choice
+from linklens.files import write_atomically
+from linklens.reports import checks
+from linklens.reports import citation_heads as head_reports
+from linklens.reports.citations import curve_table, gain_from_attention, located_table, match_note, mrr_report
 from linklens.reports.table import Table
+from linklens.store.citation_heads import save_citation_heads
 from linklens.store.rankings import save_ranking
-from linklens.studies.citations import CitationsRequest, read_topics, with_pooled
-from linklens.studies.locate import WEIGHTS_FILE, LocateRequest
-from linklens.studies.train_fusion import train_shipped
+from linklens.studies.check import CheckRequest
+from linklens.studies.citation_data import read_topics
+from linklens.studies.citation_heads import CitationHeadsRequest
+from linklens.studies.citations import CitationsRequest, with_pooled
+from linklens.studies.leaders import run_on_novels
+from linklens.studies.locate import LocateRequest
+from linklens.studies.ready_rankers import ATTENTION_FILE, WEIGHTS_FILE
+from linklens.studies.train_fusion import train_attention, train_shipped
+from linklens.studies.train_match import train_match
 
 app = Typer()
 
@@ -29,13 +41,33 @@ def citations(
     as_json: Json = False,
     output: Output = None,
 ) -> None:
-    """Score rankers on CL-SciSumm: MRR against the width of the extended target span."""
+    """Score rankers on CL-SciSumm or a set of your own: MRR against the width of the extended target span."""
     results = request.perform().results
     if ship:
         for ranking in (ranking for found in results.values() for ranking in found.values()):
             save_ranking(ranking, settings.shipped_dir())
-    table = curve_table(with_pooled(results) if len(results) > 1 else results)
-    show(mrr_report(results), table, table.source, as_json=as_json, output=output)
+    pooled = with_pooled(results)
+    table = curve_table(pooled if len(results) > 1 else results)
+    gains = gain_from_attention(pooled[POOLED], 0)
+    show(mrr_report(results), table, *gains, table.source, as_json=as_json, output=output)
+
+
+@app.command()
+@takes_request
+def citation_heads(
+    request: CitationHeadsRequest, ship: Ship = False, as_json: Json = False, output: Output = None
+) -> None:
+    """Score every head of a decoder as a ranker of the sentences that a citance means."""
+    result = request.perform()
+    if ship:
+        save_citation_heads(result, settings.shipped_dir())
+    table, novels = head_reports.table(result), run_on_novels(result.meta.model.ref)
+    findings = [
+        head_reports.finding(result, 0),
+        *([head_reports.agreement_finding(result, novels, 0)] if novels else []),
+    ]
+    blocks = *findings, table.only(first=10), table.source
+    show(head_reports.report(result), *blocks, as_json=as_json, output=output, saved=table)
 
 
 @app.command()
@@ -50,9 +82,38 @@ def locate(
     located = replace(request, citances=tuple(read_citances(citances))).perform()
     picks = [[vars(pick) for pick in picks] for picks in located.picks]
     blocks: list[str | Table] = []
-    for citance, rows in zip(located.citances, picks, strict=True):
-        blocks += [citance, Table(rows).only("sid", "score", "text")]
-    show(picks, *blocks, as_json=as_json, output=output, saved=located_table(located))
+    columns = ["sid", *(["page"] if located.sentences[0].page else []), "score", "text"]
+    for citance, found, rows in zip(located.citances, located.picks, picks, strict=True):
+        blocks += [f"{citance}\n{match_note(found)}", Table(rows).only(*columns)]
+    show(picks, *blocks, WHAT_A_MATCH_IS, as_json=as_json, output=output, saved=located_table(located))
+
+
+@app.command()
+@takes_request
+def check(
+    request: CheckRequest,
+    as_json: Json = False,
+    output: Annotated[
+        list[Path] | None, Option(help="Also save it as .csv, or as .html for co-authors. Repeatable.")
+    ] = None,
+) -> None:
+    """Find where a manuscript cites each of these papers, and what in the paper it may mean. Weakest match first."""
+    for path in output or ():
+        require_choice(path.suffix.lower(), (".csv", ".html", ".tex"), f"{path} cannot be saved as")
+    checked = request.perform()
+    table = checks.table(checked)
+    for path in output or ():
+        if path.suffix.lower() == ".html":
+            write_atomically(path, checks.as_page(checked).encode())
+        else:
+            table.save(path)
+    blocks: list[str | Table] = [checks.finding(checked)]
+    for one in checked.citations:
+        about = f"{one.paper}, cited{f' on page {one.page}' if one.page else ''} with match {one.match or 0:.2f}:"
+        passages = Table([vars(passage) for passage in one.passages]).only("page", "score", "text")
+        verdict = NOTHING_MATCHES if checks.is_weak(one) else passages
+        blocks += [f"{about}\n{one.citance}", verdict] if one.citance else [f"{one.paper}: {one.note}"]
+    show([asdict(one) for one in checked.citations], *blocks, WHAT_A_MATCH_IS, as_json=as_json)
 
 
 @app.command()
@@ -67,3 +128,16 @@ def train_fusion(output: Path = WEIGHTS_FILE, as_json: Json = False) -> None:
     held_out = train_shipped(output)
     rows = [{"fusion": name, "±0": mrr[0], "±5": mrr[-1]} for name, mrr in held_out.items()]
     show(held_out, Table(rows), as_json=as_json)
+
+
+@app.command("train-attention")
+def train_attention_(output: Path = ATTENTION_FILE) -> None:
+    """For maintainers: choose the heads, and train the weights, that `locate` uses with a language model."""
+    train_attention(output)
+
+
+@app.command("train-match")
+def train_match_(output: Path = MATCH_FILE, as_json: Json = False) -> None:
+    """For maintainers: train the weights of the match, and measure them on topics that were left out."""
+    held_out = train_match(output)
+    show(held_out, Table([{"match from": name} | measures for name, measures in held_out.items()]), as_json=as_json)

@@ -3,11 +3,12 @@
 import csv
 import io
 from collections.abc import Collection, Iterator
+from typing import Any
 
 from linklens.errors import LinklensError
 
 
-def _reader(text: str) -> "csv._reader":
+def _reader(text: str) -> Any:
     """A spreadsheet quotes some cells when it saves; the published files never start a cell with a quotation mark."""
     header = text.lstrip().partition("\n")[0]
     return csv.reader(io.StringIO(text), delimiter=max("\t,;", key=header.count), strict=True)
@@ -23,12 +24,12 @@ def has_columns(text: str, columns: Collection[str]) -> bool:
 
 def rows(text: str, name: str) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row by its header's names in lower case, with its line."""
-    reader, header = _reader(text), None
+    reader, header = _reader(text), list[str]()
     try:
         for cells in reader:
             if not "".join(cells).strip():
                 continue
-            if header is None:
+            if not header:
                 header = [cell.strip().lower() for cell in cells]
             elif len(cells) < len(header) or "".join(cells[len(header) :]).strip():
                 raise LinklensError(

@@ -1,6 +1,6 @@
 """GAP: a paragraph of Wikipedia with one pronoun and two names, A and B."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import replace
 
 from linklens.corpora import delimited
@@ -36,7 +36,9 @@ def read(source: Source) -> Iterator[Document]:
         where = f"{source.name}, line {line}"
         pronoun, names = _span(row, "pronoun", where), {column: _span(row, column, where) for column in "ab"}
         answers = [names[column] for column in names if _is_answer(row, column, where)]
-        others = {column: [span] for column, span in names.items() if span not in answers}
+        others: dict[Hashable, list[tuple[int, int]]] = {
+            column: [span] for column, span in names.items() if span not in answers
+        }
         conditions = {
             "gender": pronoun_class(row["pronoun"]) or "other",
             "candidates": str(sum(span < pronoun for span in names.values())),

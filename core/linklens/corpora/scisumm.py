@@ -7,7 +7,8 @@ from pathlib import Path
 
 from linklens.corpora.decoding import read_text
 from linklens.corpora.download import require
-from linklens.corpora.papers import Paper, plain, xml_sentences
+from linklens.corpora.papers import Paper
+from linklens.corpora.scisumm_xml import plain, xml_sentences
 from linklens.errors import LinklensError, log
 from linklens.keys import digest
 

@@ -14,7 +14,8 @@ from linklens.figures import citation_figures
 from linklens.reports import citations as reports
 from linklens.reports.passages import opening_words
 from linklens.store.rankings import Ranking
-from linklens.studies.citations import Results, data_key
+from linklens.store.tasks import data_key
+from linklens.studies.citations import Results
 
 VIEWS = {
     "table": "Table",

@@ -13,7 +13,8 @@ from linklens.reports.citations import located_table
 from linklens.reports.passages import opening_words
 from linklens.store.uploads import find_upload
 from linklens.studies.costs import locate_cost
-from linklens.studies.locate import Located, LocateRequest, shipped_encoder
+from linklens.studies.locate import Located, LocateRequest
+from linklens.studies.ready_rankers import shipped_encoder
 
 DESK = Desk("paper", ("file", "pasted", "citing", "ranker", "found"))
 _OFFERED = ("fusion", "fusion-lexical", "embedding", "bm25")

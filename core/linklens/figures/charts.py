@@ -12,7 +12,21 @@ from linklens.coreference.links import Head
 from linklens.reports.table import number
 
 BLUE, RED, GREY = "#2f7de1", "#d6453d", "#8a929c"
-SERIES = (BLUE, "#e8862e", "#1aa179", "#a463d6", RED, "#c9a400", "#20a9c9", "#d35fa4", "#8c6d4f", "#6f9a2a", "#5d68c9")
+SERIES = (
+    BLUE,
+    "#e8862e",
+    "#1aa179",
+    "#a463d6",
+    RED,
+    "#c9a400",
+    "#20a9c9",
+    "#d35fa4",
+    "#8c6d4f",
+    "#6f9a2a",
+    "#5d68c9",
+    "#00b0a0",
+    "#8a1fa8",
+)
 LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
 
 

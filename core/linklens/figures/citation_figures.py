@@ -1,17 +1,27 @@
-"""MRR against XTS width, and two rankers topic by topic."""
+"""MRR against XTS width, two rankers topic by topic, and every head as a ranker."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 
 from linklens.citations import printed
 from linklens.citations.catalogue import CHANCE, RANKERS
+from linklens.citations.statistics import MIN_TOPICS_TO_TEST
 from linklens.citations.xts import WIDTHS
-from linklens.figures.charts import GREY, SERIES, axis, error_bars, figure, line, plain, translucent
+from linklens.coreference.links import Head
+from linklens.figures.charts import GREY, SERIES, axis, error_bars, figure, head_scatter, line, plain, translucent
+from linklens.figures.head_grid import RING, head_grid
+from linklens.models import short_name
+from linklens.reports import citation_heads
 from linklens.reports.citations import caption, set_title
+from linklens.reports.head_view import head_view
+from linklens.store.citation_heads import CitationHeads
 from linklens.store.rankings import Ranking
+from linklens.store.runs import Run
+from linklens.studies.leaders import leaders_on_novels
 
 _LEGEND_BESIDE = {"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "tracegroupgap": 0}
 # Far from every built-in ranker's.
@@ -30,7 +40,8 @@ def _curve(
     widths, mean, seeds = list(WIDTHS), result.mean().tolist(), result.by_seed()
     low, high = (bound.tolist() for bound in result.interval())
     style = {"dash": "dash" if name == CHANCE else "solid" if name in RANKERS else "dashdot"}
-    hover = "%{fullData.name} at ±%{x}: %{y:.3f} (%{customdata[0]:.3f} to %{customdata[1]:.3f})<extra></extra>"
+    interval = "" if np.isnan(low[0]) else " (%{customdata[0]:.3f} to %{customdata[1]:.3f})"
+    hover = f"%{{fullData.name}} at ±%{{x}}: %{{y:.3f}}{interval}<extra></extra>"
     label = f"{name} (chance)" if name == CHANCE else name
     traces = [
         line(
@@ -46,7 +57,7 @@ def _curve(
     ]
     if len(seeds) > 1:
         traces[0]["error_y"] = error_bars(mean, seeds.min(axis=0).tolist(), seeds.max(axis=0).tolist())
-    if paper and name in printed.MRR.get(set_name, {}):
+    if paper and not result.meta.task and name in printed.MRR.get(set_name, {}):
         marker = {"symbol": "x-thin-open", "size": 7}
         traces.append(
             line(
@@ -58,7 +69,7 @@ def _curve(
                 marker=marker,
             )
         )
-    if intervals and name != CHANCE:
+    if intervals and name != CHANCE and not np.isnan(low[0]):
         band = {
             "mode": "none",
             "fill": "toself",
@@ -107,7 +118,7 @@ def curves(
             "yanchor": "bottom",
             "showarrow": False,
         }
-        titles.append({"text": f"<b>{set_name}</b> ({len(next(iter(found.values())).picks)})", **place})
+        titles.append({"text": f"<b>{plain(set_name)}</b> ({len(next(iter(found.values())).picks)})", **place})
     rows = -(-len(results) // columns)
     return figure(
         traces,
@@ -132,7 +143,8 @@ def curves_key(shown: Sequence[Ranking], intervals: bool, paper: bool) -> str:
     """What the marks other than the curves are."""
     seeds = max((len(one.measures) for one in shown), default=1)
     said = {
-        "Bands are 95% intervals over topics.": intervals,
+        "Bands are 95% intervals over topics.": intervals
+        and any(len(one.sizes) >= MIN_TOPICS_TO_TEST for one in shown),
         f"Whiskers span {seeds} seeds.": seeds > 1,
         "Dotted lines with crosses are as printed in the citation paper, not measured here.": paper,
     }
@@ -155,13 +167,38 @@ def by_topic(
             {
                 "type": "bar",
                 "name": plain(f"{name} wins"),
-                "x": list(won),
+                "x": list(map(plain, won)),
                 "y": list(won.values()),
                 "marker": {"color": colours[name]},
             }
         )
-    xaxis = axis("Topic (cited paper)", type="category", categoryarray=list(leads), categoryorder="array")
+    xaxis = axis("Topic (cited paper)", type="category", categoryarray=list(map(plain, leads)), categoryorder="array")
     source = (
         f"MRR of {first} minus {second}. {set_title(found)}, XTS ±{width}. {caption([found[first], found[second]])}"
     )
     return figure(traces, source, height=360, xaxis=xaxis, yaxis=axis("Difference in MRR"), barmode="relative")
+
+
+def mrr_heatmap(result: CitationHeads, width: int, selected: Sequence[Head] = ()) -> go.Figure:
+    model = result.meta.model
+    marks = {"leads on novels": (leaders_on_novels(model.ref), RING)}
+    values, source = result.mrr[:, width].reshape(model.shape), citation_heads.caption(result)
+    return head_grid(values, f"MRR at ±{width}", source, marks=marks, selected=selected, height=420)
+
+
+def mrr_against_links(result: CitationHeads, run: Run, width: int) -> go.Figure:
+    citation_heads.require_same_model(result, run)
+    leaders = leaders_on_novels(run.model)
+    series = {
+        "a head": (np.ones(len(run.heads), dtype=bool), {"size": 6, "color": SERIES[0], "opacity": 0.6}),
+        "leads on novels": (np.array([head in leaders for head in run.heads]), RING),
+    }
+    return figure(
+        head_scatter(run.heads, head_view(run, "link_f1").head_values, result.mrr[:, width], series),
+        f"Each point is a head. {citation_heads.caption(result)} | Link F1: {run.caption}",
+        height=420,
+        xaxis=axis(f"Coreference: link F1 on {short_name(run.corpus)}", zeroline=False),
+        yaxis=axis(f"Citations: MRR at ±{width}", rangemode="tozero"),
+        hovermode="closest",
+        dragmode=False,
+    )

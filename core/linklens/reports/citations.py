@@ -4,22 +4,31 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from linklens.citations.catalogue import CHANCE
+from linklens.citations.match import NO_MATCH_BELOW, NOTHING_MATCHES
+from linklens.citations.statistics import MIN_TOPICS_TO_TEST, Paired
+from linklens.citations.task import POOLED
 from linklens.citations.xts import RANK_MEASURES, WIDTHS
-from linklens.reports.table import Table
-from linklens.store.rankings import POOLED, Ranking
+from linklens.reports.table import Table, number
+from linklens.store.rankings import Ranking
 from linklens.studies.citations import Results
-from linklens.studies.locate import Located
+from linklens.studies.locate import Located, Pick
 from linklens.version import __version__
 
 
 def caption(results: Iterable[Ranking]) -> str:
     metas = [result.meta for result in results]
     encoders = sorted({f"; encoder {used.name} @ {used.revision[:12]}" for meta in metas if (used := meta.encoder)})
+    encoders += sorted(
+        {
+            f"; attention of {read.name} @ {read.revision[:12]} in {meta.dtype}"
+            for meta in metas
+            if (read := meta.reader)
+        }
+    )
+    labels = next((f"{meta.task} (your labels" for meta in metas if meta.task), "CL-SciSumm (gold labels")
     versions = ", ".join(sorted({meta.provenance.linklens for meta in metas}))
     data = ", ".join(sorted({meta.data[:12] for meta in metas}))
-    return (
-        f"CL-SciSumm (gold labels, data {data}), one topic left out at a time{''.join(encoders)}; Linklens {versions}"
-    )
+    return f"{labels}, data {data}), one topic left out at a time{''.join(encoders)}; Linklens {versions}"
 
 
 def set_title(found: Mapping[str, Ranking]) -> str:
@@ -68,8 +77,8 @@ def width_table(found: Mapping[str, Ranking], width: int) -> Table:
             {
                 "ranker": name,
                 "mrr": float(seeds.mean()),
-                "low": float(low[width]),
-                "high": float(high[width]),
+                "low": number(low[width]),
+                "high": number(high[width]),
                 "seeds": f"{seeds.min():.3f}–{seeds.max():.3f}" if len(seeds) > 1 else "",
                 **{measure: float(result.mean(measure)[width]) for measure in RANK_MEASURES[1:]},
             }
@@ -104,12 +113,23 @@ def finding(found: Mapping[str, Ranking], width: int) -> str:
 def pair_finding(found: Mapping[str, Ranking], first: str, second: str, width: int) -> str:
     paired = found[first].against(found[second], width)
     wins, losses = (sum(sign * lead > 0 for lead in paired.by_topic.values()) for sign in (1, -1))
+    if len(paired.by_topic) < MIN_TOPICS_TO_TEST:
+        return (
+            f"At ±{width}, {first} differs from {second} by {paired.difference:+.3f} MRR. With fewer than "
+            f"{MIN_TOPICS_TO_TEST} topics there is no interval, so that may be chance."
+        )
     verdict = "is ahead of" if paired.low > 0 else "is behind" if paired.high < 0 else "is not clearly apart from"
     return (
         f"At ±{width}, {first} {verdict} {second}: {paired.difference:+.3f} MRR (95% interval {paired.low:+.3f} "
         f"to {paired.high:+.3f}). It wins {wins} topics and loses {losses}; it ranks "
         f"{paired.citances_better} citances better and {paired.citances_worse} worse."
     )
+
+
+def gain_from_attention(found: Mapping[str, Ranking], width: int) -> list[str]:
+    """A sentence for each model whose heads were added to `fusion`."""
+    added = [name for name, one in found.items() if one.meta.ranker == "fusion-attention"]
+    return [pair_finding(found, name, "fusion", width) for name in added if "fusion" in found]
 
 
 def topic_table(results: Mapping[str, Ranking]) -> Table:
@@ -131,14 +151,32 @@ def set_table(results: Mapping[str, Ranking]) -> Table:
     return Table(rows, caption(results.values()))
 
 
+def _difference(paired: Paired) -> dict[str, float | None]:
+    return {"difference": paired.difference, "low": number(paired.low), "high": number(paired.high)}
+
+
 def mrr_report(results: Mapping[str, Mapping[str, Ranking]]) -> dict[str, Any]:
     def of_set(found: Mapping[str, Ranking]) -> dict[str, Any]:
         means = {
             measure: {name: one.mean(measure).tolist() for name, one in found.items()} for measure in RANK_MEASURES
         }
-        return {"citances": len(next(iter(found.values())).picks), **means}
+        gains = {
+            name: [_difference(one.against(found["fusion"], width)) for width in WIDTHS]
+            for name, one in found.items()
+            if one.meta.reader and "fusion" in found
+        }
+        return {"citances": len(next(iter(found.values())).picks), **means} | (
+            {"against_fusion": gains} if gains else {}
+        )
 
     return {set_name: of_set(found) for set_name, found in results.items()}
+
+
+def match_note(picks: Sequence[Pick]) -> str:
+    """Of one citance."""
+    if (match := picks[0].match) is None:
+        return ""
+    return f"{NOTHING_MATCHES} The match is {match:.2f}." if match < NO_MATCH_BELOW else f"The match is {match:.2f}."
 
 
 def located_table(located: Located, top: int | None = None) -> Table:

@@ -116,7 +116,7 @@ def _head_columns(whole: PatchMap, index: int) -> dict[str, Any]:
 
 def head_table(whole: PatchMap, run: Run | None = None) -> Table:
     """The largest effect first. A run adds each head's link F1."""
-    heads, links = whole.meta.model.every_head, run and head_view(run, "link_f1").head_values
+    heads, links = whole.meta.model.every_head, head_view(run, "link_f1").head_values if run else None
     rows = [
         {"head": heads[n].label} | _head_columns(whole, n) | ({} if links is None else {"link_f1": float(links[n])})
         for n in ranking(whole)

@@ -21,6 +21,7 @@ _KINDS = {
     "patching": "Patching results",
     "citations": "Citation results",
     "citation-heads": "Heads as citation rankers",
+    "tasks": "Your labelled citation sets, with their results",
     "work": "The list of your texts and papers",
     "uploads": "Uploaded and typed text",
     "parts": "Steps of long jobs, to resume from",

@@ -19,7 +19,7 @@ def pack_passages(passages: Sequence[Passage]) -> bytes:
 
 def _as_passage(record: StoredPassage) -> Passage:
     mentions = tuple(Mention(*mention) for mention in record.mentions)
-    return Passage(**dict(record) | {"mentions": mentions})
+    return Passage(mentions=mentions, **record.model_dump(exclude={"mentions"}))
 
 
 def read_passages(source: Path | bytes, scored_keys: Sequence[str], name: str = "") -> list[Passage]:

@@ -8,14 +8,17 @@ import numpy as np
 
 from linklens import settings
 from linklens.arrays import Floats, Ints
+from linklens.citations.catalogue import DEFAULT_READER
 from linklens.citations.statistics import Paired, paired, topic_interval
+from linklens.citations.task import POOLED
 from linklens.citations.xts import RANK_MEASURES, WIDTHS
 from linklens.errors import DamagedFileError, log
 from linklens.files import unwritable, write_atomically
+from linklens.models import short_name
 from linklens.store.layout import Layout
 from linklens.store.schema import RankingMeta
+from linklens.store.tasks import Task
 
-POOLED = "pooled"
 _LAYOUT = Layout(
     RankingMeta,
     axes={"measures": ("seed", "citance", "width", "rank measure"), "picks": ("citance", "rank")},
@@ -30,6 +33,14 @@ class Ranking:
     meta: RankingMeta
     measures: Floats  # (seeds, citances, WIDTHS, RANK_MEASURES)
     picks: Ints  # (citances, 10): the first seed's top sentences, -1 where there are none
+
+    @property
+    def name(self) -> str:
+        """A ranker that reads another model than the usual one is named with it."""
+        reader = self.meta.reader
+        return self.meta.ranker + (
+            "" if reader is None or reader.name == DEFAULT_READER else f" ({short_name(reader.name).replace(',', ';')})"
+        )
 
     @property
     def sizes(self) -> Ints:
@@ -74,14 +85,14 @@ def _stored_in(root: Path) -> Iterator[tuple[Path, Ranking]]:
             log.warning(f"{error} It is left out until it is computed again.")
 
 
-def stored_rankings() -> Iterator[Ranking]:
+def stored_rankings(task: Task | None = None) -> Iterator[Ranking]:
     """The user's first, newest first, then the shipped ones."""
-    return (ranking for root in settings.result_roots() for _, ranking in _stored_in(root))
+    return (ranking for root in ([task.folder] if task else settings.result_roots()) for _, ranking in _stored_in(root))
 
 
-def delete_ranker(name: str, *, keeping_file: str | None = None) -> None:
+def delete_ranker(name: str, task: Task | None = None, *, keeping_file: str | None = None) -> None:
     """The user's own results of this name, except those scored from the file of that key."""
-    for path, ranking in list(_stored_in(settings.cache_dir())):
+    for path, ranking in list(_stored_in(task.folder if task else settings.cache_dir())):
         if ranking.meta.ranker == name and (keeping_file is None or ranking.meta.file_key != keeping_file):
             try:
                 path.unlink(missing_ok=True)

@@ -141,7 +141,7 @@ class Run:
     @cached_property
     def filled_slices(self) -> list[str]:
         """Those that hold an anaphor."""
-        anaphors = self.scores.slice_counts[LINK_COUNTS.index("anaphors"), :, :, 0].any(axis=1)
+        anaphors = self.scores.slice_counts[LINK_COUNTS.index("anaphors"), :, :, 0].sum(axis=1).tolist()
         return [name for name in compress(SLICES, anaphors) if name in self.slices]
 
     @property

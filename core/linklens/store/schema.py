@@ -21,7 +21,6 @@ from linklens.coreference.combination import METHODS
 from linklens.coreference.links import Head, parse_head
 from linklens.coreference.measures import MEASURES, USUAL_MEASURE
 from linklens.corpora.load import LABELS
-from linklens.corpora.scisumm import SETS
 from linklens.errors import DamagedFileError, LinklensError
 from linklens.keys import KEY
 from linklens.models import ModelRef, short_name
@@ -244,8 +243,23 @@ class RankingMeta(Record):
     file: str | None = None  # where those came from
     file_key: str | None = None  # of its contents
     encoder: ModelRef | None  # the model that the ranker used
-    set: Annotated[str, _one_of(*SETS)]
+    reader: ModelRef | None = None  # the language model whose attention it used
+    dtype: str | None = None  # of that model
+    task: str | None = None  # the name of a user's own labelled set
+    set: str
     data: str
+    topics: list[TopicMeta]
+    provenance: Provenance
+
+
+class CitationHeadsMeta(Record):
+    key: Key
+    model: ModelMeta
+    dtype: Annotated[str, _one_of(*settings.DTYPES)]
+    method: int
+    task: str | None
+    data: str
+    limit: int | None
     topics: list[TopicMeta]
     provenance: Provenance
 

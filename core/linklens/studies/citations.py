@@ -1,11 +1,11 @@
 """The citation experiment: every ranker on every set, leaving out the topic being scored."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
@@ -13,24 +13,32 @@ from linklens import settings
 from linklens.arrays import Arrays, Floats
 from linklens.citations import trec
 from linklens.citations.catalogue import CHANCE, DEFAULT_ENCODER, RANKERS, ranker_class
+from linklens.citations.task import POOLED
 from linklens.citations.xts import CUTOFFS, chance, first_hits, measures_of, order_of
 from linklens.corpora.decoding import read_bytes
-from linklens.corpora.download import is_downloaded
-from linklens.corpora.scisumm import SETS, Topic, load_topics
+from linklens.corpora.scisumm import EXTRA, SETS, Topic
 from linklens.errors import LinklensError, chosen_names, log
 from linklens.files import load_or_compute, prepare_folder
 from linklens.keys import digest
 from linklens.models import ModelRef, canonical_name, resolve
 from linklens.progress import track
 from linklens.store.locks import at_work
-from linklens.store.rankings import POOLED, Ranking, delete_ranker, pool, save_ranking, stored_rankings
-from linklens.store.schema import RankingMeta, TopicMeta, provenance
-from linklens.studies.requests import Flag, Force, Request
+from linklens.store.rankings import Ranking, delete_ranker, pool, save_ranking, stored_rankings
+from linklens.store.schema import RankingMeta, provenance
+from linklens.store.tasks import Task
+from linklens.studies.citation_data import CitationData, TaskFolder, describe_topic, remembering
+from linklens.studies.linking import check_dtype
+from linklens.studies.reading import PaperReader
+from linklens.studies.ready_rankers import ATTENTION_FILE, shipped
+from linklens.studies.requests import Device, Dtype, Flag, Force, Request
 
 if TYPE_CHECKING:
-    from linklens.citations.ranker import Ranker, Remember
+    from linklens.citations.ranker import Ranker
 
 Results = dict[str, dict[str, Ranking]]  # by set, then by ranker
+
+MIN_TRAINING_CITANCES = 100
+_THE_PAPERS_MODELS = ("rsvm", "nn0", "nn1", "nn2")
 
 
 @dataclass(frozen=True)
@@ -51,12 +59,17 @@ class Evaluation:
 @dataclass(frozen=True, kw_only=True)
 class CitationsRequest(Request[list[Upload]]):
     sets: Annotated[str | None, Flag(f"{', '.join(SETS)}. Default: all.")] = None
-    rankers: Annotated[str | None, Flag(f"{', '.join(RANKERS)}. Default: all.")] = None
+    rankers: Annotated[str | None, Flag(f"{', '.join(RANKERS)}. Default: all that are stored or quick.")] = None
     run_files: Annotated[tuple[Path, ...], Flag("Your own scores as a TREC run file. Repeatable.", "--run")] = ()
     encoder: Annotated[str, Flag("The sentence encoder of embedding and fusion.")] = DEFAULT_ENCODER
+    task: TaskFolder = None
+    model: Annotated[str | None, Flag("The decoder of attention and fusion-attention. Default: as shipped.")] = None
+    dtype: Dtype = None
+    device: Device = None
     force: Force = False
 
     def perform(self) -> Evaluation:
+        check_dtype(self.dtype)
         with at_work():
             return _Experiment(self).evaluate()
 
@@ -64,22 +77,22 @@ class CitationsRequest(Request[list[Upload]]):
         return self.perform().uploads
 
 
-def _current_rankings() -> list[Ranking]:
+def _current_rankings(task: Task | None) -> list[Ranking]:
     """A user's own scores never go out of date."""
-    found = ((one, RANKERS.get(one.meta.ranker)) for one in stored_rankings())
-    return [one for one, entry in found if entry is None or entry.method == one.meta.method]
+    found = ((one, RANKERS.get(one.meta.ranker)) for one in stored_rankings(task))
+    return [one for one, entry in found if entry is None or one.meta.file or entry.method == one.meta.method]
 
 
-def browse() -> Results:
+def browse(task: Task | None = None) -> Results:
     """What is stored, with no computation: for each ranker, the user's latest result or else the shipped one."""
     results: Results = {name: {} for name in SETS}
-    for ranking in sorted(_current_rankings(), key=lambda one: _place(one.meta.ranker)):
-        results[ranking.meta.set].setdefault(ranking.meta.ranker, ranking)
+    for ranking in sorted(_current_rankings(task), key=_place):
+        results.setdefault(ranking.meta.set, {}).setdefault(ranking.name, ranking)
     return {name: found for name, found in results.items() if found}
 
 
-def _place(ranker: str) -> tuple[int, str]:
-    return (list(RANKERS).index(ranker) if ranker in RANKERS else len(RANKERS), ranker)
+def _place(ranking: Ranking) -> tuple[int, str]:
+    return (list(RANKERS).index(ranking.meta.ranker) if ranking.meta.ranker in RANKERS else len(RANKERS), ranking.name)
 
 
 def with_pooled(results: Results) -> Results:
@@ -91,46 +104,60 @@ class _Experiment:
     """One request's work. The corpus is read, and a model pinned or loaded, only if something needs it."""
 
     def __init__(self, request: CitationsRequest) -> None:
-        self._request, self._stored = request, _current_rankings()
-        self._sets = chosen_names(request.sets, SETS, "set")
+        self._request, self._data = request, CitationData(request.task)
+        self._stored = _current_rankings(self._data.task)
+        self._sets = chosen_names(request.sets, self._data.sets, "set")
         self._remember = remembering(force=request.force)
         self._pinned: dict[str, ModelRef] = {}
 
-    @cached_property
-    def _topics(self) -> list[Topic]:
-        return read_topics()
-
     def evaluate(self) -> Evaluation:
-        uploaded = [one.meta.ranker for one in self._stored if one.meta.ranker not in RANKERS]
-        rankings, uploads = list[Ranking](), list[Upload]()
-        for name in chosen_names(self._request.rankers, [*RANKERS, *uploaded], "ranker"):
-            rankings += self._of_ranker(name)
+        others = [one.name for one in self._stored if one.name not in RANKERS]
+        names = chosen_names(self._request.rankers, [*RANKERS, *others], "ranker")
+        results: Results = {name: {} for name in self._sets}
+        for name in names if self._request.rankers else filter(self._is_usual, names):
+            for ranking in self._of_ranker(name):
+                results[ranking.meta.set][name] = ranking
+        uploads = []
         for path in self._request.run_files:
             scored, notes = self._of_run_file(path)
-            uploads.append(Upload(scored[0].meta.ranker, [one.meta.set for one in scored], notes))
-            rankings = [one for one in rankings if one.meta.ranker != uploads[-1].ranker] + scored
+            uploads.append(Upload(scored[0].name, [one.meta.set for one in scored], notes))
+            for set_name, found in results.items():
+                found.pop(scored[0].name, None)
+                found |= {one.name: one for one in scored if one.meta.set == set_name}
             for note in notes:
                 log.warning(note)
-        results = {name: {one.meta.ranker: one for one in rankings if one.meta.set == name} for name in self._sets}
         return Evaluation({name: found for name, found in results.items() if found}, uploads)
+
+    def _is_usual(self, name: str) -> bool:
+        """Unless it is asked for, a language model is not run, nor a model of the paper's trained on a user's set."""
+        if name not in RANKERS or (RANKERS[name].reads_attention and self._request.model):
+            return True
+        if not (RANKERS[name].reads_attention or (self._data.task and name in _THE_PAPERS_MODELS)):
+            return True
+        is_stored = any(one.name == name and self._data.fits(one.meta.data) for one in self._stored)
+        return is_stored and not self._request.force and self._request.encoder == DEFAULT_ENCODER
 
     def _of_ranker(self, name: str) -> list[Ranking]:
         if name not in RANKERS:
-            return [found for set_name in self._sets if (found := self._find(name, set_name, None))]
+            stored = [one for one in self._stored if one.name == name and self._data.fits(one.meta.data)]
+            return [one for one in reversed(stored) if one.meta.set in self._sets]
         model, ranker, rankings = self._model_of(name), None, []
+        reader = self._reader_ref if RANKERS[name].reads_attention else None
         for set_name in self._sets:
-            found = None if self._request.force else self._find(name, set_name, model)
+            found = None if self._request.force else self._find(name, set_name, model, reader)
             if found is None:
-                ranker = ranker or ranker_class(name)(model, self._remember)
-                found = self._compute(name, ranker, set_name)
+                ranker = ranker or self._make(name, model)
+                found = self._compute(name, ranker, set_name, reader)
             rankings.append(found)
         return rankings
 
-    def _find(self, name: str, set_name: str, model: ModelRef | None) -> Ranking | None:
-        """With the corpus at hand, only a result on those very files will do."""
-        data = data_key(self._topics) if is_downloaded("scisumm") else None
-        of_ranker = (one for one in self._stored if (one.meta.ranker, one.meta.set) == (name, set_name))
-        return next((one for one in of_ranker if one.meta.encoder == model and data in (None, one.meta.data)), None)
+    def _find(self, name: str, set_name: str, model: ModelRef | None, reader: ModelRef | None) -> Ranking | None:
+        for one in self._stored:
+            meta = one.meta
+            is_same = (meta.ranker, meta.set, meta.encoder, meta.reader) == (name, set_name, model, reader)
+            if is_same and self._data.fits(meta.data) and (not reader or self._request.dtype in (None, meta.dtype)):
+                return one
+        return None
 
     def _model_of(self, name: str) -> ModelRef | None:
         model = RANKERS[name].model
@@ -143,14 +170,48 @@ class _Experiment:
         try:
             return resolve(model)
         except LinklensError:
-            for one in self._stored:
-                if one.meta.encoder and one.meta.encoder.name == canonical_name(model):
-                    return one.meta.encoder
+            for ref in (ref for one in self._stored for ref in (one.meta.encoder, one.meta.reader)):
+                if ref and ref.name == canonical_name(model):
+                    return ref
             raise
 
-    def _compute(self, name: str, ranker: "Ranker", set_name: str) -> Ranking:
-        topics, method = self._topics, RANKERS[name].method
-        key = digest(name, method, set_name, data_key(topics), ranker.model and vars(ranker.model))
+    @cached_property
+    def _reader_ref(self) -> ModelRef:
+        asked = self._request.model
+        return self._pin(asked) if asked else ModelRef(**shipped(ATTENTION_FILE)["reader"])
+
+    @cached_property
+    def _reader(self) -> PaperReader:
+        reader = PaperReader(self._reader_ref, self._request.dtype, self._request.device)
+        reader.read_all(self._data.scored)
+        return reader
+
+    def _make(self, name: str, model: ModelRef | None) -> "Ranker":
+        ranker: Any = ranker_class(name)(model, self._remember)
+        topics = self._data.topics
+        if self._takes_shipped_weights(name):
+            log.warning(f"With under {MIN_TRAINING_CITANCES} citances to learn from, {name} keeps its shipped weights.")
+            ranker.weights, ranker.trains_on = shipped()["weights"][name], "nothing"
+        elif ranker.trains_on != "nothing" and not all(
+            training_topics(ranker, one, topics) for one in self._data.scored
+        ):
+            raise LinklensError(f"{name} learns from other topics of the set than the one scored, and there are none.")
+        if RANKERS[name].reads_attention:
+            ranker.reader = self._reader.remembered
+        return ranker
+
+    def _takes_shipped_weights(self, name: str) -> bool:
+        """On a small set of the user's own, unless those weights were trained on one of its papers."""
+        if not self._data.task or name not in shipped()["weights"]:
+            return False
+        sizes = [len(topic.citances) for topic in self._data.topics]
+        is_seen = len(sizes) > 1 and any(topic.id in shipped()["topics"] for topic in self._data.topics)
+        return sum(sizes) - max(sizes) < MIN_TRAINING_CITANCES and not is_seen
+
+    def _compute(self, name: str, ranker: "Ranker", set_name: str, reader: ModelRef | None) -> Ranking:
+        topics, method, dtype = self._data.topics, RANKERS[name].method, reader and self._reader.model.dtype
+        more = [*([vars(reader), dtype] if reader else []), *([self._data.task.folder.name] if self._data.task else [])]
+        key = digest(name, method, set_name, self._data.key, ranker.model and vars(ranker.model), *more)
         steps = settings.steps_dir() / f"citations-{key}"
         prepare_folder(steps)
 
@@ -159,16 +220,17 @@ class _Experiment:
 
         work = [(topic, seed) for seed in range(ranker.seeds) for topic in self._of_set(set_name)]
         folds = [
-            load_or_compute(steps / f"{topic.id}-{seed}.npz", partial(fold, topic, seed), force=self._request.force)
+            load_or_compute(steps / f"{topic.key}-{seed}.npz", partial(fold, topic, seed), force=self._request.force)
             for topic, seed in track(work, f"{name} on {set_name}", len(work))
         ]
-        return self._store(folds, set_name, key=key, ranker=name, method=method, encoder=ranker.model)
+        models = {"encoder": ranker.model, "reader": reader, "dtype": dtype}
+        return self._store(folds, set_name, key=key, ranker=name, method=method, **models)
 
     def _of_run_file(self, path: Path) -> tuple[list[Ranking], list[str]]:
-        tag, scores = trec.read_run(path, self._topics)
+        tag, scores = trec.read_run(path, self._data.topics)
         name = f"{tag} (yours)" if tag.lower() in RANKERS else tag.replace(",", ";")  # commas separate rankers
         source = {"file": path.name, "file_key": digest(hashlib.sha256(read_bytes(path)).hexdigest())}
-        earlier = [one.meta for one in stored_rankings() if one.meta.ranker == name]
+        earlier = [one.meta for one in stored_rankings(self._data.task) if one.meta.ranker == name]
         rankings, notes = [], []
         for set_name in self._sets:
             scored = self._of_set(set_name)
@@ -183,68 +245,41 @@ class _Experiment:
         if not rankings:
             raise LinklensError(f"{path} ranks no citance of {', '.join(self._sets)}.")
         if replaced := sorted({meta.set for meta in earlier if meta.file_key != source["file_key"]}):
-            delete_ranker(name, keeping_file=source["file_key"])
+            delete_ranker(name, self._data.task, keeping_file=source["file_key"])
             notes.append(f"{path.name} replaces all the earlier scores of {name}, which covered {', '.join(replaced)}.")
         return rankings, notes
 
     def _of_set(self, set_name: str) -> list[Topic]:
-        return [topic for topic in self._topics if topic.set == set_name]
+        return [topic for topic in self._data.topics if topic.set == set_name]
 
     def _store(self, folds: list[Arrays], set_name: str, **about: object) -> Ranking:
         """`folds` has each topic of the set, and then each again for every further seed."""
         scored = self._of_set(set_name)
         measures = np.concatenate([fold["measures"] for fold in folds]).astype(np.float32)
         picks = np.concatenate([fold["picks"] for fold in folds[: len(scored)]])
-        about |= {"set": set_name, "data": data_key(self._topics), "topics": [_describe(topic) for topic in scored]}
+        about |= {"set": set_name, "data": self._data.key, "topics": [describe_topic(topic) for topic in scored]}
+        about["task"] = self._data.task and self._data.task.name
         about["provenance"] = provenance("scikit-learn", "keras", "torch", "transformers")
         ranking = Ranking(
             RankingMeta.model_validate(about), measures.reshape(-1, len(picks), *measures.shape[1:]), picks
         )
-        save_ranking(ranking)
+        save_ranking(ranking, self._data.task.folder if self._data.task else None)
         return ranking
 
 
-def _describe(topic: Topic) -> TopicMeta:
-    return TopicMeta(
-        id=topic.id,
-        sentences=len(topic.paper.sentences),
-        citing_papers=len({citance.citing_paper for citance in topic.citances}),
-        citances=len(topic.citances),
-        targets=sum(len(citance.targets) for citance in topic.citances),
-        triplets=topic.triplets,
-    )
-
-
-def read_topics() -> list[Topic]:
-    topics, warnings = load_topics()
-    for warning in warnings:
-        log.warning(warning)
-    return topics
-
-
-def data_key(topics: Sequence[Topic]) -> str:
-    return digest([topic.key for topic in topics])
-
-
-def remembering(*, force: bool = False) -> "Remember":
-    """Keeps a model's scores on disk: they are most of the cost of the rankers that share them."""
-    fresh = set()
-
-    def remember(key: str, compute: Callable[[], Arrays]) -> Arrays:
-        again = force and key not in fresh
-        fresh.add(key)
-        return load_or_compute(settings.steps_dir() / "meaning" / f"{key}.npz", compute, force=again)
-
-    return remember
-
-
 def training_topics(ranker: "Ranker", scored: Topic, topics: Sequence[Topic]) -> list[Topic]:
-    in_scope = {"nothing": [], "set": [topic for topic in topics if topic.set == scored.set], "all": list(topics)}
+    in_scope = {
+        "nothing": [],
+        "set": [topic for topic in topics if topic.set == scored.set],
+        "scored": [topic for topic in topics if topic.set != EXTRA],
+        "all": list(topics),
+    }
     return [topic for topic in in_scope[ranker.trains_on] if topic.id != scored.id]
 
 
 def held_out_scores(ranker: "Ranker", topic: Topic, topics: Sequence[Topic], seed: int = 0) -> Floats:
-    ranker.fit(training_topics(ranker, topic, topics), seed)
+    if ranker.trains_on != "nothing":
+        ranker.fit(training_topics(ranker, topic, topics), seed)
     return ranker.score(topic.paper, topic.queries)
 
 

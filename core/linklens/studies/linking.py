@@ -77,6 +77,16 @@ def open_model(
     return model
 
 
+def open_model_for(ref: ModelRef, dtype: str | None, device: str | None, scheduler: str | None) -> "Model":
+    """On a cluster the weights stay with the workers, whose hardware then decides the precision."""
+    model = open_model(ref, dtype=dtype, device="cpu" if scheduler else device)
+    if scheduler and not dtype:
+        from linklens.attention.cluster import workers_have_bfloat16
+
+        model.dtype = model.usual_dtype(workers_have_bfloat16(scheduler, device))
+    return model
+
+
 def store_of(model: "Model", dtype: str | None = None) -> LinkStore:
     return LinkStore(scan_key(model.ref, dtype or model.dtype, model.reading))
 
@@ -112,9 +122,9 @@ def scan_passages(
     if not passages:
         return
     if scheduler:
-        from linklens.attention.cluster import scan_on_cluster
+        from linklens.attention.cluster import on_cluster
 
-        results = scan_on_cluster(scheduler, model.ref, model.dtype, device, passages)
+        results = on_cluster(scheduler, model, device, type(model).scan, passages)
     else:
         model.load()  # so that loading does not count towards the time left
         results = ((passage, links, model.device) for passage, links in model.scan_all(passages))

@@ -1,25 +1,23 @@
 """Finding the cited sentences in a user's own paper."""
 
-import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import numpy as np
 
-from linklens.arrays import Floats
-from linklens.citations.catalogue import CHANCE, RANKERS, ranker_class
+from linklens.arrays import Arrays, Floats
+from linklens.citations.catalogue import CHANCE, RANKERS
+from linklens.citations.match import match
 from linklens.citations.xts import order_of
-from linklens.corpora.papers import MAX_CITANCES, Paper, Sentence, read_paper
-from linklens.corpora.scisumm import load_topics
-from linklens.errors import LinklensError, chosen_names, log
-from linklens.models import ModelRef, resolve
+from linklens.corpora.paper_files import read_paper
+from linklens.corpora.papers import MAX_CITANCES, Paper, Sentence, without_ligatures
+from linklens.errors import LinklensError, chosen_names
+from linklens.studies.ready_rankers import ready_ranker
 from linklens.studies.requests import Flag, Request
 
-if TYPE_CHECKING:
-    from linklens.citations.ranker import Ranker
-
-WEIGHTS_FILE = Path(__file__).parents[1] / "citations" / "weights.json"
+RankerName = Annotated[str, Flag("fusion-lexical is faster and needs no download; fusion-attention is far slower.")]
 
 
 @dataclass(frozen=True)
@@ -28,6 +26,8 @@ class Pick:
     text: str
     score: float
     section: str
+    page: int | None = None
+    match: float | None = None  # the citance's; None in a result that an earlier release saved
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,10 @@ class Located:
 
 @dataclass(frozen=True, kw_only=True)
 class LocateRequest(Request[Located]):
-    paper: Annotated[Path, Flag("Plain text, a PDF with a text layer, or CL-SciSumm XML.", positional=True)]
+    paper: Annotated[Path, Flag("A PDF with a text layer, plain text, TEI or CL-SciSumm XML.", positional=True)]
     citances: tuple[str, ...] = ()
     top: Annotated[int, Flag("Sentences for each citance.")] = 3
-    ranker: Annotated[str, Flag("fusion is best; fusion-lexical is faster and needs no download.")] = "fusion"
+    ranker: RankerName = "fusion"
 
     def _check(self) -> None:
         if self.top < 1:
@@ -63,25 +63,38 @@ class LocateRequest(Request[Located]):
     def perform(self) -> Located:
         self._check()
         name, paper = chosen_names([self.ranker], RANKERS, "ranker")[0], read_paper(self.paper)
-        if name == CHANCE:
-            scores: Floats = np.random.default_rng(0).random((len(self.citances), len(paper.sentences)))
-        else:
-            name, ready = _ready_ranker(name, paper)
-            scores = ready.score(paper, list(self.citances))
-        scores = _between_0_and_1(scores)
-        places = [order_of(row)[: self.top].tolist() for row in scores]
-        picks = [
-            [_pick(paper.sentences[place], float(row[place])) for place in chosen]
-            for row, chosen in zip(scores, places, strict=True)
-        ]
-        return Located(self.paper.name, name, self.citances, picks, paper.sentences, places)
+        return Locator(name, paper.id).locate(self.paper.name, paper, self.citances, self.top)
 
     def answer(self) -> Located:
         return self.perform()
 
 
-def _pick(sentence: Sentence, score: float) -> Pick:
-    return Pick(sentence.sid, sentence.text, score, sentence.section)
+class Locator:
+    """A ranker, loaded once for any number of papers."""
+
+    def __init__(self, name: str, paper_id: str | None = None) -> None:
+        self._meaning: dict[str, Arrays] = {}
+        self.name, self._ranker = (name, None) if name == CHANCE else ready_ranker(name, paper_id, self._remember)
+
+    def _remember(self, key: str, compute: Callable[[], Arrays]) -> Arrays:
+        """The ranking and the match share one encoding of the paper."""
+        if key not in self._meaning:
+            self._meaning = {key: compute()}
+        return self._meaning[key]
+
+    def locate(self, file_name: str, paper: Paper, citances: tuple[str, ...], top: int) -> Located:
+        queries = [without_ligatures(text) for text in citances]
+        if self._ranker is None:
+            scores: Floats = np.random.default_rng(0).random((len(queries), len(paper.sentences)))
+        else:
+            scores = _between_0_and_1(self._ranker.score(paper, queries))
+        cosines = next((meaning["cosine"] for meaning in self._meaning.values()), None)
+        places = [order_of(row)[:top].tolist() for row in scores]
+        picks = [
+            [Pick(score=float(row[place]), match=matched, **paper.sentences[place]._asdict()) for place in chosen]
+            for row, chosen, matched in zip(scores, places, match(paper.texts, queries, cosines).tolist(), strict=True)
+        ]
+        return Located(file_name, self.name, citances, picks, paper.sentences, places)
 
 
 def _between_0_and_1(scores: Floats) -> Floats:
@@ -90,30 +103,3 @@ def _between_0_and_1(scores: Floats) -> Floats:
         return scores
     low = scores.min(axis=1, keepdims=True)
     return (scores - low) / np.maximum(scores.max(axis=1, keepdims=True) - low, 1e-12)
-
-
-def shipped_encoder() -> ModelRef:
-    return ModelRef(**json.loads(WEIGHTS_FILE.read_bytes())["encoder"])
-
-
-def _pinned(model: str, trained_with: ModelRef) -> ModelRef:
-    """The shipped weights fit the revision that they were trained with."""
-    return trained_with if model == trained_with.name else resolve(model)
-
-
-def _ready_ranker(name: str, paper: Paper) -> tuple[str, "Ranker"]:
-    shipped = json.loads(WEIGHTS_FILE.read_bytes())
-    entry, trained_with = RANKERS[name], shipped_encoder()
-    try:
-        ranker: Any = ranker_class(name)(_pinned(entry.model, trained_with) if entry.model else None)
-        ranker.load()
-    except LinklensError as error:
-        if entry.fallback is None:
-            raise
-        log.warning(f"{error} Using {entry.fallback} instead, which is a little less accurate.")
-        return _ready_ranker(entry.fallback, paper)
-    if name in shipped["weights"]:
-        ranker.weights = shipped["weights"][name]
-    elif ranker.trains_on != "nothing":
-        ranker.fit([topic for topic in load_topics()[0] if topic.id != paper.id], 0)
-    return name, ranker

@@ -23,7 +23,7 @@ from linklens.store.locks import at_work
 from linklens.store.runs import Run, get_run, list_runs, save_run, with_revision_name
 from linklens.store.schema import CorpusMeta, PassageMeta, PassageOptions, RunMeta, ScanOptions, provenance
 from linklens.studies.kinds import measure_kinds
-from linklens.studies.linking import check_dtype, describe_model, open_model, pin, scan_passages, store_of
+from linklens.studies.linking import check_dtype, describe_model, open_model_for, pin, scan_passages, store_of
 from linklens.studies.requests import Device, Dtype, Flag, Force, ModelName, Request, Revision, Scheduler
 from linklens.studies.texts import passages_of
 
@@ -175,11 +175,7 @@ class Plan:
 
 def plan_scan(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Plan:
     selection = request.select(corpus)
-    model = open_model(ref, dtype=request.dtype, device="cpu" if request.scheduler else request.device)
-    if request.scheduler and not request.dtype:
-        from linklens.attention.cluster import workers_have_bfloat16
-
-        model.dtype = model.usual_dtype(workers_have_bfloat16(request.scheduler, request.device))
+    model = open_model_for(ref, request.dtype, request.device, request.scheduler)
     passages, notes = fit_passages(model, selection.passages)
     require_anaphors(corpus, passages)
     if request.shard:

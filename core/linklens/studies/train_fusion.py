@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 
 from linklens.arrays import Floats
-from linklens.citations.catalogue import DEFAULT_ENCODER, RANKERS, ranker_class
+from linklens.citations.catalogue import DEFAULT_ENCODER, DEFAULT_READER, RANKERS, ranker_class
 from linklens.corpora.scisumm import SETS, Topic, load_topics
 from linklens.files import write_atomically
 from linklens.models import resolve
 from linklens.progress import track
 from linklens.store.schema import provenance
-from linklens.studies.citations import judge, remembering, training_topics
+from linklens.studies.citation_data import remembering
+from linklens.studies.citations import judge, training_topics
+from linklens.studies.reading import PaperReader
 
 SHIPPED_RANKERS = ("fusion", "fusion-lexical", "rsvm-pair")
 
@@ -37,6 +39,28 @@ def train_shipped(output: Path) -> dict[str, Any]:
     }
     write_atomically(output, json.dumps(trained, indent=1).encode() + b"\n")
     return held_out
+
+
+def train_attention(output: Path) -> None:
+    """The heads and weights with which `locate` runs the two rankers that read attention."""
+    topics = [topic for topic in load_topics()[0] if topic.set in SETS]
+    reader, encoder = PaperReader(resolve(DEFAULT_READER)), resolve(DEFAULT_ENCODER)
+    reader.read_all(topics)
+    rankers: dict[str, Any] = {
+        name: ranker_class(name)(encoder, remembering()) for name in ("attention", "fusion-attention")
+    }
+    for ranker in rankers.values():
+        ranker.reader = reader.remembered
+        ranker.fit(topics, 0)
+    trained = {
+        "reader": vars(reader.ref),
+        "encoder": vars(encoder),
+        "topics": [topic.id for topic in topics],
+        "provenance": provenance("torch", "transformers", dtype=reader.model.dtype).model_dump(),
+        "heads": {name: ranker.heads for name, ranker in rankers.items()},
+        "weights": rankers["fusion-attention"].weights,
+    }
+    write_atomically(output, json.dumps(trained).encode() + b"\n")
 
 
 def _measure_groups(fusion: Any, topics: list[Topic]) -> dict[str, list[float]]:
