@@ -8,23 +8,34 @@ from linklens.citations import printed
 from linklens.citations.catalogue import CHANCE, RANKERS
 from linklens.citations.task import POOLED
 from linklens.citations.xts import WIDTHS
-from linklens.dashboard import address, citation_views, job_widgets, own_scores, widgets
+from linklens.dashboard import address, widgets
+from linklens.dashboard.citations import heads, labels, own_scores, viewer
+from linklens.dashboard.citations.rankers import glossary, pair
 from linklens.figures import citation_figures
 from linklens.reports import citations as reports
-from linklens.studies.citations import CitationsRequest, browse, with_pooled
+from linklens.studies.citations import browse, with_pooled
 
-USUAL = ("fusion", "bm25", "tfidf", "rsvm", "nn0", "nn1", "nn2", CHANCE)
+USUAL = ("fusion", "attention", "bm25", "tfidf", "rsvm", "nn0", "nn1", "nn2", CHANCE)
+VIEWS = {
+    "table": "Table",
+    "pair": "Two rankers",
+    "citances": "Read the citances",
+    "heads": "Heads",
+    "data": "Data sets",
+    "own": "Your scores",
+}
 
 st.title("Which sentences does a citation mean?", anchor=False)
-own_scores.take_result()
-by_set = browse()
+task = labels.choose()
+own_scores.take_result(task)
+by_set = browse(task)
 if not by_set:
-    cost = "This takes about half an hour, and downloads a sentence encoder of 91 MB and a corpus of 4 MB."
-    job_widgets.button("Run the experiment", CitationsRequest(), title="The citation experiment", cost=cost)
+    labels.offer_experiment(task)
     raise widgets.EndOfPage
 results = with_pooled(by_set)
-names = list(dict.fromkeys(name for found in results.values() for name in found))
-own = [name for name in names if name not in RANKERS]
+every_ranker = {name: one for found in results.values() for name, one in found.items()}
+names = list(every_ranker)
+own = [name for name, one in every_ranker.items() if one.meta.ranker not in RANKERS]
 colours = citation_figures.colours_of(names)
 
 summary = st.container()
@@ -40,7 +51,7 @@ rankers = address.choices(
 )
 with st.container(horizontal=True):
     intervals = address.switch("95% intervals over topics", "intervals", default=True)
-    paper = address.switch("The paper's printed figures", "paper")
+    paper = not task and address.switch("The paper's printed figures", "paper")
     stacked = address.switch("Two panels a row", "stacked", default="Mobi" in st.context.headers.get("User-Agent", ""))
 curves = partial(citation_figures.curves, results, rankers, intervals=intervals, paper=paper)
 # A phone stacks the panels by itself, which is not to show in the saved figure.
@@ -54,7 +65,7 @@ widgets.note(
 )
 
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-    view = address.tabs("View", "view", citation_views.VIEWS)
+    view = address.tabs("View", "view", VIEWS)
     set_name = address.choice("Set", "set", [POOLED, *by_set], resets=["citance", "topic"], width=150)
     width = int(
         address.choice(
@@ -69,6 +80,8 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
 found = results[set_name]
 with summary:
     widgets.finding(reports.finding(found, width))
+    if gains := reports.gain_from_attention(found, width):
+        widgets.note(gains[0])
 if absent := reports.absence_note(results, set_name, rankers):
     widgets.note(f"{absent} Choose that set to see it.")
 
@@ -77,12 +90,14 @@ if view == "table":
         widgets.table(reports.width_table(chosen[set_name], width), "rankers")
     every_curve = reports.curve_table(chosen)
     widgets.save_button("↓ These curves (CSV)", lambda: every_curve.to_csv().encode("utf-8-sig"), "curves.csv")
-    citation_views.glossary(names)
+    glossary(every_ranker)
 elif view == "pair":
-    citation_views.pair(found, width, colours)
+    pair(found, width, colours)
 elif view == "citances":
-    citation_views.citances(found, rankers, width, colours)
+    viewer.show(task, found, rankers, width, colours)
+elif view == "heads":
+    heads.show(task, found, width, colours)
 elif view == "data":
-    citation_views.data(by_set)
+    labels.show(by_set)
 else:
-    own_scores.show(by_set, own)
+    own_scores.show(task, by_set, own)

@@ -97,3 +97,7 @@ def match(sentences: Sequence[str], citances: Sequence[str], cosines: Floats | N
     ]
     intercept, *slopes = weights["words" if cosines is None else "words and meaning"]
     return expit(intercept + np.hstack(features) @ slopes)
+
+
+def is_unmatched(match: float | None) -> bool:
+    return match is not None and match < NO_MATCH_BELOW

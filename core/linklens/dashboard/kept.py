@@ -43,8 +43,10 @@ def text_area(label: str, text: str, on_edit: Callable[[str], None], **settings:
     widgets.component("unsent", data={"label": label, "text": text}, key=f"unseen-{label}")
 
 
-def picker(label: str, on_pick: Callable[[Any], None], *, megabytes: int | None = _MAX_MEGABYTES) -> None:
-    """Hands over each file once, and is empty again afterwards."""
+def picker(
+    label: str, on_pick: Callable[[Any], None], *, megabytes: int | None = _MAX_MEGABYTES, several: bool = False
+) -> None:
+    """Hands over each file, or each list of `several`, once, and is empty again afterwards."""
     turn = st.session_state.setdefault(f"picked-{label}", 0)
     key = f"picker-{turn}-{label}"
 
@@ -53,7 +55,8 @@ def picker(label: str, on_pick: Callable[[Any], None], *, megabytes: int | None 
         if st.session_state[key]:
             on_pick(st.session_state[key])
 
-    st.file_uploader(label, key=key, on_change=_reporting(picked), max_upload_size=megabytes)
+    more: dict[str, Any] = {"accept_multiple_files": several, "max_upload_size": megabytes}
+    st.file_uploader(label, key=key, on_change=_reporting(picked), **more)
 
 
 def file(label: str, reference: str | None, on_change: Callable[[str | None], None]) -> Path | None:

@@ -1,6 +1,7 @@
 """The user's texts or papers: which one is open, keeping it after each action, and the sidebar's list of them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import streamlit as st
@@ -32,14 +33,17 @@ class Desk:
             with st.sidebar:
                 self._listing({work.id: work for work in works})
 
-    def keep(self, title: str, *, afresh: bool = False, **changes: str | None) -> None:
-        """One action's changes. `afresh` makes them a new piece of work, and leaves the open one as it was."""
+    def keep(self, title: str, more: Sequence[str] = (), *, afresh: bool = False, **changes: str | None) -> None:
+        """One action's changes. `afresh` makes them a new piece of work, and leaves the open one as it was.
+
+        `more` are uploads that belong to the work though the address does not name them.
+        """
         state = {name: None if afresh else address.get(name) for name in self.names} | changes
         work_id = new_work_id() if afresh else str(address.get("work"))
         values = {name: value for name, value in state.items() if value is not None}
         # A draft is named by its folder alone.
         uploads = [one for value in values.values() for one in (value, f"{value}/{DRAFT_FILE}") if find_upload(one)]
-        save_work(work_id, self.kind, title, values, uploads)
+        save_work(work_id, self.kind, title, values, [*uploads, *more])
         address.put(work=work_id, **state)
 
     def _go_to(self, work: Work | None) -> None:

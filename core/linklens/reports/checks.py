@@ -2,7 +2,7 @@
 
 from html import escape
 
-from linklens.citations.match import NO_MATCH_BELOW, NOTHING_MATCHES, WHAT_A_MATCH_IS
+from linklens.citations.match import NOTHING_MATCHES, WHAT_A_MATCH_IS, is_unmatched
 from linklens.reports.table import Table
 from linklens.studies.check import Checked, Citation, CitedPassage
 from linklens.version import __version__
@@ -21,7 +21,7 @@ STYLE = """
 
 
 def is_weak(citation: Citation) -> bool:
-    return citation.match is not None and citation.match < NO_MATCH_BELOW
+    return is_unmatched(citation.match)
 
 
 def source(checked: Checked) -> str:

@@ -12,6 +12,11 @@ from linklens.reports.table import Table, number
 from linklens.store.citation_heads import CitationHeads
 from linklens.store.runs import Run
 
+HOW_A_HEAD_RANKS = (
+    "The model reads a paper and then a citance, and each head ranks the sentences by its attention to them, with no "
+    "training. These figures are over all sets."
+)
+
 
 def _citances(result: CitationHeads) -> int:
     return sum(topic.citances for topic in result.meta.topics)
@@ -46,9 +51,10 @@ def agreement_finding(result: CitationHeads, run: Run, width: int) -> str:
 
     links, mrr = head_view(run, "link_f1"), result.mrr[:, width]
     place = order_of(mrr).tolist().index(run.index(links.best)) + 1
+    rho = np.nan_to_num(spearmanr(mrr, links.head_values).statistic)
     return (
         f"The best coreference head on {short_name(run.corpus)}, {links.best.label}, is number {place} of {len(mrr)} "
-        f"here. Over all heads, MRR and link F1 correlate at {np.nan_to_num(spearmanr(mrr, links.head_values).statistic):.2f}."
+        f"here. Over all heads, MRR and link F1 correlate at {rho:.2f}."
     )
 
 

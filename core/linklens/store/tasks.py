@@ -1,13 +1,16 @@
 """A user's own labelled sets. Each is a folder under tasks/ with a copy of its three files, and its results."""
 
+import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from linklens import settings
-from linklens.citations.task import QRELS, read_task, write_task
+from linklens.citations.task import QRELS, TASK_FILES, read_task, write_task
 from linklens.corpora.scisumm import Topic
+from linklens.errors import LinklensError
 from linklens.files import unwritable, write_atomically
 from linklens.keys import digest
 
@@ -38,6 +41,22 @@ def keep_task(topics: Sequence[Topic], name: str) -> Task:
         write_task(topics, folder)
         write_atomically(folder / _NAME_FILE, name.encode(errors="replace"))
     return Task(folder)
+
+
+def keep_uploaded_task(files: Mapping[str, bytes]) -> Task:
+    """A browser may have saved qrels.txt as "qrels (1).txt"."""
+    with TemporaryDirectory() as folder:
+        for wanted in TASK_FILES:
+            given = [data for name, data in files.items() if name.lower().startswith(Path(wanted).stem)]
+            if len(given) != 1:
+                raise LinklensError(
+                    f"Choose {', '.join(TASK_FILES)} together. {'More than one' if given else 'None'} is {wanted}."
+                )
+            Path(folder, wanted).write_bytes(given[0])
+        try:
+            return keep_task(read_task(Path(folder)), "Your upload")
+        except LinklensError as error:
+            raise LinklensError(str(error).replace(f"{folder}{os.sep}", "")) from error
 
 
 def list_tasks() -> list[Task]:

@@ -11,10 +11,11 @@ from linklens.citations.catalogue import DEFAULT_ENCODER, RANKERS
 from linklens.corpora.download import DOWNLOAD_BYTES, is_downloaded
 from linklens.corpora.load import PUBLIC
 from linklens.corpora.prompt_pairs import load_pairs
+from linklens.corpora.scisumm import Topic
 from linklens.models import ModelRef, has_weights, short_name
 from linklens.progress import duration
 from linklens.store.runs import Run
-from linklens.store.schema import ModelSize
+from linklens.store.schema import ModelMeta, ModelSize
 
 # Format 1 did not record a model's size. These are the models that it shipped or used.
 _SIZES = {
@@ -70,21 +71,25 @@ def _seconds(size: ModelSize, tokens: float) -> float:
 
 def run_cost(run: Run, tokens: float) -> str:
     """Of running a run's model over so many tokens."""
-    size, guessed = run.meta.model.size or _SIZES.get(run.model.name), ""
+    return _model_cost(run.meta.model, run.options.dtype, tokens)
+
+
+def reading_cost(model: ModelMeta, dtype: str, topic: Topic) -> str:
+    return _model_cost(model, dtype, sum(map(len, [*topic.paper.texts, *topic.queries])) / CHARACTERS_A_TOKEN)
+
+
+def _model_cost(model: ModelMeta, dtype: str, tokens: float) -> str:
+    size, guessed = model.size or _SIZES.get(model.name), ""
     if size is None:
-        parameters = 12 * run.shape[0] * (64 * run.shape[1]) ** 2  # heads are seldom narrower than 64
+        parameters = 12 * model.layers * (64 * model.heads) ** 2  # heads are seldom narrower than 64
         size = ModelSize(parameters=parameters, file_bytes=2 * parameters)
         guessed = "Its size is guessed from its layers and heads, and may be several times larger."
-    memory = _operand_bytes(run) * size.parameters + 1e9
+    memory = (4 if dtype == "float32" else 2) * size.parameters + 1e9
     work = (
-        f"This runs {run.model_title} on {tokens:,.0f} tokens: roughly {duration(_seconds(size, tokens))} "
+        f"This runs {model.title} on {tokens:,.0f} tokens: roughly {duration(_seconds(size, tokens))} "
         f"on this processor, less with a GPU, and {in_bytes(memory)} of memory."
     )
-    return " ".join(filter(None, [work, download_note(run.model, size), guessed]))
-
-
-def _operand_bytes(run: Run) -> int:
-    return 4 if run.options.dtype == "float32" else 2
+    return " ".join(filter(None, [work, download_note(model.ref, size), guessed]))
 
 
 def passes_cost(run: Run, tokens: float) -> str:

@@ -6,7 +6,8 @@ export default function mount({ parentElement, data }) {
   const place = previous?.dataset.id === data.id ? previous.querySelector(".paper").scrollTop : null;
   const tinted = (node, colour) => (node.style.setProperty("--colour", colour), node);
   const distance = (index) => Math.min(...data.targets.map((target) => Math.abs(target - index)));
-  const rows = data.sentences.map(([sid, text], index) => {
+  const shades = data.attention?.shades ?? [];
+  const rows = data.sentences.map(([sid, text, , page], index) => {
     const tags = data.rankers.flatMap(({ name, colour, picks }) =>
       picks
         .filter(([picked]) => picked === index)
@@ -20,12 +21,16 @@ export default function mount({ parentElement, data }) {
           : tags.length && !data.targets.length
             ? "picked"
             : "";
-    return element(
+    const startsPage = page && page !== data.sentences[index - 1]?.[3];
+    const row = element(
       "p",
       { class: kind, "data-sentence": sid },
       element("small", {}, String(sid)),
-      element("span", {}, text, " ", tags),
+      element("span", {}, startsPage && element("small", { class: "page" }, `page ${page}`), text, " ", tags),
+      data.attention && element("i", { class: "shade", title: `${Math.round(100 * shades[index])}% of the most` }),
     );
+    if (data.attention) row.style.setProperty("--shade", shades[index]);
+    return row;
   });
   const titled = rows.flatMap((row, index) => {
     const section = data.sentences[index][2];
@@ -60,7 +65,17 @@ export default function mount({ parentElement, data }) {
         data.targets.map((index) => jump(index, `sentence ${data.sentences[index][0]}`)),
       ),
     );
-  const side = element("aside", {}, element("blockquote", {}, data.citance), targets, data.rankers.map(ranker));
+  const attended = [...shades.keys()].sort((first, second) => shades[second] - shades[first]).slice(0, 3);
+  const attention =
+    data.attention &&
+    ranker({
+      name: data.attention.name,
+      colour: "#8d5bd6",
+      summary: "its attention is the bar beside each sentence",
+      picks: attended.map((index, rank) => [index, rank, `#${rank + 1}: sentence ${data.sentences[index][0]}`]),
+    });
+  const quoted = element("blockquote", {}, data.citance);
+  const side = element("aside", {}, quoted, targets, attention, data.rankers.map(ranker));
   previous?.remove();
   parentElement.append(element("div", { class: "paper-view", "data-id": data.id }, element("div", {}, side, paper)));
   if (place === null) requestAnimationFrame(() => reveal(data.targets[0] ?? data.rankers[0].picks[0][0], "instant"));

@@ -1,78 +1,44 @@
-"""The views under the Citations page's curves."""
+"""One citance at a time, over its paper, with the rankers' picks or a head's attention."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
 from linklens import settings
-from linklens.citations.catalogue import CHANCE, RANKERS
+from linklens.citations.catalogue import CHANCE
 from linklens.corpora.scisumm import Citance, Topic, load_topics
 from linklens.dashboard import address, job_widgets, widgets
-from linklens.figures import citation_figures
 from linklens.reports import citations as reports
 from linklens.reports.passages import opening_words
 from linklens.store.rankings import Ranking
-from linklens.store.tasks import data_key
-from linklens.studies.citations import Results
+from linklens.store.tasks import Task, data_key
 
-VIEWS = {
-    "table": "Table",
-    "pair": "Two rankers",
-    "citances": "Read the citances",
-    "data": "Data sets",
-    "own": "Your scores",
-}
 _SHOWN_PICKS = 3
 _EVERY_TOPIC = "all"
 
-
-def glossary(names: Sequence[str]) -> None:
-    with st.expander("What each ranker is"):
-        for name in names:
-            widgets.note(f"{name}: {RANKERS[name].description if name in RANKERS else 'Your own scores'}.")
+# For a topic and one of its citances, what the paper view needs to shade the sentences.
+Shading = Callable[[Topic, int], dict[str, Any] | None]
 
 
-def pair(found: Mapping[str, Ranking], width: int, colours: Mapping[str, str]) -> None:
-    names = list(found)
-    with st.container(horizontal=True):
-        first = address.choice("Ranker", "first", names)
-        second = address.choice("Against", "second", names, default="bm25" if "bm25" in names else names[-1])
-
-    def read(leader: str, topic: str | None = None) -> None:
-        address.put(view="citances", rankers=f"{first},{second}", order=leader, topic=topic, citance=None)
-
-    widgets.finding(reports.pair_finding(found, first, second, width))
-    widgets.chart(
-        citation_figures.by_topic(found, first, second, width, colours),
-        "by-topic",
-        on_click=lambda bar: read(first if bar["y"] > 0 else second, bar["x"]),
-    )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        for leader in dict.fromkeys(name for name in (first, second) if name != CHANCE):
-            st.button(widgets.literal(f"Read the citances where {leader} wins"), on_click=read, args=(leader,))
-        widgets.note("Or click a bar for that topic's.")
+@lru_cache(maxsize=2)
+def _topics(_folder: Path, task: Task | None) -> list[Topic]:
+    return task.topics() if task else load_topics(download=False)[0]
 
 
-def data(by_set: Results) -> None:
-    any_ranker = {name: next(iter(found.values())) for name, found in by_set.items()}
-    widgets.note(
-        "As measured from the files: the paper's Tables 1 and 4. A triplet is a citance, a target and another sentence."
-    )
-    widgets.table(reports.set_table(any_ranker), "sets")
-    widgets.table(reports.topic_table(any_ranker), "topics")
-
-
-@lru_cache(maxsize=1)
-def _topics(_folder: Path) -> list[Topic]:
-    return load_topics(download=False)[0]
-
-
-def citances(found: Mapping[str, Ranking], rankers: Sequence[str], width: int, colours: Mapping[str, str]) -> None:
-    if not job_widgets.download_button("scisumm"):
+def show(
+    task: Task | None,
+    found: Mapping[str, Ranking],
+    rankers: Sequence[str],
+    width: int,
+    colours: Mapping[str, str],
+    shading: Shading | None = None,
+) -> None:
+    if not task and not job_widgets.download_button("scisumm"):
         return
-    topics = _topics(settings.data_dir())
+    topics = _topics(settings.data_dir(), task)
     found = {name: result for name, result in found.items() if name != CHANCE and result.meta.data == data_key(topics)}
     if not found:
         widgets.warn(["The stored results are of other files than these. Run `linklens citations` again."])
@@ -103,12 +69,21 @@ def citances(found: Mapping[str, Ranking], rankers: Sequence[str], width: int, c
         chosen = address.choice("Citance", "citance", list(labels), format_func=labels.get)
     address.complete(citance=chosen)  # so that it stays while the width changes the order
     number = [citance.id for _, citance in rows].index(chosen)
-    _citance(*rows[number], {name: found[name] for name in shown}, number, width, colours)
+    topic, citance = rows[number]
+    widgets.paper_view(
+        id=citance.id,
+        citance=citance.text,
+        sentences=topic.paper.sentences,
+        targets=citance.targets,
+        width=width,
+        rankers=_picks(topic, citance, {name: found[name] for name in shown}, number, width, colours),
+        attention=shading and shading(topic, topic.citances.index(citance)),
+    )
 
 
-def _citance(
+def _picks(
     topic: Topic, citance: Citance, found: Mapping[str, Ranking], number: int, width: int, colours: Mapping[str, str]
-) -> None:
+) -> list[dict[str, Any]]:
     rankers, sentences = [], topic.paper.sentences
     for name, result in found.items():
         top = [pick for pick in result.picks[number, :_SHOWN_PICKS].tolist() if pick >= 0]
@@ -119,11 +94,4 @@ def _citance(
         summary = f"first hit at rank {hit}{', one of these' * (len(among) > 1)}" if hit else "no hit"
         summary += " (first seed)" * (len(result.measures) > 1)
         rankers.append({"name": name, "colour": colours[name], "picks": picks, "summary": summary})
-    widgets.paper_view(
-        id=citance.id,
-        citance=citance.text,
-        sentences=topic.paper.sentences,
-        targets=citance.targets,
-        width=width,
-        rankers=rankers,
-    )
+    return rankers

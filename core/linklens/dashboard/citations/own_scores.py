@@ -9,19 +9,20 @@ from linklens.citations.catalogue import CHANCE
 from linklens.dashboard import address, job_widgets, kept, widgets
 from linklens.reports.runs import local_time
 from linklens.store.rankings import delete_ranker
+from linklens.store.tasks import Task
 from linklens.store.uploads import find_upload, remove_upload
 from linklens.studies.citations import CitationsRequest, Results
 from linklens.studies.costs import corpus_cost
 
 
-def _request() -> CitationsRequest | None:
+def _request(task: Task | None) -> CitationsRequest | None:
     file = find_upload(address.get("scores"))
-    return CitationsRequest(rankers=CHANCE, run_files=(file,)) if file else None
+    return CitationsRequest(rankers=CHANCE, run_files=(file,), task=task and task.folder) if file else None
 
 
-def take_result() -> None:
+def take_result(task: Task | None) -> None:
     """Before the curves are drawn, so that a ranker that was just scored is among them."""
-    request = _request() if widgets.is_operator() else None
+    request = _request(task) if widgets.is_operator() else None
     if request is None or (answer := job_widgets.collect(request)) is None:
         return
     (upload,), _ = answer
@@ -33,7 +34,7 @@ def take_result() -> None:
     address.put(scores=None, rankers=None if chosen is None else f"{chosen},{upload.ranker}")
 
 
-def show(by_set: Results, own: Sequence[str]) -> None:
+def show(task: Task | None, by_set: Results, own: Sequence[str]) -> None:
     widgets.note(
         "A TREC run file has CITANCE Q0 SID RANK SCORE TAG on each line, as in “C00-2123:1 Q0 179 1 0.93 my-ranker”. "
         "The command “linklens citation-task FOLDER” writes the citances and sentences under those ids. "
@@ -42,8 +43,8 @@ def show(by_set: Results, own: Sequence[str]) -> None:
     if not widgets.require_operator():
         return
     file = kept.file("TREC run file", address.get("scores"), lambda reference: address.put(scores=reference))
-    if file and (request := _request()):
-        cost = f"This takes some seconds. {corpus_cost('scisumm')}"
+    if file and (request := _request(task)):
+        cost = f"This takes some seconds. {'' if task else corpus_cost('scisumm')}"
         job_widgets.button("Score it", request, title=f"Scoring {file.name}", cost=cost)
     elif scored := st.session_state.get("scored"):
         widgets.finding(scored[0])
@@ -53,9 +54,10 @@ def show(by_set: Results, own: Sequence[str]) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             sets, made = ", ".join(meta.set for meta in metas), local_time(metas[0].provenance.created)
             widgets.facts(name, sets, f"from {metas[0].file}", made)
-            widgets.delete_button("ranker", name, "Its scores will be gone for good.", partial(_delete, name), key=name)
+            delete = partial(_delete, name, task)
+            widgets.delete_button("ranker", name, "Its scores will be gone for good.", delete, key=name)
 
 
-def _delete(name: str) -> None:
-    delete_ranker(name)
+def _delete(name: str, task: Task | None) -> None:
+    delete_ranker(name, task)
     st.session_state.pop("scored", None)

@@ -1,0 +1,65 @@
+"""Whose labels the page shows: CL-SciSumm's, or a set that the user uploads."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from linklens.citations.task import TASK_FILES
+from linklens.dashboard import address, job_widgets, kept, widgets
+from linklens.reports import citations as reports
+from linklens.store.tasks import Task, delete_task, keep_uploaded_task, list_tasks
+from linklens.studies.citations import CitationsRequest, Results
+
+_PUBLIC = "scisumm"
+_OF_ONE_SET = ("rankers", "set", "topic", "citance", "first", "second", "order", "reader", "shade", "scores")
+
+
+def choose() -> Task | None:
+    """Visitors see none of the owner's sets, which hold text."""
+    tasks = {task.folder.name: task for task in list_tasks()} if widgets.is_operator() else {}
+    if not tasks:
+        return None
+    names = {_PUBLIC: "CL-SciSumm"} | {key: f"{task.name} · {key[:4]}" for key, task in tasks.items()}
+    with st.sidebar:
+        task = tasks.get(address.choice("Labelled set", "task", list(names), format_func=names.get, resets=_OF_ONE_SET))
+        if task:
+            consequence = "Its copy here, and every result on it, will be gone for good."
+            widgets.delete_button("set", task.name, consequence, partial(_delete, task), key=task.folder.name)
+    return task
+
+
+def _delete(task: Task) -> None:
+    delete_task(task)
+    address.put(task=None, **dict.fromkeys(_OF_ONE_SET))
+
+
+def offer_experiment(task: Task | None) -> None:
+    if task is None:
+        cost = "This takes about half an hour, and downloads a sentence encoder of 91 MB and a corpus of 4 MB."
+    else:
+        topics = task.topics()
+        widgets.finding(
+            f"{task.name} has {sum(len(one.citances) for one in topics):,} citances of {len(topics)} papers."
+        )
+        cost = "This takes about ten seconds a paper. A sentence encoder of 91 MB is downloaded if it is not here."
+    request = CitationsRequest(task=task and task.folder)
+    job_widgets.button("Run the experiment", request, title="The citation experiment", cost=cost)
+
+
+def _take(files: Sequence[Any]) -> None:
+    task = keep_uploaded_task({file.name: file.getvalue() for file in files})
+    address.put(task=task.folder.name, view=None, **dict.fromkeys(_OF_ONE_SET))
+
+
+def show(by_set: Results) -> None:
+    any_ranker = {name: next(iter(found.values())) for name, found in by_set.items()}
+    widgets.note(
+        "As measured from the files: the paper's Tables 1 and 4. A triplet is a citance, a target and another sentence."
+    )
+    widgets.table(reports.set_table(any_ranker), "sets")
+    if widgets.is_operator():
+        kept.picker(f"A labelled set of your own: {', '.join(TASK_FILES)}, all at once", _take, several=True)
+        widgets.note("The command “linklens citation-task FOLDER” writes CL-SciSumm in that layout, as an example.")
+    widgets.table(reports.topic_table(any_ranker), "topics")

@@ -1,0 +1,1 @@
+"""The Your paper page."""
