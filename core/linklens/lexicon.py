@@ -1,4 +1,4 @@
-"""The small English dictionary behind the `rules` baseline and the kinds of mention."""
+"""The small English dictionary behind the `rules` baseline, the resolver and the kinds of mention."""
 
 import re
 from functools import lru_cache
@@ -17,6 +17,7 @@ PRONOUNS = _table(
     neuter="it its itself",
     plural="they them their theirs themselves 'em ’em",
 )
+POSSESSIVES = ("my", "your", "his", "her", "our", "their", "its")
 _TITLES = _table(male="mr sir lord king uncle", female="mrs ms miss lady madam queen aunt")
 _NOUNS = _table(
     male="man boy gentleman father son brother husband uncle nephew king master",
@@ -57,3 +58,17 @@ def mention_kind(string: str) -> str:
         return "pronoun"
     head = (_head_phrase(string) or [""])[-1]
     return "name" if head[:1].isupper() and head.casefold() not in _DETERMINERS else "nominal"
+
+
+def head_word(string: str) -> str:
+    return (_head_phrase(string) or [""])[-1].casefold()
+
+
+def is_title(word: str) -> bool:
+    return word.casefold() in _TITLES
+
+
+def name_words(string: str) -> frozenset[str]:
+    """Of a name, its capitalised words without titles and articles."""
+    capitalised = {word.casefold() for word in _head_phrase(string) if word[0].isupper()}
+    return frozenset(capitalised - _DETERMINERS - _TITLES.keys() if mention_kind(string) == "name" else ())

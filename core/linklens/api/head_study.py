@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from linklens.api.given import wrong_type
 from linklens.coreference.kinds import KINDS_OF_HEAD
 from linklens.coreference.links import Head, HeadLike, parse_head, write_heads
 from linklens.errors import require_choice
@@ -256,27 +257,31 @@ class HeadStudy:
         measure: str = "conll_f1",
         baseline: str = "rules",
         rank_by: str = "conll_f1",
+        source: HeadStudy | None = None,
         force: bool = False,
     ) -> pd.DataFrame:
         """Several heads scored as one system.
 
         Args:
-            method: oracle (an upper bound that sees the answer), max, learned, or all for a row of each.
+            method: oracle (an upper bound that sees the answer), max, learned, or all for a row of each. Or resolver,
+                which is not told the anaphors, with rows for the same one with no attention and for rules.
             top: How many of the best heads.
             heads: These heads instead.
             measure: What the difference is measured in: conll_f1, link_f1, muc_f1, b3_f1 or ceafe_f1.
             baseline: What it is the difference from: rules, nearest, random or best-head.
             rank_by: What makes a head one of the best, such as link_f1.
+            source: A study of the same model on other text, on which the heads and weights are then chosen.
             force: Compute it again even if it is stored.
 
         >>> study.combine("max", top=5).heads[0]
         'top 5'
         """
         combinations.check_comparison(measure, baseline)
-        request = CombineRequest(
-            scan=replace(self._scan, force=force), method=method, top=top, heads=write_heads(heads), rank_by=rank_by
-        )
-        return combinations.combination_table(*request.perform(self._run), measure, baseline).to_frame()
+        request = replace(self._request(method, top, heads, rank_by, source), scan=replace(self._scan, force=force))
+        run, found = request.perform(self._run)
+        if found[0].is_unaided:
+            return combinations.resolver_table(run, found[0], measure).to_frame()
+        return combinations.combination_table(run, found, measure, baseline).to_frame()
 
     def combination_arrows(
         self,
@@ -286,19 +291,21 @@ class HeadStudy:
         top: int = 5,
         heads: HeadList = (),
         rank_by: str = "conll_f1",
+        source: HeadStudy | None = None,
     ) -> ArrowView:
         """As `arrows`, for a combination. Each link names the heads behind it.
 
         Args:
-            method: oracle, max or learned.
+            method: oracle, max, learned or resolver.
             passage: An id from `passage_ids`, or a place in that list.
             top: How many of the best heads.
             heads: These heads instead.
             rank_by: As in `combine`.
+            source: As in `combine`.
 
         >>> study.combination_arrows("max").save("combined.html")
         """
-        return self._arrows(self._combined(method, top, heads, rank_by), passage)
+        return self._arrows(self._combined(method, top, heads, rank_by, source), passage)
 
     def shared_errors(self, *, top: int = 5, heads: HeadList = (), rank_by: str = "conll_f1") -> pd.DataFrame:
         """For each pair of heads, how many anaphors both get wrong and how many either does.
@@ -382,10 +389,18 @@ class HeadStudy:
     def _head(self, head: HeadLike | None) -> Head:
         return self._run.ranked_heads[0] if head is None else parse_head(head, self._run.shape)
 
-    def _combined(self, method: str, top: int, heads: HeadList, rank_by: str) -> Combination:
+    def _request(
+        self, method: str, top: int, heads: HeadList, rank_by: str, source: HeadStudy | None
+    ) -> CombineRequest:
+        return CombineRequest(
+            scan=self._scan, method=method, top=top, heads=write_heads(heads), rank_by=rank_by, source=run_id(source)
+        )
+
+    def _combined(
+        self, method: str, top: int, heads: HeadList, rank_by: str, source: HeadStudy | None = None
+    ) -> Combination:
         check_method(method)
-        request = CombineRequest(scan=self._scan, method=method, top=top, heads=write_heads(heads), rank_by=rank_by)
-        return request.perform(self._run)[1][0]
+        return self._request(method, top, heads, rank_by, source).perform(self._run)[1][0]
 
     def _arrows(self, system: System, passage: str | int, rival: Rival | None = None) -> ArrowView:
         one = passages_of(self._run, download=True)[self._run.passage_index(passage)]
@@ -393,3 +408,9 @@ class HeadStudy:
             ensure_rival(rival, one, self._scan.device)
         ensure_stored(self._run, system, [one], self._scan.device)
         return ArrowView(head_view_data(self._run, one, system, rival))
+
+
+def run_id(study: HeadStudy | str | None) -> str | None:
+    if not isinstance(study, HeadStudy | str | None):
+        raise wrong_type("The source", study, "a study or a run's id")
+    return study._run.key if isinstance(study, HeadStudy) else study

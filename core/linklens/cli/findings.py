@@ -38,6 +38,8 @@ def combine(
         combinations.combination_report(run, one, row, measure, baseline)
         for one, row in zip(found, table.rows, strict=True)
     ]
+    if len(found) == 1 and found[0].is_unaided:
+        table = combinations.resolver_table(run, found[0], measure)
     largest = [one for one in found if one.meta.top == found[-1].meta.top]
     pairs = combinations.shared_error_table(run, found[-1])
     errors = (combinations.shared_error_finding(pairs), pairs.only(first=_PAIRS_SHOWN)) if pairs.rows else ()

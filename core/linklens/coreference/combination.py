@@ -3,20 +3,31 @@
 import numpy as np
 
 from linklens.arrays import Floats, Ints
-from linklens.coreference import learned
+from linklens.coreference import learned, resolver
 from linklens.coreference.anaphors import is_anaphor, is_right
+from linklens.coreference.baselines import BASELINES, baseline_links
 from linklens.coreference.links import PassageLinks
+from linklens.coreference.word_cues import WordCues
 from linklens.corpora.passage import Passage
 
 METHODS = {
     "oracle": "oracle (an upper bound: it sees the answer)",
     "max": "max (the strongest link)",
     "learned": "learned (fitted on other text)",
+    "resolver": "resolver (given the mentions alone)",
 }
+RESOLVER = "resolver"
+TOLD_THE_ANAPHORS = ("oracle", "max", "learned")
+FITTED = ("learned", RESOLVER)
+# Scored beside a resolver and, like it, not told which mentions are anaphors.
+NO_ATTENTION, BEST_HEAD = "no-attention", "best-head"
+BESIDE = (NO_ATTENTION, *BASELINES, BEST_HEAD)
 
 
 def combined_links(method: str, passage: Passage, links: PassageLinks, coefficients: Floats) -> tuple[Ints, Floats]:
     """Each mention's antecedent and the link's weight. Of equally strong links, the earlier head's wins."""
+    if method == RESOLVER:
+        return resolver.link(resolver.make_choices(WordCues(passage), links), coefficients)
     if method == "learned":
         anaphors = is_anaphor(passage)
         return learned.link(learned.make_pairs(links, anaphors), coefficients, anaphors)
@@ -25,6 +36,12 @@ def combined_links(method: str, passage: Passage, links: PassageLinks, coefficie
     strength = weights.astype(np.float64) + (2 * is_right(passage, choices) if method == "oracle" else 0)
     winner = (strength.argmax(axis=0), np.arange(choices.shape[1]))
     return choices[winner], weights[winner]
+
+
+def links_beside(passage: Passage, links: PassageLinks, no_attention: Floats) -> Ints:
+    """(BESIDE, mentions). `no_attention` has that resolver's coefficients, and the best head is the first."""
+    by_words, _ = resolver.link(resolver.make_choices(WordCues(passage), None), no_attention)
+    return np.vstack([by_words, baseline_links(passage), links.candidates[0, :, 0]])
 
 
 def shared_errors(passage: Passage, links: PassageLinks) -> Ints:

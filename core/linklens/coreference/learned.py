@@ -58,22 +58,35 @@ def _spread(candidates: Ints, values: Floats) -> "csr_array":
     return csr_array(entries, shape=(len(candidates), len(candidates)))
 
 
+def _shares(links: PassageLinks) -> Floats:
+    return links.weights / np.maximum(links.weights.sum(axis=2, keepdims=True), 1e-30)
+
+
 def make_pairs(links: PassageLinks, anaphors: Bools) -> Pairs:
-    shares = links.weights / np.maximum(links.weights.sum(axis=2, keepdims=True), 1e-30)
-    votes = reduce(add, (_spread(*head) for head in zip(links.candidates, shares + 1e-6, strict=True))).tocoo()
+    anaphor, candidate = most_attended(links, SHORTLIST)
+    anaphor, candidate = anaphor[anaphors[anaphor]], candidate[anaphors[anaphor]]
+    return Pairs(anaphor, candidate, attention_features(links, anaphor, candidate))
+
+
+def most_attended(links: PassageLinks, most: int) -> tuple[Ints, Ints]:
+    """Mentions in order, each with up to so many of the candidates that the heads together give most to."""
+    votes = reduce(add, (_spread(*head) for head in zip(links.candidates, _shares(links) + 1e-6, strict=True))).tocoo()
     order = np.lexsort((votes.col, -votes.data, votes.row))
     anaphor, candidate = votes.row[order].astype(np.int64), votes.col[order].astype(np.int64)
     place = np.arange(len(order)) - np.searchsorted(anaphor, anaphor)
-    kept = (place < SHORTLIST) & anaphors[anaphor]
-    anaphor, candidate = anaphor[kept], candidate[kept]
+    return anaphor[place < most], candidate[place < most]
+
+
+def attention_features(links: PassageLinks, anaphor: Ints, candidate: Ints) -> Floats:
+    """(pairs, heads * FEATURES_PER_HEAD). The pairs are grouped by anaphor."""
     if not len(anaphor):
-        return Pairs(anaphor, candidate, np.zeros((0, len(links.heads) * FEATURES_PER_HEAD), dtype=np.float32))
+        return np.zeros((0, len(links.heads) * FEATURES_PER_HEAD), dtype=np.float32)
     columns = [
         column
-        for head in zip(links.candidates, links.weights, shares, strict=True)
+        for head in zip(links.candidates, links.weights, _shares(links), strict=True)
         for column in _head_features(*head, anaphor, candidate)
     ]
-    return Pairs(anaphor, candidate, np.stack(columns, axis=1))
+    return np.stack(columns, axis=1)
 
 
 def _head_features(candidates: Ints, weights: Floats, shares: Floats, anaphor: Ints, candidate: Ints) -> list[Floats]:

@@ -120,10 +120,10 @@ def closure(links: Ints) -> Ints:
     return np.take_along_axis(unlinked.cumsum(axis=1) - 1, root, axis=1)
 
 
-def link_counts(passage: Passage, links: Ints) -> Floats:
-    """(COUNTS, systems) for (systems, mentions) links. Only the anaphors' links count."""
+def link_counts(passage: Passage, links: Ints, *, unaided: bool = False) -> Floats:
+    """(COUNTS, systems) for (systems, mentions) links. Only the anaphors' links count or, `unaided`, all of them."""
     anaphors = is_anaphor(passage)
-    links = np.where(anaphors, links, NO_LINK)
+    links = np.where(anaphors | unaided, links, NO_LINK)
     key = np.unique(passage.entities, return_inverse=True)[1]
     made = [is_right(passage, links).sum(axis=1), (links != NO_LINK).sum(axis=1), np.full(len(links), anaphors.sum())]
     # On a short passage most systems give one of a few answers, so each answer is scored once.

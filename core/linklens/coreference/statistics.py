@@ -67,7 +67,7 @@ def book_folds(books: Sequence[str]) -> list[Bools]:
     if len(books) < 2:
         raise LinklensError(
             "Choosing on other text than the one scored needs at least two passages. Scan more, "
-            "or name the heads yourself and use the method max or oracle."
+            "take the weights of another run with --from, or name the heads yourself and use the method max or oracle."
         )
     names, book_of = np.unique(books, return_inverse=True)
     if len(names) == 1:

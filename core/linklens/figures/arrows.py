@@ -73,12 +73,12 @@ def combination_system(run: Run, combination: Combination, passage: Passage) -> 
     antecedents, weights = links_from(run, combination, passage, links)
     notes = []
     for mention, antecedent in enumerate(antecedents):
-        voters, places = np.nonzero(links.candidates[:, mention] == antecedent)
+        voters, places = np.nonzero((links.candidates[:, mention] == antecedent) & (antecedent != NO_LINK))
         groups = {"First choice of": voters[places == 0], "A runner-up for": voters[places > 0]}
         notes.append(
             " ".join(f"{said} {', '.join(heads[n].label for n in who)}." for said, who in groups.items() if len(who))
         )
-    return system(combination.title, antecedents, weights, notes)
+    return system(combination.title, antecedents, weights, notes) | {"unaided": combination.is_unaided}
 
 
 def view_data(

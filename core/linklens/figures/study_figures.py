@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from linklens.coreference.combination import METHODS
+from linklens.coreference.combination import METHODS, TOLD_THE_ANAPHORS
 from linklens.coreference.effects import OUTCOMES, Change
 from linklens.figures.charts import BLUE, GREY, RED, SERIES, axis, error_bars, figure, level, line
 from linklens.models import short_name
@@ -22,7 +22,7 @@ def combination_curve(run: Run, combinations: Sequence[Combination], measure: st
     ranked = [one for one in combinations if one.meta.top]
     sizes = sorted({len(one.meta.heads) for one in ranked})
     traces = []
-    for method, colour in zip(METHODS, (SERIES[1], SERIES[2], BLUE), strict=True):
+    for method, colour in zip(TOLD_THE_ANAPHORS, (SERIES[1], SERIES[2], BLUE), strict=True):
         own = [one for one in ranked if one.meta.method == method]
         style = {"dash": "dot" if method == "oracle" else "solid"}
         traces.append(

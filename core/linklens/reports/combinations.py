@@ -8,9 +8,9 @@ import numpy as np
 
 from linklens.arrays import Floats
 from linklens.coreference.baselines import BASELINES
-from linklens.coreference.combination import METHODS
+from linklens.coreference.combination import BESIDE, BEST_HEAD, METHODS, NO_ATTENTION
 from linklens.coreference.links import list_heads
-from linklens.coreference.measures import counted_measures
+from linklens.coreference.measures import counted_measures, score
 from linklens.coreference.metrics import ratio
 from linklens.coreference.statistics import differences
 from linklens.errors import require_choice
@@ -20,8 +20,9 @@ from linklens.store.attachments import Combination
 from linklens.store.runs import Run
 from linklens.studies.combine import held_out_on
 
-BEST_HEAD = "best-head"
 COMPARED_WITH = (*BASELINES, BEST_HEAD)
+_DIFFERENCE = ("difference", "low", "high")
+_SAME = ", which is given the mentions alone too"
 
 
 def check_comparison(measure: str, baseline: str) -> None:
@@ -41,8 +42,13 @@ def combination_table(
     check_comparison(measure, baseline)
     head_view(run, measure, None if baseline == BEST_HEAD else baseline)  # says so if the run lacks either
     counts = np.stack([combination.counts for combination in combinations], axis=2).astype(np.float64)
-    other = run.index(head_view(run, measure).best if baseline == BEST_HEAD else baseline)
-    found = differences(run.by_unit(counts), run.by_unit(run.scores.counts_in("all")[:, :, other]), measure)
+    if (beside := combinations[0].beside) is None:
+        other = run.scores.counts_in("all")[
+            :, :, run.index(head_view(run, measure).best if baseline == BEST_HEAD else baseline)
+        ]
+    else:
+        other = beside[:, :, BESIDE.index(baseline)]
+    found = differences(run.by_unit(counts), run.by_unit(other), measure)
     rows = [
         {
             "method": METHODS[combination.meta.method],
@@ -52,20 +58,62 @@ def combination_table(
         }
         for n, combination in enumerate(combinations)
     ]
-    about = f"Difference in {difference_title(run, measure, baseline)}; chosen on {held_out_on(run)}"
+    against = (
+        difference_title(run, measure, baseline) if beside is None else f"{title_of(measure)} from {baseline}{_SAME}"
+    )
+    about = f"Difference in {against}; chosen on {held_out_on(run, combinations[0])}"
     return Table(rows, f"{about}. {interval_note(rows)} {run.caption}")
+
+
+def _beside(run: Run, resolver: Combination, measure: str) -> dict[str, dict[str, Any]]:
+    """Each other system's scores, and the resolver's lead over it."""
+    found = {}
+    for name, counts in zip(BESIDE, np.moveaxis(np.asarray(resolver.beside, dtype=np.float64), 2, 0), strict=True):
+        lead = differences(run.by_unit(resolver.counts[:, :, None]), run.by_unit(counts), measure)
+        found[name] = {one: float(score(counts.sum(axis=1), one)) for one in counted_measures()} | lead.of(0)
+    return found
+
+
+def resolver_table(run: Run, resolver: Combination, measure: str = "conll_f1") -> Table:
+    beside, shown = _beside(run, resolver, measure), list(dict.fromkeys(("link_f1", "conll_f1", measure)))
+    names = {NO_ATTENTION: "resolver with no attention", "rules": "rules"}
+    rows: list[dict[str, Any]] = [
+        {"method": "resolver", "heads": resolver.which}
+        | {name: resolver.score(name) for name in shown}
+        | dict.fromkeys(_DIFFERENCE),
+        *(
+            {"method": title, "heads": ""} | {column: beside[name][column] for column in (*shown, *_DIFFERENCE)}
+            for name, title in names.items()
+        ),
+    ]
+    about = f"Each is given the mentions alone. The difference is the resolver's lead in {in_sentence(measure)}"
+    return Table(rows, f"{about}; chosen on {held_out_on(run, resolver)}. {interval_note(rows[1:])} {run.caption}")
+
+
+def resolver_finding(run: Run, resolver: Combination, measure: str = "conll_f1") -> str:
+    beside = _beside(run, resolver, measure)
+    words, added = beside[NO_ATTENTION], "too few passages to say whether the heads add anything"
+    if words["low"] is not None:
+        verdict = "add" if words["low"] > 0 else "do harm:" if words["high"] < 0 else "make no clear difference:"
+        added = (
+            f"the heads {verdict} {words['difference']:+.3f}, 95% interval {words['low']:+.3f} to {words['high']:+.3f}"
+        )
+    return (
+        f"Given the mentions alone, the resolver reaches {in_sentence(measure)} {resolver.score(measure):.3f}. With no "
+        f"attention it has {words[measure]:.3f} ({added}), and rules have {beside['rules'][measure]:.3f}."
+    )
 
 
 def combination_report(
     run: Run, combination: Combination, row: dict[str, Any], measure: str, baseline: str
 ) -> dict[str, Any]:
     """`row` is the combination's own in `combination_table`."""
-    against = {"measure": measure, "baseline": baseline} | {name: row[name] for name in ("difference", "low", "high")}
+    against = {"measure": measure, "baseline": baseline} | {name: row[name] for name in _DIFFERENCE}
     meta, books = combination.meta, np.array(run.books)
     return {
         "method": meta.method,
         "sees_the_answer": meta.method == "oracle",
-        "chosen_on": held_out_on(run) if len(meta.fold_heads) > 1 else None,
+        "chosen_on": held_out_on(run, combination) if len(meta.fold_heads) > 1 or meta.source else None,
         **{name: number(combination.score(name)) for name in counted_measures()},
         "heads": [str(head) for head in meta.heads],
         "ranked_by": meta.ranked_by if meta.top else None,
@@ -75,7 +123,7 @@ def combination_report(
         ],
         "against": against,
         "shared_errors": shared_error_table(run, combination).rows,
-    }
+    } | ({"beside": _beside(run, combination, measure)} if combination.is_unaided else {})
 
 
 def error_overlaps(combination: Combination) -> Floats:
@@ -114,6 +162,8 @@ def shared_error_finding(pairs: Table) -> str:
 
 def combination_finding(run: Run, combinations: Sequence[Combination], measure: str = "conll_f1") -> str:
     """Of combinations of the same heads."""
+    if combinations[0].is_unaided:
+        return resolver_finding(run, combinations[0], measure)
     view = head_view(run, measure)
     phrases = {
         "max": "by the strongest link",

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from linklens.coreference.anaphors import is_anaphor, is_right, true_antecedents
+from linklens.coreference.anaphors import is_right, true_antecedents
 from linklens.coreference.links import NO_LINK, Head
 from linklens.coreference.metrics import closure
 from linklens.corpora import conll_writer
@@ -15,18 +15,18 @@ from linklens.errors import log
 from linklens.reports.table import Table
 from linklens.store.runs import Run
 from linklens.studies.linking import load_links
-from linklens.studies.systems import System, is_approximate, is_coarse, label_of, links_of
+from linklens.studies.systems import System, is_approximate, is_coarse, label_of, linking_mentions, links_of
 
 
 def link_records(run: Run, passages: Sequence[Passage], head: System) -> Iterator[dict[str, Any]]:
-    """One for each anaphor. Spans count from the start of the document as read, also where it was cut."""
+    """One for each link that counts. Spans count from the start of the document as read, also where it was cut."""
     places = {listed.id: (listed.document, listed.start) for listed in run.meta.passages}
     for passage in passages:
         links, weights = links_of(run, head, passage)
         coarse = is_coarse(run, head, passage)
         document, offset = places[passage.id]
         spans, right = (passage.spans + offset).tolist(), is_right(passage, links)
-        for mention in np.flatnonzero(is_anaphor(passage)):
+        for mention in np.flatnonzero(linking_mentions(head, passage) & (links != NO_LINK)):
             yield {
                 "passage": document,
                 "anaphor": spans[mention],
@@ -109,7 +109,7 @@ def clusters_as_conll(run: Run, passages: Sequence[Passage], head: System | None
 
 
 def _as_linked(run: Run, passage: Passage, head: System) -> Passage:
-    links = np.where(is_anaphor(passage), links_of(run, head, passage)[0][None], NO_LINK)
+    links = np.where(linking_mentions(head, passage), links_of(run, head, passage)[0][None], NO_LINK)
     relabelled = zip(passage.mentions, closure(links)[0].tolist(), strict=True)
     return replace(
         passage, mentions=tuple(mention._replace(entity=entity) for mention, entity in relabelled), entity_names={}

@@ -1,7 +1,7 @@
-"""Later results on a run: combinations, ablations and kinds of head. Those of a shipped run may be the user's own."""
+"""Later results on a run: combinations, weights, ablations and kinds of head. A shipped run's may be the user's."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from linklens import settings
 from linklens.arrays import Floats, Ints
-from linklens.coreference.combination import METHODS
+from linklens.coreference.combination import BESIDE, METHODS, RESOLVER
 from linklens.coreference.effects import OUTCOMES, Effect, effects
 from linklens.coreference.kinds import KINDS_OF_HEAD
 from linklens.coreference.links import list_heads
@@ -19,7 +19,7 @@ from linklens.errors import DamagedFileError, log
 from linklens.files import Stamp, stamp, write_atomically
 from linklens.store.layout import Layout
 from linklens.store.runs import Run
-from linklens.store.schema import AblationMeta, CombinationMeta, KindsMeta
+from linklens.store.schema import AblationMeta, CombinationMeta, KindsMeta, WeightsMeta
 
 _COMBINATION = Layout(
     CombinationMeta,
@@ -31,6 +31,12 @@ _COMBINATION = Layout(
     },
     labels={"count": COUNTS},
 )
+_RESOLVED = replace(
+    _COMBINATION,
+    axes={**_COMBINATION.axes, "beside": ("count", "passage", "beside")},
+    labels={"count": COUNTS, "beside": BESIDE},
+)
+_WEIGHTS = Layout(WeightsMeta, axes={"coefficients": ("feature",), "no_attention": ("word feature",)})
 _ABLATION = Layout(
     AblationMeta,
     axes={"sums": ("condition", "passage", "outcome"), "sizes": ("passage", "outcome")},
@@ -48,13 +54,19 @@ class Combination:
     coefficients: Floats  # (folds, features); empty unless learned
     counts: Floats  # (COUNTS, passages)
     shared_errors: Ints  # (heads, heads)
+    beside: Floats | None = None  # (COUNTS, passages, BESIDE), of a resolver
+
+    @property
+    def is_unaided(self) -> bool:
+        return self.meta.method == RESOLVER
 
     @property
     def which(self) -> str:
+        source = f" from {self.meta.source_title}" if self.meta.source else ""
         if not self.meta.top:
-            return list_heads(self.meta.heads)
+            return list_heads(self.meta.heads) + source
         by = "" if self.meta.ranked_by == USUAL_MEASURE else f" by {MEASURES[self.meta.ranked_by].title}"
-        return f"top {self.meta.top}{by}"
+        return f"top {self.meta.top}{by}{source}"
 
     @property
     def title(self) -> str:
@@ -62,6 +74,15 @@ class Combination:
 
     def score(self, measure: str) -> float:
         return float(score(self.counts.sum(axis=1, dtype=np.float64), measure))
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Fitted on a whole run, to be taken to other text."""
+
+    meta: WeightsMeta
+    coefficients: Floats
+    no_attention: Floats  # of the same resolver with no attention features; empty for `learned`
 
 
 @dataclass(frozen=True)
@@ -90,9 +111,18 @@ def _read_kinds(run: Run, source: Path | bytes, name: str) -> HeadKinds:
 
 
 def _read_combination(run: Run, source: Path | bytes, name: str) -> Combination:
-    meta, arrays, _ = _COMBINATION.read(source, name)
-    _COMBINATION.check_sizes(arrays, name, passage=len(run.ids), fold=len(meta.fold_heads), head=len(meta.heads))
+    meta, arrays, _ = _RESOLVED.read(source, name)
+    layout = _RESOLVED if meta.method == RESOLVER else _COMBINATION
+    layout.check_sizes(arrays, name, passage=len(run.ids), fold=len(meta.fold_heads), head=len(meta.heads))
     return Combination(meta, **arrays)
+
+
+def _read_weights(run: Run, source: Path | bytes, name: str) -> Weights:
+    meta, arrays, _ = _WEIGHTS.read(source, name)
+    _WEIGHTS.check_sizes(arrays, name)
+    if not set(meta.heads) <= set(run.heads):
+        raise DamagedFileError(f"{name} is damaged (it names a head that the model lacks).")
+    return Weights(meta, **arrays)
 
 
 def _read_ablation(_run: Run, source: Path | bytes, name: str) -> Ablation:
@@ -102,7 +132,7 @@ def _read_ablation(_run: Run, source: Path | bytes, name: str) -> Ablation:
 
 
 # Each is stored as KIND-KEY.npz. Export writes these kinds and import accepts them.
-KINDS = {"combination": _read_combination, "ablation": _read_ablation, "kinds": _read_kinds}
+KINDS = {"combination": _read_combination, "ablation": _read_ablation, "kinds": _read_kinds, "weights": _read_weights}
 
 
 def attachment_paths(run: Run, kind: str, key: str = "*") -> list[Path]:
@@ -136,10 +166,16 @@ def read_kinds(run: Run, key: str) -> list[HeadKinds]:
     return [one for one in _attachments(run, "kinds", key) if isinstance(one, HeadKinds)]
 
 
-def attach(run: Run, result: Combination | Ablation | HeadKinds) -> None:
-    arrays = {name: value for name, value in vars(result).items() if name != "meta"}
+def read_weights(run: Run, key: str) -> list[Weights]:
+    return [one for one in _attachments(run, "weights", key) if isinstance(one, Weights)]
+
+
+def attach(run: Run, result: Combination | Ablation | HeadKinds | Weights) -> None:
+    arrays = {name: value for name, value in vars(result).items() if name != "meta" and value is not None}
     if isinstance(result, Combination):
-        kind, data = "combination", _COMBINATION.write(result.meta, arrays)
+        kind, data = "combination", (_RESOLVED if result.is_unaided else _COMBINATION).write(result.meta, arrays)
+    elif isinstance(result, Weights):
+        kind, data = "weights", _WEIGHTS.write(result.meta, arrays)
     elif isinstance(result, HeadKinds):
         kind, data = "kinds", _KINDS.write(result.meta, arrays)
     else:

@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from linklens import settings
-from linklens.coreference.combination import METHODS
+from linklens.coreference.combination import FITTED, METHODS
 from linklens.coreference.links import Head, parse_head
 from linklens.coreference.measures import MEASURES, USUAL_MEASURE
 from linklens.corpora.load import LABELS
@@ -125,6 +125,7 @@ class PassageOptions(Record):
     limit: int | None
     filter: bool
     shard: str | None
+    passage_words: int | None = None
 
 
 class _Precision(Record):
@@ -183,6 +184,15 @@ class CombinationMeta(Record):
     ranked_by: Annotated[str, _one_of(*MEASURES)] = USUAL_MEASURE
     heads: list[HeadName]  # with `top`, the best on all books: the ones to take to new text
     fold_heads: list[list[HeadName]]  # the heads that each fold was scored with
+    source: Key | None = None  # the other run that the heads and weights were chosen on
+    source_title: str | None = None
+    provenance: Provenance
+
+
+class WeightsMeta(Record):
+    key: Key
+    method: Annotated[str, _one_of(*FITTED)]
+    heads: list[HeadName]
     provenance: Provenance
 
 

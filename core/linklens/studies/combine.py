@@ -1,46 +1,53 @@
 """Scoring a combination of a run's heads, with everything chosen on other books than the one scored."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Annotated
 
 import numpy as np
 
-from linklens.arrays import Bools, Floats
-from linklens.coreference import learned
-from linklens.coreference.anaphors import is_anaphor
-from linklens.coreference.combination import METHODS, combined_links, shared_errors
+from linklens.arrays import Bools
+from linklens.coreference.combination import (
+    BESIDE,
+    FITTED,
+    METHODS,
+    RESOLVER,
+    TOLD_THE_ANAPHORS,
+    combined_links,
+    links_beside,
+    shared_errors,
+)
 from linklens.coreference.links import Head, parse_heads
 from linklens.coreference.measures import USUAL_MEASURE, check_ranking
 from linklens.coreference.metrics import COUNTS, link_counts
 from linklens.coreference.statistics import book_folds, rank_systems
-from linklens.corpora.passage import Passage
 from linklens.errors import LinklensError, log
 from linklens.keys import digest
 from linklens.progress import track
 from linklens.store.attachments import Combination, attach, read_combinations
 from linklens.store.links import Detail
-from linklens.store.runs import Run
+from linklens.store.runs import Run, get_run
 from linklens.store.schema import CombinationMeta, provenance
+from linklens.studies.fitting import COMBINING_METHOD, fit, version_of, weights_of
 from linklens.studies.linking import ensure_links, load_links
 from linklens.studies.requests import Flag
 from linklens.studies.run_request import Heads, RankBy, RunRequest
 from linklens.studies.texts import passages_of
 
-# Raise this when the same heads would combine into other links.
-COMBINING_METHOD = 1
 CURVE_SIZES = (1, 2, 3, 5, 8, 16)
 MAX_LEARNED_HEADS = 128
 ALL_METHODS = "all"
+Source = Annotated[str | None, Flag("Choose the heads and weights on this other run of the model.", "--from")]
 
 
 @dataclass(frozen=True, kw_only=True)
 class CombineRequest(RunRequest[list[Combination]]):
-    method: Annotated[str, Flag("oracle (sees the answer), max, learned, or all three.")] = "learned"
+    method: Annotated[str, Flag("oracle (sees the answer), max, learned, all three, or resolver.")] = "learned"
     top: Annotated[int, Flag("How many of the best heads.")] = 5
     heads: Heads = None
     rank_by: RankBy = USUAL_MEASURE
+    source: Source = None
     curve: Annotated[bool, Flag("Every method, from 1 head up to --top.")] = False
 
     @property
@@ -56,26 +63,38 @@ class CombineRequest(RunRequest[list[Combination]]):
     def _on(self, run: Run) -> list[Combination]:
         named = parse_heads(self.heads or "", run.shape)
         sizes = _curve_sizes(self.top) if self.curve and not named else [self.top]
-        methods = _possible_methods(run, named=bool(named)) if self.tries_every_method else [self.method]
+        methods = self.methods(run)
         return [_combine(run, method, size, named, self) for size in sizes for method in methods]
 
+    def methods(self, run: Run) -> list[str]:
+        """With one passage there is no other to choose on, which leaves the methods that choose nothing."""
+        if not self.tries_every_method or self.method == RESOLVER:
+            return [self.method]
+        if len(run.ids) > 1 or self.source:
+            return list(TOLD_THE_ANAPHORS)
+        log.warning("This run has one passage, so the methods that choose on other text are left out.")
+        return ["oracle", "max"] if self.heads else ["oracle"]
 
-def _key(method: str, top: int | None, heads: Sequence[Head], ranked_by: str) -> str:
-    unusual = [ranked_by] if ranked_by != USUAL_MEASURE else []  # so that stored combinations keep their keys
-    return digest(COMBINING_METHOD, method, top or list(heads), *unusual)
+
+def _key(method: str, top: int | None, heads: Sequence[Head], ranked_by: str, source: str | None) -> str:
+    # Only where they are unusual, so that stored combinations keep their keys.
+    unusual = [one for one in (ranked_by, source) if one not in (USUAL_MEASURE, None)]
+    return digest(COMBINING_METHOD, method, top or list(heads), *unusual, *version_of(method))
 
 
 def stored_combinations(run: Run, key: str = "*") -> list[Combination]:
     """Those that today's method would give."""
     found = ((one, one.meta) for one in read_combinations(run, key))
-    current = [one for one, meta in found if meta.key == _key(meta.method, meta.top, meta.heads, meta.ranked_by)]
+    current = [
+        one for one, meta in found if meta.key == _key(meta.method, meta.top, meta.heads, meta.ranked_by, meta.source)
+    ]
     order = list(METHODS).index
     return sorted(current, key=lambda one: (one.meta.top is None, len(one.meta.heads), order(one.meta.method)))
 
 
 def detail_needed(method: str) -> Detail:
     """Coarse weights would tie where the true ones do not, so no combination is made from them."""
-    return Detail.ROUNDED if method == "learned" else Detail.FIRST_CHOICES
+    return Detail.ROUNDED if method in FITTED else Detail.FIRST_CHOICES
 
 
 def check_method(method: str) -> None:
@@ -87,46 +106,30 @@ def _combine(run: Run, method: str, top: int, heads: list[Head], request: Combin
     scan, ranked_by = request.scan, USUAL_MEASURE if heads else request.rank_by
     if not heads and not 1 <= top <= len(run.heads):
         raise LinklensError(f"--top must be from 1 to this model's {len(run.heads)} heads, not {top}.")
-    if method == "learned" and (len(heads) or top) > MAX_LEARNED_HEADS:
-        raise LinklensError(f"The method learned takes at most {MAX_LEARNED_HEADS} heads.")
-    if method != "oracle" and len(set(run.books)) == 1 < len(run.ids):
+    if method in FITTED and (len(heads) or top) > MAX_LEARNED_HEADS:
+        raise LinklensError(f"The method {method} takes at most {MAX_LEARNED_HEADS} heads.")
+    source = _source_for(run, request.source) if request.source else None
+    if method != "oracle" and not source and len(set(run.books)) == 1 < len(run.ids):
         log.warning("This run has one book, so what is chosen is chosen on its other passages, not on other books.")
     size = None if heads else top
-    key = _key(method, size, heads, ranked_by)
+    key = _key(method, size, heads, ranked_by, source.key if source else None)
     if not scan.force and (stored := stored_combinations(run, key)):
         return stored[0]
 
-    overall = list(heads) or run.ranked_by(ranked_by)[:top]
-    folds, fold_heads = _choose(run, method, size, overall, ranked_by)
-    passages = passages_of(run, download=True)
-    needed = detail_needed(method)
-    ensure_links(
-        run, passages, sorted({*overall, *(head for chosen in fold_heads for head in chosen)}), scan.device, needed
+    overall = list(heads) or (source or run).ranked_by(ranked_by)[:top]
+    folds, fold_heads = _in_one_fold(run, overall) if source else _choose(run, method, size, overall, ranked_by)
+    meta = CombinationMeta(
+        key=key,
+        method=method,
+        top=size,
+        ranked_by=ranked_by,
+        heads=overall,
+        fold_heads=fold_heads,
+        source=source.key if source else None,
+        source_title=source.title if source else None,
+        provenance=provenance(),
     )
-    counts = np.zeros((len(COUNTS), len(passages)), dtype=np.float32)
-    coefficients = np.zeros((len(folds), len(overall) * learned.FEATURES_PER_HEAD if method == "learned" else 0))
-    for fold in track(range(len(folds)), f"Combining {len(overall)} heads by {method}", len(folds)):
-        if method == "learned":
-            coefficients[fold] = _fit(run, compress(passages, ~folds[fold]), fold_heads[fold])
-        for index in np.flatnonzero(folds[fold]):
-            links = load_links(run, passages[index], fold_heads[fold], needed)
-            chosen, _ = combined_links(method, passages[index], links, coefficients[fold])
-            counts[:, index] = link_counts(passages[index], chosen[None])[:, 0]
-    combination = Combination(
-        CombinationMeta(
-            key=key,
-            method=method,
-            top=size,
-            ranked_by=ranked_by,
-            heads=overall,
-            fold_heads=fold_heads,
-            provenance=provenance(),
-        ),
-        fold_of=np.argmax(folds, axis=0),
-        coefficients=coefficients,
-        counts=counts,
-        shared_errors=np.sum([shared_errors(one, load_links(run, one, overall, needed)) for one in passages], axis=0),
-    )
+    combination = _score(run, meta, folds, source, scan.device)
     try:
         attach(run, combination)
     except LinklensError as error:
@@ -134,21 +137,62 @@ def _combine(run: Run, method: str, top: int, heads: list[Head], request: Combin
     return combination
 
 
+def _source_for(run: Run, key: str) -> Run:
+    source = get_run(key)
+    if source.model.revision != run.model.revision:
+        raise LinklensError(f"--from names {source.title}, whose heads are another model's than {run.model_caption}.")
+    if shared := set(source.input_keys) & set(run.input_keys):
+        raise LinklensError(
+            f"{source.title} has {len(shared)} of this run's passages, which its weights would have seen. Leave out "
+            "--from, and each is scored with weights from the others."
+        )
+    return source
+
+
+def _score(run: Run, meta: CombinationMeta, folds: list[Bools], source: Run | None, device: str | None) -> Combination:
+    method, passages, needed = meta.method, passages_of(run, download=True), detail_needed(meta.method)
+    ensure_links(run, passages, sorted(set(meta.heads).union(*meta.fold_heads)), device, needed)
+    counts, coefficients = np.zeros((len(COUNTS), len(passages), 1 + len(BESIDE)), dtype=np.float32), []
+    for fold, heads in track(list(zip(folds, meta.fold_heads, strict=True)), f"Combining by {method}", len(folds)):
+        fitted, no_attention = np.zeros(0), np.zeros(0)
+        if method in FITTED and source:
+            weights = weights_of(source, method, heads, device)
+            fitted, no_attention = weights.coefficients, weights.no_attention
+        elif method in FITTED:
+            fitted, no_attention = fit(run, method, compress(passages, ~fold), heads)
+        coefficients.append(fitted)
+        for index in np.flatnonzero(fold):
+            passage, links = passages[index], load_links(run, passages[index], heads, needed)
+            chosen = combined_links(method, passage, links, fitted)[0][None]
+            if method == RESOLVER:
+                chosen = np.vstack([chosen, links_beside(passage, links, no_attention)])
+            counts[:, index, : len(chosen)] = link_counts(passage, chosen, unaided=method == RESOLVER)
+    return Combination(
+        meta,
+        fold_of=np.argmax(folds, axis=0),
+        coefficients=np.array(coefficients),
+        counts=counts[:, :, 0],
+        shared_errors=np.sum(
+            [shared_errors(one, load_links(run, one, meta.heads, needed)) for one in passages], axis=0
+        ),
+        beside=counts[:, :, 1:] if method == RESOLVER else None,
+    )
+
+
 def tokens_to_scan(run: Run, request: CombineRequest) -> int:
     """How much text the model would have to read for the links that a request lacks."""
     named = parse_heads(request.heads or "", run.shape)
     overall = named or run.ranked_by(request.rank_by)[: request.top]
-    methods = _possible_methods(run, named=bool(named)) if request.tries_every_method else [request.method]
+    methods = request.methods(run)
     top = None if named else request.top
     chosen = (heads for method in methods for heads in _choose(run, method, top, overall, request.rank_by)[1])
     wanted = sorted({*overall, *(head for heads in chosen for head in heads)})
-    held = run.link_store.holding(wanted, run.input_keys, runners_up="learned" in methods)
+    held = run.link_store.holding(wanted, run.input_keys, runners_up=any(one in FITTED for one in methods))
     return sum(passage.tokens for passage, is_held in zip(run.meta.passages, held, strict=True) if not is_held)
 
 
-def _fit(run: Run, passages: Iterable[Passage], heads: list[Head]) -> Floats:
-    examples = [(learned.make_pairs(load_links(run, one, heads), is_anaphor(one)), one.entities) for one in passages]
-    return learned.fit(examples)
+def _in_one_fold(run: Run, heads: list[Head]) -> tuple[list[Bools], list[list[Head]]]:
+    return [np.ones(len(run.ids), dtype=bool)], [heads]
 
 
 def _choose(
@@ -156,7 +200,7 @@ def _choose(
 ) -> tuple[list[Bools], list[list[Head]]]:
     """The oracle sees the answer anyway, and `max` of named heads chooses nothing, so neither needs folds."""
     if method == "oracle" or (method == "max" and top is None):
-        return [np.ones(len(run.ids), dtype=bool)], [overall]
+        return _in_one_fold(run, overall)
     folds = book_folds(run.books)
     if top is None:
         return folds, [overall] * len(folds)
@@ -168,13 +212,7 @@ def _curve_sizes(up_to: int) -> list[int]:
     return [*(size for size in CURVE_SIZES if size < up_to), up_to]
 
 
-def _possible_methods(run: Run, *, named: bool) -> list[str]:
-    """With one passage there is no other to choose on, which leaves the methods that choose nothing."""
-    if len(run.ids) > 1:
-        return list(METHODS)
-    log.warning("This run has one passage, so the methods that choose on other text are left out.")
-    return ["oracle", "max"] if named else ["oracle"]
-
-
-def held_out_on(run: Run) -> str:
+def held_out_on(run: Run, combination: Combination | None = None) -> str:
+    if combination and combination.meta.source_title:
+        return combination.meta.source_title
     return "other books" if len(set(run.books)) > 1 else "other passages of the same book"

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
-from linklens.arrays import Floats, Ints
-from linklens.coreference.combination import combined_links
+from linklens.arrays import Bools, Floats, Ints
+from linklens.coreference.anaphors import is_anaphor
+from linklens.coreference.combination import FITTED, combined_links
 from linklens.coreference.links import Head, PassageLinks, parse_head, parse_heads
 from linklens.coreference.measures import USUAL_MEASURE, check_ranking
 from linklens.corpora.passage import Passage
@@ -13,7 +14,7 @@ from linklens.errors import LinklensError
 from linklens.store.attachments import Combination
 from linklens.store.links import Detail, StoredLinks
 from linklens.store.runs import Run
-from linklens.studies.combine import CombineRequest, check_method, detail_needed
+from linklens.studies.combine import CombineRequest, Source, check_method, detail_needed
 from linklens.studies.linking import compute_links, find_links
 from linklens.studies.requests import Flag
 from linklens.studies.run_request import Heads, RankBy, RunRequest
@@ -40,15 +41,18 @@ class HeadRequest(RunRequest[Head]):
 @dataclass(frozen=True, kw_only=True)
 class SystemRequest(RunRequest[System]):
     head: OneHead = None
-    method: Annotated[str | None, Flag("In place of one head, a combination: oracle, max or learned.")] = None
+    method: Annotated[str | None, Flag("In place of one head, a combination: oracle, max, learned or resolver.")] = None
     top: Annotated[int, Flag("How many of the best heads --method combines.")] = 5
     heads: Heads = None
     rank_by: RankBy = USUAL_MEASURE
+    source: Source = None
 
     def _check(self) -> None:
         check_ranking(self.rank_by)
         if self.method is None and self.heads is not None:
             raise LinklensError("--heads names the heads of a combination, so it needs --method. For one, use --head.")
+        if self.method is None and self.source is not None:
+            raise LinklensError("--from names the run that a combination is chosen on, so it needs --method.")
         if self.method is not None and self.head is not None:
             raise LinklensError("Give either --head, or --method with --top or --heads.")
         if self.method is not None:
@@ -59,13 +63,18 @@ class SystemRequest(RunRequest[System]):
         if self.method is None:
             return HeadRequest(scan=self.scan, head=self.head, rank_by=self.rank_by).perform(run)[1]
         chosen = CombineRequest(
-            scan=self.scan, method=self.method, top=self.top, heads=self.heads, rank_by=self.rank_by
+            scan=self.scan, method=self.method, top=self.top, heads=self.heads, rank_by=self.rank_by, source=self.source
         )
         return chosen.perform(run)[1][0]
 
 
 def label_of(system: System) -> str:
     return system.title if isinstance(system, Combination) else system.label
+
+
+def linking_mentions(system: System, passage: Passage) -> Bools:
+    """Those whose links count: the anaphors, unless the system decides that for itself."""
+    return is_anaphor(passage) | (isinstance(system, Combination) and system.is_unaided)
 
 
 def _fold(run: Run, combination: Combination, passage: Passage) -> int:
@@ -97,8 +106,8 @@ def is_coarse(run: Run, system: System, passage: Passage) -> bool:
 
 
 def is_approximate(run: Run, system: System, passages: Sequence[Passage]) -> bool:
-    """`learned` reads the runners-up's weights, which shipped links keep only roughly."""
-    if not (isinstance(system, Combination) and system.meta.method == "learned"):
+    """A fitted combination reads the runners-up's weights, which shipped links keep only roughly."""
+    if not (isinstance(system, Combination) and system.meta.method in FITTED):
         return False
     return any(stored_links(run, system, passage).detail < Detail.EXACT for passage in passages)
 
