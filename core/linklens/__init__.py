@@ -1,10 +1,14 @@
 """See how models link text to what it refers to. No model library is imported until a function needs one."""
 
 from linklens.api import (
+    CitationHeadStudy,
     CitationStudy,
     HeadStudy,
     PatchStudy,
+    Resolution,
     baselines,
+    check,
+    citation_heads,
     compare,
     evaluate_citations,
     fetch,
@@ -12,6 +16,7 @@ from linklens.api import (
     inspect,
     locate,
     patch,
+    resolve,
     scan_heads,
     score,
 )
@@ -19,12 +24,16 @@ from linklens.errors import LinklensError
 from linklens.version import __version__
 
 __all__ = [
+    "CitationHeadStudy",
     "CitationStudy",
     "HeadStudy",
     "LinklensError",
     "PatchStudy",
+    "Resolution",
     "__version__",
     "baselines",
+    "check",
+    "citation_heads",
     "compare",
     "evaluate_citations",
     "fetch",
@@ -32,6 +41,7 @@ __all__ = [
     "inspect",
     "locate",
     "patch",
+    "resolve",
     "scan_heads",
     "score",
 ]

@@ -1,7 +1,8 @@
 """The errors and warnings that users are meant to read."""
 
 import logging
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 
 log = logging.getLogger("linklens")
 
@@ -42,3 +43,19 @@ def chosen_names(given: str | Iterable[str] | None, known: Iterable[str], kind: 
 def first_line(error: BaseException) -> str:
     """The gist of another library's error, for quoting in ours."""
     return next((line.strip() for line in str(error).splitlines() if line.strip()), type(error).__name__)
+
+
+@contextmanager
+def collecting_warnings() -> Iterator[list[str]]:
+    """They are still shown as usual."""
+    said: list[str] = []
+
+    def note(record: logging.LogRecord) -> bool:
+        said.append(record.getMessage())
+        return True
+
+    log.addFilter(note)
+    try:
+        yield said
+    finally:
+        log.removeFilter(note)

@@ -13,9 +13,10 @@ from typing import Any
 from linklens import settings
 from linklens.errors import LinklensError, first_line, log
 from linklens.files import write_atomically
-from linklens.keys import digest
+from linklens.keys import KEY, digest
 
 _FOLDER_PREFIX = "sha256-"
+MEMORY_PREFIX = "weights-"
 _COMMIT = "[0-9a-f]{40}"
 _WEIGHT_FILES = (".safetensors", ".bin")
 _MODEL_FILES = (".json", *_WEIGHT_FILES, ".model", ".txt")
@@ -30,17 +31,28 @@ _ALIASES = {
 
 @dataclass(frozen=True)
 class ModelRef:
-    name: str  # a hub id or an absolute path
-    revision: str  # a commit, or a hash of the folder's files
+    name: str  # a hub id, an absolute path, or what a loaded model was loaded from
+    revision: str  # a commit, or a hash of the folder's files or of the loaded model
 
     @property
     def is_folder(self) -> bool:
         return self.revision.startswith(_FOLDER_PREFIX)
 
     @property
+    def is_in_memory(self) -> bool:
+        return self.revision.startswith(MEMORY_PREFIX)
+
+    @property
     def source(self) -> dict[str, object]:
         """Arguments for `from_pretrained`."""
         return {"trust_remote_code": False, "revision": None if self.is_folder else self.revision}
+
+
+def not_loaded(ref: ModelRef) -> LinklensError:
+    return LinklensError(
+        f"{ref.name} is not loaded here as it was when it was scanned, so only its stored results open. Pass the "
+        "model to `scan_heads` again, or save it with `save_pretrained` and scan that folder."
+    )
 
 
 def short_name(name: str) -> str:
@@ -57,6 +69,8 @@ def canonical_name(model: str) -> str:
 def resolve(model: str, revision: str | None = None) -> ModelRef:
     """A branch or tag becomes its commit. With no network, the commit last downloaded serves."""
     name = canonical_name(model)
+    if revision and re.fullmatch(MEMORY_PREFIX + KEY, revision):
+        return ModelRef(name, revision)
     if not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", name):
         if revision:
             raise LinklensError(f"--revision picks a checkpoint on the hub, but {model!r} is not a hub id.")
@@ -98,11 +112,13 @@ def _downloaded_commit(name: str, revision: str | None, *, by_name_only: bool = 
 
 def revision_name(revision: str | None) -> str | None:
     """A branch or tag that is worth showing, such as step1000."""
-    return None if not revision or revision == "main" or re.fullmatch("[0-9a-f]{7,40}", revision) else revision
+    return None if not revision or re.fullmatch(f"main|({MEMORY_PREFIX})?[0-9a-f]{{7,40}}", revision) else revision
 
 
 def local_folder(ref: ModelRef) -> Path | None:
     """Where its configuration is on this machine."""
+    if ref.is_in_memory:
+        return None
     if ref.is_folder:
         return Path(ref.name) if os.path.isfile(Path(ref.name, "config.json")) else None  # noqa: PTH113
     from huggingface_hub import try_to_load_from_cache

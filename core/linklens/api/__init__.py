@@ -3,17 +3,24 @@
 A frame's `attrs["source"]` and a figure's `layout.meta["source"]` say where its numbers came from.
 """
 
-from linklens.api.citations import CitationStudy, evaluate_citations, locate
+from linklens.api.citing_heads import CitationHeadStudy, citation_heads
+from linklens.api.citations import CitationStudy, evaluate_citations
 from linklens.api.corpora import baselines, fetch, inspect, score
 from linklens.api.head_study import HeadStudy
+from linklens.api.papers import check, locate
 from linklens.api.patching import PatchStudy, patch
+from linklens.api.resolving import Resolution, resolve
 from linklens.api.scanning import compare, import_run, scan_heads
 
 __all__ = [
+    "CitationHeadStudy",
     "CitationStudy",
     "HeadStudy",
     "PatchStudy",
+    "Resolution",
     "baselines",
+    "check",
+    "citation_heads",
     "compare",
     "evaluate_citations",
     "fetch",
@@ -21,6 +28,7 @@ __all__ = [
     "inspect",
     "locate",
     "patch",
+    "resolve",
     "scan_heads",
     "score",
 ]

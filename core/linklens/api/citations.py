@@ -11,7 +11,6 @@ from linklens.errors import chosen_names
 from linklens.figures import citation_figures
 from linklens.reports import citations as reports
 from linklens.studies.citations import CitationsRequest, Results, with_pooled
-from linklens.studies.locate import LocateRequest
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -71,15 +70,23 @@ def evaluate_citations(
     rankers: str | Iterable[str] | None = None,
     run_files: Sequence[str | Path] = (),
     encoder: str = DEFAULT_ENCODER,
+    task: str | Path | None = None,
+    model: str | Path | None = None,
+    dtype: str | None = None,
+    device: str | None = None,
     force: bool = False,
 ) -> CitationStudy:
-    """Score rankers on CL-SciSumm, or open the stored or shipped results that already have.
+    """Score rankers on CL-SciSumm or a set of your own, or open the stored or shipped results that already have.
 
     Args:
         sets: Any of tac2014, dsa2016 and srd2016. By default all.
-        rankers: Such as "fusion,bm25". By default all.
+        rankers: Such as "fusion,bm25". By default all that are stored or quick.
         run_files: Your own scores, in TREC's run format.
         encoder: The sentence encoder of the rankers embedding and fusion.
+        task: Your own labelled set in place of CL-SciSumm: a folder with the files that `citation-task` writes.
+        model: The decoder of the rankers attention and fusion-attention. By default the shipped result's.
+        dtype: Of that decoder, as in `scan_heads`.
+        device: As in `scan_heads`.
         force: Score them again, whatever is stored or shipped.
 
     >>> linklens.evaluate_citations(rankers="bm25").table().mrr.round(2).item()
@@ -90,24 +97,10 @@ def evaluate_citations(
         rankers=_listed(rankers),
         run_files=tuple(map(Path, run_files)),
         encoder=encoder,
+        task=None if task is None else Path(task),
+        model=None if model is None else str(model),
+        dtype=dtype,
+        device=device,
         force=force,
     )
     return CitationStudy(request.perform().results)
-
-
-def locate(paper: str | Path, citances: str | Sequence[str], *, top: int = 3, ranker: str = "fusion") -> pd.DataFrame:
-    """The sentences of a paper that each citing sentence most likely means.
-
-    Args:
-        paper: A plain text file, a PDF with a text layer, or CL-SciSumm XML.
-        citances: One citing sentence, or several.
-        top: How many sentences for each.
-        ranker: fusion is best; fusion-lexical is faster and needs no download.
-
-    >>> _ = Path("paper.txt").write_text("We built a lamp. Rain lowered the count of moths.")
-    >>> linklens.locate("paper.txt", "Lee found fewer moths in rain.", top=1, ranker="bm25").text.item()
-    'Rain lowered the count of moths.'
-    """
-    queries = (citances,) if isinstance(citances, str) else tuple(citances)
-    located = LocateRequest(paper=Path(paper), citances=queries, top=top, ranker=ranker).perform()
-    return reports.located_table(located).to_frame()

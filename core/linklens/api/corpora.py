@@ -5,8 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from linklens.api.given import Given, corpus_name
 from linklens.coreference.key_and_response import score_files
-from linklens.corpora.load import LABELS, canonical_corpus, load_corpus
+from linklens.corpora.load import LABELS, load_corpus
 from linklens.reports.heads import baseline_report
 from linklens.reports.table import Table
 from linklens.studies.scan import PassageRequest
@@ -20,7 +21,7 @@ def fetch(name: str) -> list[Path]:
     """Download a public corpus if it is not here yet, and return its files.
 
     Args:
-        name: bookcoref, bookcoref-predicted, litbank or scisumm.
+        name: bookcoref, bookcoref-predicted, litbank, winobias, winobias-test, winogender, gap or scisumm.
 
     >>> len(linklens.fetch("litbank"))
     100
@@ -28,17 +29,16 @@ def fetch(name: str) -> list[Path]:
     return FetchRequest(names=(name,)).perform()[name]
 
 
-def inspect(corpus: str | Path) -> pd.DataFrame:
+def inspect(corpus: Given) -> pd.DataFrame:
     """A corpus as it is read, one row for each mention. Nothing is filtered or cut.
 
     Args:
-        corpus: A corpus's name, a file or a folder.
+        corpus: As in `scan_heads`.
 
-    >>> _ = Path("tiny.txt").write_text("[Ada|ada] fed [[her|ada] cat|cat].")
-    >>> linklens.inspect("tiny.txt").text.tolist()
+    >>> linklens.inspect("[Ada|ada] fed [[her|ada] cat|cat].").text.tolist()
     ['Ada', 'her', 'her cat']
     """
-    loaded = load_corpus(corpus)
+    loaded = load_corpus(corpus_name(corpus))
     rows = [
         {"passage": passage.id, **mention._asdict(), "text": text}
         for passage in loaded.passages
@@ -47,29 +47,34 @@ def inspect(corpus: str | Path) -> pd.DataFrame:
     return Table(rows, f"{loaded.name} ({LABELS[loaded.labels]})").to_frame()
 
 
-def baselines(corpus: str | Path, *, limit: int | None = None, use_filter: bool = True) -> pd.DataFrame:
+def baselines(
+    corpus: Given, *, limit: int | None = None, use_filter: bool = True, passage_words: int | None = None
+) -> pd.DataFrame:
     """The scores of the three ways to link that need no model.
 
     Args:
-        corpus: A corpus's name, a file or a folder.
+        corpus: As in `scan_heads`.
         limit: Only the first so many passages that the filter keeps.
         use_filter: Drop the passages that one entity dominates.
+        passage_words: As in `scan_heads`.
 
     >>> linklens.baselines("samples").baseline.tolist()
     ['rules', 'nearest', 'random']
     """
-    request = PassageRequest(corpus=canonical_corpus(corpus), limit=limit, use_filter=use_filter)
-    loaded = load_corpus(corpus)
+    request = PassageRequest(
+        corpus=corpus_name(corpus), limit=limit, use_filter=use_filter, passage_words=passage_words
+    )
+    loaded = load_corpus(request.corpus)
     scores = baseline_report(request.select(loaded).passages)["baselines"]
     rows = [{"baseline": name} | found for name, found in scores.items()]
     return Table(rows, f"{loaded.name} ({LABELS[loaded.labels]})").to_frame()
 
 
-def score(key: str | Path, response: str | Path) -> dict[str, Any]:
+def score(key: Given, response: Given) -> dict[str, Any]:
     """MUC, B³ and CEAFe, each with precision, recall and F1, and the mean of the three as `conll_f1`.
 
     Args:
-        key: The corpus with the right clusters.
+        key: The corpus with the right clusters, as in `scan_heads`.
         response: The same text with a system's clusters. Its format and its mentions may differ. If it has both
             true and predicted clusters, the predicted ones are scored.
 
@@ -78,4 +83,4 @@ def score(key: str | Path, response: str | Path) -> dict[str, Any]:
     >>> linklens.score("key.txt", "response.txt")["muc"]["recall"]
     0.5
     """
-    return score_files(key, response)
+    return score_files(corpus_name(key, "key"), corpus_name(response, "response"))

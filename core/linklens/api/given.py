@@ -7,10 +7,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from linklens.corpora import jsonl
+from linklens.corpora import jsonl, scisumm_xml
 from linklens.corpora.load import canonical_corpus, read_corpus_text, report
+from linklens.corpora.papers import Sentence
 from linklens.corpora.passage import Passage
 from linklens.corpora.prompt_pairs import canonical_pairs, read_pairs
+from linklens.corpora.unlabelled import read_unlabelled_text
 from linklens.errors import LinklensError
 from linklens.store.uploads import save_upload
 
@@ -59,15 +61,69 @@ def is_a_name(given: Given) -> bool:
     return bool(_NAME.fullmatch(given)) or os.path.exists(given)  # noqa: PTH110
 
 
-def corpus_name(corpus: Given) -> str:
+def corpus_name(corpus: Given, what: str = "corpus") -> str:
     if is_a_name(corpus):
         return canonical_corpus(corpus)
+    lines = []
+    for number, item in enumerate(items_of(corpus, f"The {what}"), start=1):
+        text = item if isinstance(item, str) else _json_line(item, f"item {number}")
+        passages = read_corpus_text(text, f"item {number}", warnings := list[str]())
+        is_json = jsonl.recognises(text)  # kept as it is, with its words and any predicted clusters
+        lines.append(text + "\n" * isinstance(item, str) if is_json else jsonl.write(passages))
+        report([] if is_json else warnings)
+    return _kept("in-memory.jsonl", "".join(lines))
+
+
+def unlabelled_name(given: Given) -> str:
+    if isinstance(given, str | os.PathLike) and is_a_name(given):
+        return canonical_corpus(os.fspath(given))
     passages, warnings = list[Passage](), list[str]()
-    for number, item in enumerate(items_of(corpus, "The corpus"), start=1):
+    for number, item in enumerate(items_of(given, "The text"), start=1):
         where = f"item {number}"
-        passages += read_corpus_text(item if isinstance(item, str) else _json_line(item, where), where, warnings)
+        passages += read_unlabelled_text(item if isinstance(item, str) else _json_line(item, where), where, warnings)
     report(warnings)
-    return str(save_upload("in-memory.jsonl", jsonl.write(passages).encode()))
+    return _kept("in-memory.jsonl", jsonl.write(passages))
+
+
+def _kept(name: str, text: str) -> str:
+    return str(save_upload(name, re.sub("[\ud800-\udfff]", "\ufffd", text).encode()))
+
+
+def _text_of(item: str | Mapping[str, Any], where: str, *keys: str) -> str:
+    text = item if isinstance(item, str) else next((item[key] for key in keys if key in item), None)
+    if not isinstance(text, str):
+        raise LinklensError(f"{where} needs {' or '.join(map(repr, keys))}, a string.")
+    return text
+
+
+def citance_texts(citances: Given) -> tuple[str, ...]:
+    if isinstance(citances, list | tuple) and not citances:
+        return ()
+    items = enumerate(items_of(citances, "The citances"), start=1)
+    return tuple(_text_of(item, f"Citance {number}", "citance", "text") for number, item in items)
+
+
+def paper_path(paper: Given, name: str = "paper") -> Path:
+    """A text is read as a file of it would be. Sentences that are given one by one are never split or joined."""
+    if isinstance(paper, Mapping):
+        paper = paper["sentences"] if "sentences" in paper else _whole_text(paper, name)
+    elif isinstance(paper, str | os.PathLike) and (is_a_name(paper) or not re.search(r"[.?!\n]", str(paper))):
+        return Path(paper)
+    if isinstance(paper, str):
+        return Path(_kept(f"{name}.txt", paper))
+    sentences = []
+    for place, item in enumerate(items_of(paper, f"The {name}")):
+        where, row = f"The {name}, item {place + 1},", {} if isinstance(item, str) else item
+        if not str(sid := row.get("sid", place)).isdecimal():
+            raise LinklensError(f"{where} has the sid {str(sid)[:20]!r}, which is not a whole number.")
+        sentences.append(Sentence(int(sid), _text_of(item, where, "text", "sentence"), str(row.get("section", ""))))
+    return Path(_kept(f"{name}.xml", scisumm_xml.write(sentences)))
+
+
+def _whole_text(paper: Mapping[str, Any], name: str) -> str:
+    text = _text_of(paper, f"The {name}, as a dictionary with no 'sentences',", "text")
+    abstract = paper.get("abstract") and f"Abstract\n\n{paper['abstract']}"
+    return "\n\n".join(str(part) for part in (paper.get("title"), abstract, text) if part)
 
 
 def pairs_name(pairs: Given) -> str:
@@ -78,10 +134,20 @@ def pairs_name(pairs: Given) -> str:
         raise wrong_type("Each pair", "", "a dictionary")
     text = "".join(_json_line(row, "A pair") for row in rows if isinstance(row, Mapping))
     read_pairs(text, "The pairs")
-    return str(save_upload("in-memory-pairs.jsonl", text.encode()))
+    return _kept("in-memory-pairs.jsonl", text)
 
 
-def model_name(model: object) -> str:
-    if not isinstance(model, str | os.PathLike):
-        raise wrong_type("The model", model, "a Hugging Face id or a folder")
-    return os.fspath(model)
+def model_and_revision(model: object, tokenizer: object, revision: str | None) -> tuple[str, str | None]:
+    """How a request names the model. A loaded one's revision is a hash of it as it is now."""
+    if isinstance(model, str | os.PathLike):
+        if tokenizer is not None:
+            raise LinklensError("tokenizer= goes with a loaded model. An id or a folder brings its own.")
+        return os.fspath(model), revision
+    if not callable(model):
+        raise wrong_type("The model", model, "a Hugging Face id, a folder or a loaded model")
+    if revision:
+        raise LinklensError("revision= picks a checkpoint on the hub, and this model is loaded already.")
+    from linklens.attention.borrowed import borrow
+
+    ref = borrow(model, tokenizer)
+    return ref.name, ref.revision

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from linklens.api.given import Given, model_name, pairs_name
+from linklens.api.given import Given, model_and_revision, pairs_name
 from linklens.api.head_study import HeadList, HeadStudy
 from linklens.coreference.links import write_heads
 from linklens.errors import LinklensError
@@ -75,9 +74,10 @@ class PatchStudy:
 
 
 def patch(
-    model: str | Path,
+    model: Any,
     pairs: Given = "gender",
     *,
+    tokenizer: Any = None,
     heads: HeadList | None = None,
     at: str = "onward",
     exact: bool = False,
@@ -92,9 +92,10 @@ def patch(
     """Run each prompt with a head's output taken from the other prompt of its pair, and see how the answer moves.
 
     Args:
-        model: A decoder's Hugging Face id, or a folder.
+        model: A decoder's Hugging Face id, a folder, or a loaded model with its language-model head.
         pairs: gender, same-gender, winobias or a file. Or dictionaries or a data frame, with prompt, answer,
             other_prompt and other_answer.
+        tokenizer: A loaded model's.
         heads: Also patch these together, beside random heads of the same layers.
         at: onward patches from the first differing token to the prompt's end, and changed only the differing ones.
         exact: Patch every head. Otherwise all but the 16 largest effects are estimated from gradients.
@@ -109,8 +110,9 @@ def patch(
     >>> len(linklens.patch("openai-community/gpt2", "winobias").heads())
     144
     """
+    name, revision = model_and_revision(model, tokenizer, revision)
     request = PatchRequest(
-        model=model_name(model),
+        model=name,
         pairs=pairs_name(pairs),
         heads=None if heads is None else write_heads(heads),
         at=at,

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from linklens.api.given import Given, corpus_name, model_and_revision
 from linklens.api.head_study import HeadStudy
-from linklens.corpora.load import canonical_corpus
 from linklens.figures import study_figures
 from linklens.reports import comparison
 from linklens.store import archive
@@ -18,11 +18,13 @@ if TYPE_CHECKING:
 
 
 def scan_heads(
-    model: str | Path,
-    corpus: str | Path = "samples",
+    model: Any,
+    corpus: Given = "samples",
     *,
+    tokenizer: Any = None,
     limit: int | None = None,
     use_filter: bool = True,
+    passage_words: int | None = None,
     dtype: str | None = None,
     device: str | None = None,
     revision: str | None = None,
@@ -33,10 +35,15 @@ def scan_heads(
     """Score every head of a model on a corpus, or open the stored or shipped run that already has.
 
     Args:
-        model: A Hugging Face id, or a folder.
-        corpus: samples, bookcoref, bookcoref-predicted, litbank, a file or a folder.
+        model: A Hugging Face id, a folder, or a loaded model, with or without a LoRA adapter. That is left exactly
+            as it is, runs in its own precision and on its own device, and is scanned afresh once it has changed.
+        corpus: A name that `fetch` takes, samples, a file or a folder. Or the corpus itself: text in bracket
+            notation, JSON Lines rows as dictionaries, a list of either, or a data frame of such rows.
+        tokenizer: A loaded model's.
         limit: Only the first so many passages that the filter keeps.
         use_filter: Drop the passages that one entity dominates.
+        passage_words: Cut documents into passages of at most about so many words. By default one of over 4,000
+            is cut into passages of 1,500. What the model's context cannot hold is cut to fit, with a warning.
         dtype: float32, bfloat16 or float16. By default a stored run's, or else bfloat16 if
             the checkpoint and the hardware both have it, and float32 if not.
         device: cpu, cuda, cuda:1, mps, or spread for several GPUs. By default the best.
@@ -48,9 +55,12 @@ def scan_heads(
     >>> linklens.scan_heads("openai-community/gpt2", "litbank").ranking()["head"][0]
     'L3 H0'
     """
+    corpus = corpus_name(corpus)
+    name, revision = model_and_revision(model, tokenizer, revision)
     request = ScanRequest(
-        model=str(model),
-        corpus=canonical_corpus(corpus),
+        model=name,
+        corpus=corpus,
+        passage_words=passage_words,
         limit=limit,
         use_filter=use_filter,
         dtype=dtype,

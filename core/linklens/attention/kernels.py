@@ -46,11 +46,12 @@ class _GatedInPlace:
 
 
 def _is_plain_gated(module: Any) -> bool:
-    """An adapter or a bias on either input projection would be lost by reading its weight alone."""
+    """An adapter, a hook or a bias on either input projection would be lost by reading its weight alone."""
     return (
         type(module).__name__ in _GATED_BLOCKS
         and isinstance(module.act_fn, SiLUActivation | nn.SiLU)
         and all(type(part) is nn.Linear and part.bias is None for part in (module.gate_proj, module.up_proj))
+        and not any(part._forward_hooks or part._forward_pre_hooks for part in module.children())
     )
 
 

@@ -36,7 +36,7 @@ class Model:
         transformers.logging.disable_progress_bar()
         self.ref, self.dtype, self.device, self._with_logits = ref, dtype, device, with_logits
         with self._explained("configuration"):
-            whole = transformers.AutoConfig.from_pretrained(ref.name, **self.ref.source)
+            whole = self._load_configuration()
         self._whole_config, self.config = whole, whole.get_text_config()
         self.checkpoint_dtype: torch.dtype = whole.dtype or self.config.dtype or torch.float32
         self.family: str = whole.model_type
@@ -48,7 +48,7 @@ class Model:
         if with_logits:
             self.require_decoder("it predicts no next token, whose loss or odds could be measured")
         with self._explained("tokenizer"):
-            tokenizer = transformers.AutoTokenizer.from_pretrained(ref.name, **self.ref.source)
+            tokenizer = self._load_tokenizer()
         if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
             raise LinklensError(f"{ref.name}: a tokenizer with character offsets (tokenizer.json) is needed.")
         configured = getattr(self.config, "bos_token_id", None)
@@ -63,6 +63,12 @@ class Model:
         self.context: int = getattr(self.config, "max_position_embeddings", None) or tokenizer.model_max_length
         if self.family in _POSITIONS_AFTER_PADDING:
             self.context -= self.config.pad_token_id + 1
+
+    def _load_configuration(self) -> Any:
+        return transformers.AutoConfig.from_pretrained(self.ref.name, **self.ref.source)
+
+    def _load_tokenizer(self) -> Any:
+        return transformers.AutoTokenizer.from_pretrained(self.ref.name, **self.ref.source)
 
     @contextmanager
     def _explained(self, part: str) -> Iterator[None]:
@@ -94,21 +100,26 @@ class Model:
         with self._explained("configuration"), torch.device("meta"):
             return transformers.AutoModel.from_config(copy.deepcopy(self._whole_config), trust_remote_code=False)
 
-    @cached_property
-    def network(self) -> Any:
+    def _load_weights(self) -> Any:
+        """With eager attention."""
         kind = transformers.AutoModelForCausalLM if self._with_logits else transformers.AutoModel
-        with self._explained("weights"):
-            network, report = kind.from_pretrained(
-                self.ref.name,
-                dtype=getattr(torch, self.dtype),
-                device_map="auto" if self.device == SPREAD else self.device,
-                attn_implementation="eager",
-                output_loading_info=True,
-                **self.ref.source,
-            )
+        network, report = kind.from_pretrained(
+            self.ref.name,
+            dtype=getattr(torch, self.dtype),
+            device_map="auto" if self.device == SPREAD else self.device,
+            attn_implementation="eager",
+            output_loading_info=True,
+            **self.ref.source,
+        )
         missing = sorted(name for name in report["missing_keys"] if "pooler" not in name)
         if missing:
             raise LinklensError(f"{self.ref.name}: the checkpoint lacks {len(missing)} weights, such as {missing[0]}.")
+        return network
+
+    @cached_property
+    def network(self) -> Any:
+        with self._explained("weights"):
+            network = self._load_weights()
         if self.family not in TESTED_FAMILIES:
             self._check_against_eager(network.eval())
         network.set_attn_implementation(IMPLEMENTATION)

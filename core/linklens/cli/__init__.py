@@ -8,12 +8,12 @@ from typing import Annotated
 
 import typer
 
-from linklens.cli import cache, citations, corpora, findings, heads, patching, runs, server
+from linklens.cli import cache, citations, corpora, findings, heads, patching, resolving, runs, server
 from linklens.errors import LinklensError, log
 from linklens.version import __version__
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (server, corpora, heads, findings, patching, citations, cache):
+for module in (server, corpora, heads, findings, patching, resolving, citations, cache):
     app.add_typer(module.app)
 app.add_typer(runs.app, name="runs")
 

@@ -12,8 +12,6 @@ from linklens.citations.task import POOLED, write_task
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, Ship, show
 from linklens.corpora.papers import read_citances
-from linklens.errors import require_choice
-from linklens.files import write_atomically
 from linklens.reports import checks
 from linklens.reports import citation_heads as head_reports
 from linklens.reports.citations import curve_table, gain_from_attention, located_table, match_note, mrr_report
@@ -99,14 +97,10 @@ def check(
 ) -> None:
     """Find where a manuscript cites each of these papers, and what in the paper it may mean. Weakest match first."""
     for path in output or ():
-        require_choice(path.suffix.lower(), (".csv", ".html", ".tex"), f"{path} cannot be saved as")
+        checks.check_suffix(path)
     checked = request.perform()
-    table = checks.table(checked)
     for path in output or ():
-        if path.suffix.lower() == ".html":
-            write_atomically(path, checks.as_page(checked).encode())
-        else:
-            table.save(path)
+        checks.save(checked, path)
     blocks: list[str | Table] = [checks.finding(checked)]
     for one in checked.citations:
         about = f"{one.paper}, cited{f' on page {one.page}' if one.page else ''} with match {one.match or 0:.2f}:"

@@ -190,19 +190,20 @@ def _read_sentences(record: dict[str, Any], key: str, where: str) -> list[list[s
     return [[word for _, word in sentence] for _, sentence in groupby(numbered, key=lambda pair: pair[0])]
 
 
-def write(passages: Iterable[Passage]) -> str:
+def as_record(passage: Passage) -> dict[str, object]:
     """The character-offset form, which keeps the text exactly."""
-    lines = []
-    for passage in passages:
-        clusters: dict[int, list[tuple[int, int]]] = {}
-        for start, end, entity in passage.mentions:
-            clusters.setdefault(entity, []).append((start, end))
-        record: dict[str, object] = {"doc_key": passage.id, "text": passage.text, "clusters": list(clusters.values())}
-        if passage.entity_names:
-            record["entity_names"] = [passage.entity_names.get(entity, "") for entity in clusters]
-        if passage.conditions:
-            record["conditions"] = dict(passage.conditions)
-        if passage.pair:
-            record["pair"] = passage.pair
-        lines.append(json.dumps(record, ensure_ascii=False) + "\n")
-    return "".join(lines)
+    clusters: dict[int, list[tuple[int, int]]] = {}
+    for start, end, entity in passage.mentions:
+        clusters.setdefault(entity, []).append((start, end))
+    record: dict[str, object] = {"doc_key": passage.id, "text": passage.text, "clusters": list(clusters.values())}
+    if passage.entity_names:
+        record["entity_names"] = [passage.entity_names.get(entity, "") for entity in clusters]
+    if passage.conditions:
+        record["conditions"] = dict(passage.conditions)
+    if passage.pair:
+        record["pair"] = passage.pair
+    return record
+
+
+def write(passages: Iterable[Passage]) -> str:
+    return "".join(json.dumps(as_record(passage), ensure_ascii=False) + "\n" for passage in passages)

@@ -59,7 +59,7 @@ def load_corpus(corpus: str | Path, *, download: bool = True) -> Corpus:
         warnings += remembered
     else:
         passages = [document.passage for document in documents(corpus, "corpus", warnings, download=download)]
-    passages = _with_unique_ids(passages, warnings)
+    passages = with_unique_ids(passages, warnings)
     report(warnings)
     return Corpus(name, tuple(passages), BUILT_IN.get(name, "user"), tuple(warnings))
 
@@ -140,7 +140,7 @@ def _read_folder(folder: Path, role: Role, warnings: list[str]) -> Iterator[Docu
         raise LinklensError(f"{folder}: no file in this folder is a corpus.")
 
 
-def _with_unique_ids(passages: list[Passage], warnings: list[str]) -> list[Passage]:
+def with_unique_ids(passages: list[Passage], warnings: list[str]) -> list[Passage]:
     unique: dict[str, Passage] = {}
     copies: dict[str, int] = {}
     for passage in passages:

@@ -20,6 +20,7 @@ MAX_TOP_ENTITY_SHARE = 0.6
 MIN_ENTROPY = 0.6
 LONG_DOCUMENT_WORDS = 4000
 PASSAGE_WORDS = 1500
+MIN_PASSAGE_WORDS = 20
 
 # A word is what a tokenised corpus counts as one, so punctuation marks are words.
 _WORD = re.compile(r"\w+(?:['’]\w+)*|--|\S")
@@ -32,24 +33,29 @@ class Selection:
     notes: list[str]
 
 
-def select(corpus: Corpus, *, limit: int | None = None, use_filter: bool = True) -> Selection:
+def select(
+    corpus: Corpus, *, limit: int | None = None, use_filter: bool = True, passage_words: int | None = None
+) -> Selection:
     if limit is not None and limit < 1:
         raise LinklensError(f"--limit must be 1 or more, not {limit}.")
     # The filter would drop nearly every sentence about two people.
     use_filter = use_filter and not corpus.has_conditions
     kept, dropped, notes = [], {}, []
     for document in corpus.passages:
-        pieces = _cut_long_document(document)
+        pieces = cut_long_document(document, passage_words)
         if len(pieces) > 1:
             notes.append(
-                f"{document.id} is over {LONG_DOCUMENT_WORDS:,} words and was cut into {len(pieces)} passages. "
-                + describe_cut([document], pieces)
+                f"{document.id} is over {passage_words or LONG_DOCUMENT_WORDS:,} words and was cut into "
+                f"{len(pieces)} passages. " + describe_cut([document], pieces)
             )
         for passage in pieces:
             if reason := why_dropped(passage, use_filter=use_filter):
                 dropped[passage.id] = reason
             elif len(passage.mentions) > MAX_PASSAGE_MENTIONS:
-                raise LinklensError(f"{passage.id}: over the limit of {MAX_PASSAGE_MENTIONS:,} mentions in a passage.")
+                raise LinklensError(
+                    f"{passage.id}: over the limit of {MAX_PASSAGE_MENTIONS:,} mentions in a passage. "
+                    "Choose shorter passages with --passage-words."
+                )
             else:
                 kept.append(passage)
     if not any(passage.mentions for passage in corpus.passages):
@@ -62,6 +68,10 @@ def select(corpus: Corpus, *, limit: int | None = None, use_filter: bool = True)
             f"{next(iter(dropped.values()))}). Use --no-filter to keep them."
         )
     require_anaphors(corpus, kept[:limit])
+    if passage_words and not notes:
+        notes.append(
+            f"No document is over {passage_words:,} words, so each is one passage. Documents are never joined."
+        )
     return Selection(kept[:limit], dropped, notes + _design_notes(corpus, kept[:limit]))
 
 
@@ -130,11 +140,15 @@ def count_anaphors(passages: Sequence[Passage]) -> int:
     return total
 
 
-def _cut_long_document(document: Passage) -> list[Passage]:
+def cut_long_document(document: Passage, passage_words: int | None = None) -> list[Passage]:
+    """Into the fewest even pieces of about `passage_words` at most, or else as the head paper does."""
+    if passage_words is not None and passage_words < MIN_PASSAGE_WORDS:
+        raise LinklensError(f"--passage-words must be {MIN_PASSAGE_WORDS} or more, not {passage_words}.")
     words = np.array([match.start() for match in _WORD.finditer(document.text)], dtype=np.int64)
-    if len(words) <= LONG_DOCUMENT_WORDS:
+    if len(words) <= (passage_words or LONG_DOCUMENT_WORDS):
         return [document]
-    return _split(document, words, round(len(words) / PASSAGE_WORDS))
+    count = math.ceil(len(words) / passage_words) if passage_words else round(len(words) / PASSAGE_WORDS)
+    return _split(document, words, count)
 
 
 def cut_to_fit(passage: Passage, token_starts: Callable[[str], Ints], room: int) -> list[Passage]:

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Iterable
 
 from linklens.corpora.papers import Sentence
 from linklens.errors import LinklensError
@@ -44,3 +45,18 @@ def xml_sentences(text: str, name: str, warnings: list[str]) -> list[Sentence]:
     if tags[0][2].upper() == "PAPER" and tags[-1][2].upper() != "PAPER":
         warnings.append(f"{name}: <PAPER> never closes, so the file may be cut short after {len(sentences)} sentences.")
     return sentences
+
+
+def write(sentences: Iterable[Sentence]) -> str:
+    """Escaped twice, since `plain` undoes that."""
+
+    def escaped(text: str) -> str:
+        return html.escape(html.escape(text))
+
+    lines = [
+        f'<SECTION title="{escaped(one.section)}"><S sid="{one.sid}">{escaped(one.text)}</S></SECTION>'
+        if one.section
+        else f'<S sid="{one.sid}">{escaped(one.text)}</S>'
+        for one in sentences
+    ]
+    return "\n".join(["<PAPER>", *lines, "</PAPER>"])

@@ -116,7 +116,8 @@ def _draw_choice(runs: list[Run], chosen: Run, variants: list[Run]) -> None:
 
 def _variant_name(run: Run) -> str:
     name, made = run.meta.model.revision_name, local_time(run.meta.provenance.created)
-    about = f"{len(run.ids)} passages, {run.options.dtype}, @{run.model.revision[:10]} ({run.key[:6]})"
+    length = f" of up to {run.options.passage_words:,} words" if run.options.passage_words else ""
+    about = f"{len(run.ids)} passages{length}, {run.options.dtype}, @{run.model.revision[:10]} ({run.key[:6]})"
     return f"{name}, {made}: {about}" if name else f"{made}: {about}"
 
 

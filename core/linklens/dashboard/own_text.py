@@ -1,15 +1,17 @@
 """The Your text page: from typed words to mentions, and from mentions to links."""
 
+from functools import partial
+
 import streamlit as st
 
 from linklens import settings
 from linklens.coreference.links import Head
-from linklens.corpora import jsonl
+from linklens.corpora import conll_writer, jsonl
 from linklens.corpora.editing import carry_mentions, is_edit
 from linklens.corpora.passage import Passage
 from linklens.corpora.prepare import count_anaphors
 from linklens.corpora.proposals import MAX_TEXT_CHARACTERS
-from linklens.dashboard import address, draft, job_widgets, kept, widgets
+from linklens.dashboard import address, draft, job_widgets, kept, resolving, widgets
 from linklens.dashboard.saved_work import Desk
 from linklens.figures import arrows
 from linklens.models import short_name
@@ -26,14 +28,15 @@ EXAMPLE = (
     "Hannah handed the violin to Marcus because he had the steadier hands. He tuned it while she searched the attic "
     "for the bow. When their grandmother heard the first note, she put down her book and listened."
 )
-# The labelled text; the last one before it whose links were drawn; and words that have no mentions yet.
-DESK = Desk("text", ("draft", "before", "typed"))
+# The labelled text; the last one before it whose links were drawn; words that have no mentions yet; and what
+# the resolver made of it.
+DESK = Desk("text", ("draft", "before", "typed", "resolved"))
 _FILE = "text.txt"
 
 
 def model_and_head() -> tuple[Run, Head]:
     """For each model, the run with the most anaphors says which heads are best."""
-    runs = sorted(list_runs(), key=lambda run: -run.anaphors)
+    runs = sorted((run for run in list_runs() if not run.model.is_in_memory), key=lambda run: -run.anaphors)
     models = list(dict.fromkeys(run.model.name for run in runs))
     default = settings.SMALL_MODEL if settings.SMALL_MODEL in models else None
     model = address.choice("Model", "with", models, default=default, format_func=short_name, resets=["by"])
@@ -61,7 +64,15 @@ def labelled_text(run: Run, head: Head) -> Passage:
         DESK.keep(opening_words(text), draft=draft.save(text, mentions), before=last_drawn, typed=None)
         st.rerun()
     label, title = "Take over the edit" if passage else "Find mentions", f"Finding mentions in “{opening_words(text)}”"
-    job_widgets.button(label, request, title=title, cost="This takes a few seconds, and downloads nothing.")
+    resolving.pipeline_notice()
+    left, right = st.columns(2, gap="medium")
+    with left:
+        cost = "Mark the mentions, to group them yourself. " * (not passage)
+        job_widgets.button(label, request, title=title, cost=f"{cost}This takes a few seconds, and downloads nothing.")
+    if text.strip() and not passage:
+        with right:
+            about, keep = "Or let the model group them into entities too.", partial(DESK.keep, opening_words(text))
+            resolving.button(run, text, request.file, keep, about=about, kind="secondary")
     raise widgets.EndOfPage
 
 
@@ -76,24 +87,28 @@ def _typed(new: str, shown: str, passage: Passage | None) -> None:
         widgets.say("This is a new text, so it starts with no labels. The last one is under “Your texts”.")
 
 
-def _controls(run: Run, passage: Passage, *, has_links: bool) -> bool:
-    """True if the links are to be scored."""
+def _controls(run: Run, passage: Passage, *, has_links: bool, is_resolved: bool) -> bool:
+    """True if the links are to be scored. At first they are not, against groups that the heads helped to make."""
     if not has_links and passage.mentions:
         request = FillRequest(run=run.key, text=draft.path(address.get("draft")))
         title, cost = f"Linking “{opening_words(passage.text)}”", run_cost(run, len(passage.text) / CHARACTERS_A_TOKEN)
         job_widgets.button("Draw the links", request, title=title, cost=cost)
     with st.container(horizontal=True, vertical_alignment="center"):
-        scored = count_anaphors([passage]) > 0 and address.switch("Score against my groups", "score", default=True)
+        scored = count_anaphors([passage]) > 0 and address.switch(
+            "Score against my groups", "score", default=not is_resolved
+        )
         widgets.save_button(
             "Save labels (JSON Lines)", lambda: jsonl.write([passage]), "labels.jsonl", type="secondary"
         )
+        widgets.save_button("↓ CoNLL", lambda: conll_writer.write([passage]), "labels.conll")
     return scored
 
 
 def links(run: Run, head: Head, passage: Passage) -> None:
     now, before = draft.linked(run, head, passage), draft.load(address.get("before"))
+    resolved = resolving.result(passage)
     with st.container(gap="xsmall"):
-        scored = _controls(run, passage, has_links=now is not None)
+        scored = _controls(run, passage, has_links=now is not None, is_resolved=resolved is not None)
     systems, changed = [now] if now else [], []
     with st.container(gap="xsmall"):
         if now and before and (earlier := draft.linked(run, head, before)):
@@ -108,10 +123,13 @@ def links(run: Run, head: Head, passage: Passage) -> None:
     def keep_edit() -> None:
         DESK.keep(opening_words(passage.text), draft=draft.save(passage.text, st.session_state["editor"]["mentions"]))
 
-    source = f"{run.model_caption}, {run.options.dtype}; the user's own text and mentions"
+    source = f"{run.model_caption}, {run.options.dtype}; the user's own text"
+    source += f". Groups: {resolved.source}" if resolved else " and mentions"
+    if resolved:
+        widgets.note(f"{resolved.source}. Click a mention to correct its group.")
     data = arrows.view_data(passage, systems, source, scored=scored)
     widgets.arrow_view(data | {"editable": True}, key="editor", on_mentions_change=keep_edit)
-    if not scored:
+    if not scored and not resolved:
         widgets.note(
             "With no groups the arrows are neutral and nothing is scored. "
             "Group the mentions of each entity to score them."
@@ -120,3 +138,10 @@ def links(run: Run, head: Head, passage: Passage) -> None:
         widgets.save_button("↓ As a clickable page (HTML)", lambda: arrows.standalone_html(data), "your-text.html")
     if changed:
         widgets.table(Table(changed, f"{head.label}; {source}"), "changed-links")
+    if resolved:
+        resolving.show(resolved)
+    if len(passage.mentions) > 1 and (file := draft.path(address.get("draft"))):
+        about = "Let the model group these mentions into entities."
+        about += " That replaces the groups, and Back brings them back." * bool(count_anaphors([passage]))
+        keep = partial(DESK.keep, opening_words(passage.text))
+        resolving.button(run, passage.text, file, keep, about=about, kind="secondary")

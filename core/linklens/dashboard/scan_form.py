@@ -18,7 +18,7 @@ _SOURCES = {name: name for name in BUILT_IN} | {
     "typed": "Type in bracket notation",
     "path": "A file or folder on this machine",
 }
-_FIELDS = ("scan", "on", "file", "typed", "path", "limit", "dtype", "device", "revision", "unfiltered", "afresh")
+_FIELDS = ("scan", "on", "file", "typed", "path", "limit", "words", "dtype", "device", "revision", "unfiltered", "afresh")  # fmt: skip
 _TYPED_FILE = "typed.txt"
 _USUAL = "usual"
 _SHOWN_WARNINGS = 10
@@ -57,6 +57,11 @@ def show() -> None:
         model = address.text("Model", "scan", default=settings.SMALL_MODEL, help=about)
         with st.expander("Options"):
             limit = address.number("Only the first N passages; 0 for all", "limit", 0, 10**8, 0)
+            about = (
+                "With 0, a document of over 4,000 words is cut into passages of about 1,500. Longer passages show "
+                "longer links. What the model's context cannot hold is cut to fit, and the estimate says so."
+            )
+            words = address.number("Words in a passage, at most; 0 for the usual", "words", 0, 10**7, 0, help=about)
             names = {_USUAL: "bfloat16 if model and hardware have it"} | {name: name for name in settings.DTYPES}
             dtype = address.choice("Precision", "dtype", list(names), format_func=names.get)
             device = address.text("Device", "device", placeholder="The best available")
@@ -72,6 +77,7 @@ def show() -> None:
             model=model,
             corpus=corpus,
             limit=limit or None,
+            passage_words=words or None,
             dtype=None if dtype == _USUAL else dtype,
             device=device or None,
             revision=revision or None,

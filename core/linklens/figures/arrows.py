@@ -11,6 +11,7 @@ import numpy as np
 from linklens.arrays import Floats, Ints
 from linklens.coreference.anaphors import is_anaphor
 from linklens.coreference.baselines import rules
+from linklens.coreference.entities import entity_names
 from linklens.coreference.head_scores import hidden_antecedents
 from linklens.coreference.links import NO_LINK, Head
 from linklens.coreference.slices import SLICES, slice_members
@@ -18,7 +19,6 @@ from linklens.corpora.passage import Mention, Passage
 from linklens.figures.bundling import ASSETS, bundle
 from linklens.figures.head_map import head_map
 from linklens.files import write_atomically
-from linklens.reports.passages import entity_names
 from linklens.store.attachments import Combination
 from linklens.store.links import Detail, StoredLinks
 from linklens.store.runs import Run

@@ -8,8 +8,6 @@ from typing import NamedTuple
 
 from linklens.coreference.metrics import COUNTS
 from linklens.corpora.load import BUILT_IN
-from linklens.corpora.passage import Passage
-from linklens.lexicon import mention_kind
 from linklens.store.attachments import Combination
 from linklens.store.runs import Run
 from linklens.studies.systems import System
@@ -52,17 +50,6 @@ def opening_words(text: str, length: int = _OPENING_CHARACTERS) -> str:
     if len(start) <= length:
         return start
     return (start[: length + 1].rpartition(" ")[0] or start[:length]) + "…"
-
-
-def entity_names(passage: Passage) -> dict[int, str]:
-    """The corpus's name for each entity, or else its most telling mention."""
-    preference = {"name": 0, "nominal": 1, "pronoun": 2}
-    best: dict[int, tuple[int, str]] = {}
-    for mention, string in zip(passage.mentions, passage.strings, strict=True):
-        rank = preference[mention_kind(string)]
-        if rank < best.get(mention.entity, (3, ""))[0]:
-            best[mention.entity] = (rank, " ".join(string.split()))
-    return {entity: passage.entity_names.get(entity, string) for entity, (_, string) in best.items()}
 
 
 def tallies(run: Run, system: System) -> dict[str, Tally]:

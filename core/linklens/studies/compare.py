@@ -27,7 +27,13 @@ class CompareRequest(RunRequest[list[Run]]):
         # With --run, only the stored run knows which passages the others must read.
         used = run.options
         same_passages = replace(
-            self.scan, corpus=run.corpus, limit=used.limit, use_filter=used.filter, shard=used.shard, run=None
+            self.scan,
+            corpus=run.corpus,
+            limit=used.limit,
+            use_filter=used.filter,
+            passage_words=used.passage_words,
+            shard=used.shard,
+            run=None,
         )
         others = []
         for name in self.models:

@@ -45,6 +45,8 @@ def _download(name: str, size: float) -> str:
 
 
 def download_note(model: ModelRef, size: ModelSize) -> str:
+    if model.is_in_memory:
+        return "The model was scanned in memory, so this can only be run from the Python process that holds it."
     return "The model is here already." if has_weights(model) else _download("The model", size.file_bytes)
 
 

@@ -72,6 +72,10 @@ def open_model(
     from linklens.attention.hardware import choose_device, has_bfloat16
     from linklens.attention.model import Model
 
+    if ref.is_in_memory:
+        from linklens.attention.borrowed import BorrowedModel
+
+        return BorrowedModel(ref, dtype=dtype, device=device, with_logits=with_logits)
     model = Model(ref, dtype=dtype or "float32", device=choose_device(device), with_logits=with_logits)
     model.dtype = dtype or model.usual_dtype(has_bfloat16(model.device))
     return model
@@ -79,6 +83,8 @@ def open_model(
 
 def open_model_for(ref: ModelRef, dtype: str | None, device: str | None, scheduler: str | None) -> "Model":
     """On a cluster the weights stay with the workers, whose hardware then decides the precision."""
+    if scheduler and ref.is_in_memory:
+        raise LinklensError("A loaded model cannot be sent to a cluster. Save it with `save_pretrained` first.")
     model = open_model(ref, dtype=dtype, device="cpu" if scheduler else device)
     if scheduler and not dtype:
         from linklens.attention.cluster import workers_have_bfloat16

@@ -22,6 +22,9 @@ Device = Annotated[str | None, Flag("cpu, cuda, cuda:1, mps, or spread for sever
 ModelName = Annotated[str, Flag("A Hugging Face id or a folder.")]
 Revision = Annotated[str | None, Flag("A branch, tag or commit of the model.")]
 Dtype = Annotated[str | None, Flag("float32, bfloat16 or float16. Default: bfloat16 if model and hardware have it.")]
+PassageWords = Annotated[
+    int | None, Flag("Cut documents into passages of at most about N words. Default: those over 4,000 into 1,500.")
+]
 Scheduler = Annotated[str | None, Flag("The address of a Dask scheduler to run on.")]
 
 

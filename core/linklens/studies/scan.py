@@ -24,7 +24,7 @@ from linklens.store.runs import Run, get_run, list_runs, save_run, with_revision
 from linklens.store.schema import CorpusMeta, PassageMeta, PassageOptions, RunMeta, ScanOptions, provenance
 from linklens.studies.kinds import measure_kinds
 from linklens.studies.linking import check_dtype, describe_model, open_model_for, pin, scan_passages, store_of
-from linklens.studies.requests import Device, Dtype, Flag, Force, ModelName, Request, Revision, Scheduler
+from linklens.studies.requests import Device, Dtype, Flag, Force, ModelName, PassageWords, Request, Revision, Scheduler
 from linklens.studies.texts import passages_of
 
 if TYPE_CHECKING:
@@ -41,9 +41,10 @@ class PassageRequest:
     corpus: Annotated[str, Flag(CORPUS_HELP)] = "samples"
     limit: Annotated[int | None, Flag("Only the first N passages that the filter keeps.")] = None
     use_filter: Annotated[bool, Flag("Keep passages that one entity dominates.", "--no-filter", negated=True)] = True
+    passage_words: PassageWords = None
 
     def select(self, corpus: Corpus) -> Selection:
-        return select(corpus, limit=self.limit, use_filter=self.use_filter)
+        return select(corpus, limit=self.limit, use_filter=self.use_filter, passage_words=self.passage_words)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +61,7 @@ class ScanRequest(PassageRequest, Request[str]):
     @property
     def passage_options(self) -> PassageOptions:
         shard = "{}/{}".format(*_parse_shard(self.shard)) if self.shard else None
-        return PassageOptions(limit=self.limit, filter=self.use_filter, shard=shard)
+        return PassageOptions(limit=self.limit, filter=self.use_filter, shard=shard, passage_words=self.passage_words)
 
     def perform(self) -> Run:
         run = get_run(self.run) if self.run else _find_or_compute(self)
@@ -217,7 +218,9 @@ def _compute(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Run:
         dropped=plan.dropped,
         notes=[*plan.notes, *_window_notes(scores.hidden)],
     )
-    key = digest(ref.name, store.key, corpus.name, corpus.key, dict(meta.options), SCORING_METHOD)
+    # A passage length counts only where one is chosen, so that other runs keep their keys.
+    options = meta.options.model_dump(exclude=None if request.passage_words else {"passage_words"})
+    key = digest(ref.name, store.key, corpus.name, corpus.key, options, SCORING_METHOD)
     run = save_run(key, meta, scores, plan.passages)
     if pending and not request.scheduler:  # the weights are loaded, so this costs one short pass
         measure_kinds(run, model)

@@ -10,7 +10,7 @@ from linklens.corpora import download as downloading
 from linklens.corpora.decoding import read_text
 from linklens.corpora.load import PUBLIC, load_corpus
 from linklens.corpora.passage import Passage
-from linklens.corpora.proposals import propose_mentions
+from linklens.corpora.proposals import MAX_TEXT_CHARACTERS, propose_mentions, warn_if_rough
 from linklens.errors import LinklensError
 from linklens.store.passages import PASSAGES_FILE, read_passages
 from linklens.store.runs import Run
@@ -67,6 +67,11 @@ class MentionsRequest(Request[list[Proposal]]):
 
     def perform(self) -> list[Proposal]:
         text = read_text(self.file)
+        if not text.strip():
+            raise LinklensError("The text is empty.")
+        if len(text) > MAX_TEXT_CHARACTERS:
+            raise LinklensError(f"The text has {len(text):,} characters; the limit is {MAX_TEXT_CHARACTERS:,}.")
+        warn_if_rough()
         return [Proposal(start, end, text[start:end]) for start, end in propose_mentions(text)]
 
     def answer(self) -> list[Proposal]:

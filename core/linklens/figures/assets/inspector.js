@@ -70,6 +70,14 @@ function editingSection(view, mention) {
   );
 }
 
+function whyUnlinked(data, mention) {
+  if (!data.scored) return "No mention comes before it.";
+  if (!data.systems[0].unaided) return "Its entity's first mention: there is no antecedent to find.";
+  return data.anaphors[mention]
+    ? "✗ The resolver starts a new entity here, but this one was mentioned before."
+    : "✓ The resolver starts a new entity here, and it is one.";
+}
+
 function mentionPanel(view, mention) {
   const { data, facts } = view;
   const entity = facts.entityOf(mention);
@@ -87,7 +95,7 @@ function mentionPanel(view, mention) {
     data.editable && editingSection(view, mention),
     !linked &&
       data.systems.length > 0 &&
-      note(data.scored ? "Its entity's first mention: there is no antecedent to find." : "No mention comes before it."),
+      note(whyUnlinked(data, mention)),
     ...data.systems.flatMap((system, index) => systemSection(view, system, mention, index === 0)),
     ...(linked && data.scored
       ? [heading("The rules baseline chose"), ruled < 0 ? note("No link.") : candidateRow(view, mention, ruled)]

@@ -29,7 +29,7 @@ export function describe(data) {
     inSlice: (name, mention) => slices.get(name)?.has(mention) ?? true,
     words: (mention, length = 40) => shorten(letters.slice(...data.mentions[mention].slice(0, 2)).join(""), length),
     distance: (mention, other) => wordsBefore[data.mentions[mention][0]] - wordsBefore[data.mentions[other][0]],
-    antecedent: (system, mention) => (system && shown(mention) ? system.links[mention] : -1),
+    antecedent: (system, mention) => (system && (shown(mention) || system.unaided) ? system.links[mention] : -1),
     verdict: (mention, other) =>
       !data.scored ? "neutral" : other >= 0 && entityOf(mention) === entityOf(other) ? "right" : "wrong",
   };

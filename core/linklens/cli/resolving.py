@@ -1,0 +1,48 @@
+"""Commands on text that has no labels."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option, Typer
+
+from linklens.cli.options import takes_request
+from linklens.cli.output import Json, Output, show
+from linklens.errors import LinklensError, collecting_warnings
+from linklens.reports import resolved as reports
+from linklens.reports.table import Table
+from linklens.studies.measure_resolve import MeasureResolveRequest
+from linklens.studies.resolve import ResolveRequest
+
+app = Typer()
+_SHOWN_ENTITIES = 30
+
+
+@app.command()
+@takes_request
+def resolve(
+    request: ResolveRequest,
+    as_json: Json = False,
+    output: Annotated[
+        list[Path] | None, Option(help="Save a corpus as .jsonl or .conll, or the mentions as .csv. Repeatable.")
+    ] = None,
+) -> None:
+    """Group the mentions of a text into named entities, with a confidence for each mention."""
+    for path in output or ():
+        reports.check_suffix(path)
+        if path.resolve() == Path(request.file).resolve():
+            raise LinklensError(f"--output would overwrite {path}, which is being resolved. Choose another name.")
+    with collecting_warnings() as warnings:
+        resolved = request.perform()
+    for path in output or ():
+        reports.save(resolved, path)
+    blocks = reports.finding(resolved), reports.entity_table(resolved).only(first=_SHOWN_ENTITIES), resolved.source
+    show(reports.report(resolved) | {"warnings": warnings}, *blocks, as_json=as_json)
+
+
+@app.command()
+@takes_request
+def measure_resolve(request: MeasureResolveRequest, as_json: Json = False, output: Output = None) -> None:
+    """Score the proposed mentions, and `resolve` from plain text, against a run's labels."""
+    run, rows = request.perform()
+    table = Table(rows, run.caption + (f"; resolved in {request.scan.dtype}" if request.scan.dtype else ""))
+    show(rows, table, table.source, as_json=as_json, output=output)

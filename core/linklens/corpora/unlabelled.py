@@ -1,0 +1,76 @@
+"""Text that is to be resolved: plain, with mentions and no groups, or a corpus whose groups are then not looked at."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from linklens.corpora import jsonl
+from linklens.corpora.decoding import read_text
+from linklens.corpora.json_layouts import LAYOUTS
+from linklens.corpora.load import (
+    BUILT_IN,
+    UnknownFormatError,
+    canonical_corpus,
+    load_corpus,
+    read_corpus_text,
+    report,
+    with_unique_ids,
+)
+from linklens.corpora.passage import Mention, Passage, make_passage
+from linklens.corpora.prepare import cut_long_document
+from linklens.corpora.proposals import propose_mentions
+from linklens.errors import LinklensError
+
+MAX_PLAIN_CHARACTERS = 5_000_000
+_CLUSTER_KEYS = {key for layout in LAYOUTS for key in layout.clusters}
+_PARSED_CHARACTERS = 100_000  # the parser needs about 1 GB for so many
+
+
+def read_unlabelled(given: str) -> list[Passage]:
+    name, warnings = canonical_corpus(given), list[str]()
+    if name in BUILT_IN or not os.path.isfile(name):  # noqa: PTH113
+        return list(load_corpus(given).passages)
+    passages = with_unique_ids(read_unlabelled_text(read_text(Path(name), warnings.append), name, warnings), warnings)
+    report(warnings)
+    return passages
+
+
+def read_unlabelled_text(text: str, name: str, warnings: list[str]) -> list[Passage]:
+    if not text.strip():
+        raise LinklensError(f"{name}: the text is empty.")
+    stem = Path(name).stem
+    if jsonl.recognises(text):
+        return [
+            jsonl.to_document(_with_clusters(record, where), f"{stem}_{number}", where, warnings).passage
+            for number, (where, record) in enumerate(jsonl.records(text, name), start=1)
+        ]
+    try:
+        return read_corpus_text(text, name, warnings)
+    except UnknownFormatError:
+        return [make_passage(stem, text, {}, where=name, warnings=warnings)]
+
+
+def _with_clusters(record: dict[str, Any], where: str) -> dict[str, Any]:
+    if any(record.get(key) is not None for key in _CLUSTER_KEYS):
+        return record
+    mentions = record.get("mentions") or []
+    if not isinstance(mentions, list):
+        raise LinklensError(f'{where}: "mentions" must be a list of [start, end] spans.')
+    spans = [[one.get("start"), one.get("end")] if isinstance(one, dict) else one for one in mentions]
+    return record | {"clusters": [[span] for span in spans]}
+
+
+def with_proposals(document: Passage, *, rough: bool = False) -> Passage:
+    """In place of its mentions, each an entity of its own. A long text is parsed in pieces, to bound the memory."""
+    if len(document.text) > MAX_PLAIN_CHARACTERS:
+        raise LinklensError(
+            f"{document.id} has {len(document.text):,} characters; the limit is {MAX_PLAIN_CHARACTERS:,}."
+        )
+    spans, offset = list[tuple[int, int]](), 0
+    for piece in cut_long_document(replace(document, mentions=())):
+        if len(piece.text) > _PARSED_CHARACTERS:
+            raise LinklensError(f"{piece.id} has {len(piece.text):,} characters in few words. Is it English prose?")
+        spans += [(offset + start, offset + end) for start, end in propose_mentions(piece.text, rough=rough)]
+        offset += len(piece.text)
+    return replace(document, mentions=tuple(Mention(*span, n) for n, span in enumerate(spans)), entity_names={})
