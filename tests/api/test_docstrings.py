@@ -10,19 +10,22 @@ import pytest
 import linklens
 import released
 from linklens import settings
+from linklens.studies.resolve import usual_source
 
 PUBLIC = [name for name in released.signatures() if name not in ("LinklensError", "__version__")]
 
 
 @pytest.mark.parametrize("name", PUBLIC)
-def test_the_example_runs_and_every_argument_is_explained(name, corpora, tmp_path, monkeypatch):
+def test_the_example_runs_and_every_argument_is_explained(name, corpora, hub_model, tmp_path, monkeypatch):
+    if name.lower().startswith("resol"):
+        hub_model(settings.SMALL_MODEL, usual_source(settings.SMALL_MODEL).model.revision)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     text = inspect.getdoc(attrgetter(name)(linklens))
     assert [one for one, _, _ in released.signatures()[name] if one != "self" and f"\n    {one}: " not in text] == []
     names = {"linklens": linklens, "Path": Path, "study": linklens.scan_heads(settings.SMALL_MODEL)}
-    if name.startswith("CitationStudy."):
-        names["citations"] = linklens.evaluate_citations(rankers="fusion,bm25")
+    if "." in name:  # a method's example goes on from its class's
+        text = f"{inspect.getdoc(getattr(linklens, name.partition('.')[0]))}\n\n{text}"
     example = doctest.DocTestParser().get_doctest(text, names, name, None, None)
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(example)
-    assert attempted and not failed
+    assert attempted > ("." in name) and not failed

@@ -8,8 +8,12 @@ import pytest
 import linklens
 from linklens.coreference.links import list_heads, parse_heads
 from linklens.studies.ablate import AblateRequest
+from linklens.studies.check import CheckRequest
+from linklens.studies.citation_heads import CitationHeadsRequest
 from linklens.studies.citations import CitationsRequest
 from linklens.studies.locate import LocateRequest
+from linklens.studies.patch import PatchRequest
+from linklens.studies.resolve import ResolveRequest
 from linklens.studies.scan import PassageRequest, ScanRequest
 
 
@@ -21,12 +25,16 @@ from linklens.studies.scan import PassageRequest, ScanRequest
         (linklens.HeadStudy.ablate, AblateRequest),
         (linklens.evaluate_citations, CitationsRequest),
         (linklens.locate, LocateRequest),
+        (linklens.patch, PatchRequest),
+        (linklens.check, CheckRequest),
+        (linklens.citation_heads, CitationHeadsRequest),
+        (linklens.resolve, ResolveRequest),
     ],
 )
 def test_a_function_has_its_requests_fields(function, request_type):
     parameters = inspect.signature(function).parameters
     for field in fields(request_type):
-        if field.name not in ("scan", "run"):  # a study is its run
+        if field.name not in ("scan", "run", "file"):  # a study is its run, and a file may be a text
             assert parameters[field.name].default in (field.default, inspect.Parameter.empty), field.name
 
 

@@ -1,16 +1,19 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import softmax
 
 import linklens
+from helpers import ROOT
 from linklens import LinklensError
 from linklens.citations.encoder import Encoder
 from linklens.citations.features import pair_features
+from linklens.citations.match import NO_MATCH_BELOW, WHAT_A_MATCH_IS
 from linklens.corpora.paper_files import read_paper
 from linklens.corpora.scisumm import load_topics
-from linklens.studies.locate import WEIGHTS_FILE, _ready_ranker
+from linklens.studies.ready_rankers import WEIGHTS_FILE, ready_ranker
 
 PAPER = """Counting Moths by Lamplight
 
@@ -76,8 +79,45 @@ def test_too_many_citances_are_refused_before_the_paper_is_read():
 
 
 def test_citances_in_blocks_score_as_they_do_at_once(corpora, monkeypatch):
-    topic, (name, ranker) = load_topics()[0][0], _ready_ranker("fusion-lexical", None)
+    topic, (name, ranker) = load_topics()[0][0], ready_ranker("fusion-lexical", None, lambda _, compute: compute())
     whole = pair_features(topic.paper, topic.queries)
     expected = softmax(sum(weight * whole[feature] for feature, weight in ranker.weights.items()), axis=1)
     monkeypatch.setattr("linklens.citations.features._CELLS_AT_ONCE", 3 * len(topic.paper.sentences))
     np.testing.assert_allclose(ranker.score(topic.paper, topic.queries), expected, atol=1e-5, err_msg=name)
+
+
+def test_an_invented_citation_matches_nothing(cli, locating, hub_model):
+    hub_model(*json.loads(WEIGHTS_FILE.read_bytes())["encoder"].values())
+    locating[1].write_bytes((ROOT / "core" / "linklens" / "corpora" / "example_paper.txt").read_bytes())
+    real = read_paper(locating[1]).texts[4].replace("We ", "Lee (2020) ")
+    locating[3].write_text(f"{real}\nBananas ripen faster in a paper bag (Lee, 2020).")
+    for ranker in ("fusion", "bm25"):
+        (own, *_), (invented, *_) = cli(*locating, "--ranker", ranker)
+        assert invented["match"] < NO_MATCH_BELOW < 0.5 < own["match"] <= 1 and own["page"] is None
+    printed = cli(*locating, as_json=False)
+    assert printed.lower().count("nothing in this paper matches") == 1 and WHAT_A_MATCH_IS in printed
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda texts: " ".join(texts),
+        list,
+        pd.Series,
+        lambda texts: {"sentences": texts},
+        lambda texts: {"text": " ".join(texts)},
+        lambda texts: [{"text": text} for text in texts],
+        lambda texts: pd.DataFrame({"sid": range(3), "text": texts}),
+    ],
+)
+def test_a_paper_in_memory(form):
+    texts = ["We built a lamp.", "Rain cut the count of <S> moths &amp; flies.", "It was cheap."]
+    citances = pd.DataFrame({"citance": ["Rain cuts the count."]})
+    found = linklens.locate(form(texts), citances, top=1, ranker="bm25")
+    assert (found.sid.item(), found.text.item()) == (1, texts[1])
+
+
+@pytest.mark.parametrize(("paper", "citances"), [(3, "A."), ([3], "A."), ({"title": "A"}, "A."), ("A b. C d.", 3)])
+def test_a_wrong_type_gets_a_short_message(paper, citances):
+    with pytest.raises(LinklensError, match=r"^The .{10,150}$"):
+        linklens.locate(paper, citances)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import linklens
 import tiny_models
 from helpers import own_runs
 from linklens.store.runs import list_runs
@@ -166,3 +167,16 @@ def test_linking_another_text_passes_over_a_document_with_no_mentions(cli, scan,
     (tmp_path / "c.jsonl").write_text('{"text": "Rain.", "clusters": []}\n{"text": "Bo ran.", "clusters": [[[0, 2]]]}')
     cli("runs", "fill", run, "--text", tmp_path / "c.jsonl", as_json=False)
     assert len(list(cache.glob("links/*/*"))) == before + 1
+
+
+def test_a_chosen_passage_length_is_a_run_of_its_own_and_shows_long_links(cli, tiny, tmp_path):
+    rain = "It rained all day. " * 850
+    (tmp_path / "long.txt").write_text(f"[Cy|c] left. [He|c] ran. [Ada|a] met [Bo|b]. {rain}[She|a] thanked [him|b].")
+    model = tiny_models.save("llama", tmp_path / "model", max_position_embeddings=16384)
+    options = {"use_filter": False}
+    usual, whole = (linklens.scan_heads(model, tmp_path / "long.txt", passage_words=n, **options) for n in (None, 5000))
+    assert (len(usual.links()), len(whole.links())) == (1, 3) and "passage_words 5000" in whole.source
+    assert "passage_words" not in usual.source and "Beyond 3,000" in " ".join(whole.profile()["slices"]["slice"])
+    scan = ["heads", "--model", model, "--corpus", tmp_path / "long.txt", "--no-filter"]
+    assert cli(*scan, "--passage-words", 5000)["anaphors"] == 3 and cli(*scan)["anaphors"] == 1
+    assert len(own_runs()) == 2 and "20 or more" in cli(*scan, "--passage-words", 0, fails=True)

@@ -3,8 +3,8 @@
 A frame's `attrs["source"]` and a figure's `layout.meta["source"]` say where its numbers came from.
 """
 
-from linklens.api.citing_heads import CitationHeadStudy, citation_heads
 from linklens.api.citations import CitationStudy, evaluate_citations
+from linklens.api.citing_heads import CitationHeadStudy, citation_heads
 from linklens.api.corpora import baselines, fetch, inspect, score
 from linklens.api.head_study import HeadStudy
 from linklens.api.papers import check, locate

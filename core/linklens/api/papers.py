@@ -50,10 +50,10 @@ def check(
         ranker: As in `locate`.
         output: Also save the result, as .csv or as one .html file for co-authors.
 
-    >>> draft = "Rain keeps moths from lamps (Lee, 2020).\\n\\nReferences\\n\\nLee, A. 2020. Moths at lamps in the rain."
+    >>> draft = "Rain keeps moths away (Lee, 2020).\\n\\nReferences\\n\\nLee, A. 2020. Moths at lamps in the rain."
     >>> cited = {"lee": "Moths at lamps in the rain\\n\\nWe built a lamp. Rain lowered the count of moths."}
     >>> linklens.check(draft, cited, top=1, ranker="bm25").citance.item()
-    'Rain keeps moths from lamps (Lee, 2020).'
+    'Rain keeps moths away (Lee, 2020).'
     """
     if isinstance(papers, str | os.PathLike):
         papers = [papers]

@@ -3,6 +3,7 @@
 import copy
 import hashlib
 import weakref
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -18,7 +19,7 @@ from linklens.models import MEMORY_PREFIX, ModelRef, not_loaded, short_name
 
 _PROBE_TOKENS = 8
 # By revision. The reference to the model is weak, so that `del model` still frees its memory.
-_lent: dict[str, tuple[weakref.ref[Any], Any]] = {}
+_lent: dict[str, tuple[Callable[[], Any], Any]] = {}
 
 
 def borrow(model: object, tokenizer: object) -> ModelRef:
@@ -47,7 +48,7 @@ def _unwrapped(model: Any) -> Any:
             model = model.module
         elif isinstance(model, nn.Module) and hasattr(model, "_orig_mod"):  # torch.compile's
             model = model._orig_mod
-        elif isinstance(model, nn.Module) and hasattr(model, "get_base_model"):
+        elif hasattr(model, "active_peft_config"):
             _require_plain_adapter(model.active_peft_config)
             model = model.get_base_model()
         else:
@@ -97,7 +98,9 @@ class BorrowedModel(Model):
     """By default it runs in the precision and on the device that it was loaded in."""
 
     def __init__(self, ref: ModelRef, *, dtype: str | None, device: str | None, with_logits: bool = False) -> None:
-        reference, self._tokenizer = _lent.get(ref.revision, (lambda: None, None))
+        if ref.revision not in _lent:
+            raise not_loaded(ref)
+        reference, self._tokenizer = _lent[ref.revision]
         if (lent := reference()) is None or borrow(lent, self._tokenizer).revision != ref.revision:
             raise not_loaded(ref)
         if with_logits and lent.get_output_embeddings() is None:

@@ -61,6 +61,8 @@ class Attention(ReadsAttention):
 
 
 class FusionAttention(ReadsAttention, Fusion):
+    trains_on = "scored"
+
     def fit(self, topics: Sequence[Topic], seed: int) -> None:
         self.heads = order_of(self.sums_by_head(topics).sum(axis=0))[: HEAD_COUNTS[-1]].tolist()
         super().fit(topics, seed)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -59,7 +60,7 @@ def lexical_features(sentences: Sequence[str], citances: Sequence[str], rarity: 
     whole = np.sqrt(counts) * of_paper.max(axis=0).toarray().ravel()
     blocks = range(0, len(citances), _CITANCES_AT_ONCE)
     pairs = {pair for text in texts[: len(sentences)] for pair in pairwise(text)}
-    columns = [
+    columns: list[Any] = [
         np.concatenate([(unit[n : n + _CITANCES_AT_ONCE] @ by_term).max(axis=1).toarray().ravel() for n in blocks]),
         unit @ (whole / max(np.linalg.norm(whole), 1e-9)),
         normalize(queries, "l1") @ (counts > 0),

@@ -64,7 +64,7 @@ def citation_heads(
         head_reports.finding(result, 0),
         *([head_reports.agreement_finding(result, novels, 0)] if novels else []),
     ]
-    blocks = *findings, table.only(first=10), table.source
+    blocks: list[str | Table] = [*findings, table.only(first=10), table.source]
     show(head_reports.report(result), *blocks, as_json=as_json, output=output, saved=table)
 
 

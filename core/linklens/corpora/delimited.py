@@ -16,7 +16,7 @@ def _reader(text: str) -> Any:
 
 def has_columns(text: str, columns: Collection[str]) -> bool:
     try:
-        header = next(_reader(text.lstrip()[:2000].partition("\n")[0]), [])
+        header: list[str] = next(_reader(text.lstrip()[:2000].partition("\n")[0]), [])
     except csv.Error:
         return False
     return set(columns) <= {cell.strip().lower() for cell in header}

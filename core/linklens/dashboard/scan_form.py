@@ -18,7 +18,8 @@ _SOURCES = {name: name for name in BUILT_IN} | {
     "typed": "Type in bracket notation",
     "path": "A file or folder on this machine",
 }
-_FIELDS = ("scan", "on", "file", "typed", "path", "limit", "words", "dtype", "device", "revision", "unfiltered", "afresh")  # fmt: skip
+_OPTIONS = ("limit", "words", "dtype", "device", "revision", "unfiltered", "afresh")
+_FIELDS = ("scan", "on", "file", "typed", "path", *_OPTIONS)
 _TYPED_FILE = "typed.txt"
 _USUAL = "usual"
 _SHOWN_WARNINGS = 10

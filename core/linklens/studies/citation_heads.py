@@ -69,7 +69,7 @@ class CitationHeadsRequest(Request[None]):
             model=describe_model(model, self.revision),
             dtype=model.dtype,
             method=READING_METHOD,
-            task=data.task and data.task.name,
+            task=data.task.name if data.task else None,
             data=data.key,
             limit=self.limit,
             topics=[describe_topic(topic) for topic in topics],

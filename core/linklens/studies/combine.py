@@ -7,7 +7,7 @@ from typing import Annotated
 
 import numpy as np
 
-from linklens.arrays import Bools
+from linklens.arrays import Bools, Floats
 from linklens.coreference.combination import (
     BESIDE,
     FITTED,
@@ -154,7 +154,8 @@ def _score(run: Run, meta: CombinationMeta, folds: list[Bools], source: Run | No
     ensure_links(run, passages, sorted(set(meta.heads).union(*meta.fold_heads)), device, needed)
     counts, coefficients = np.zeros((len(COUNTS), len(passages), 1 + len(BESIDE)), dtype=np.float32), []
     for fold, heads in track(list(zip(folds, meta.fold_heads, strict=True)), f"Combining by {method}", len(folds)):
-        fitted, no_attention = np.zeros(0), np.zeros(0)
+        fitted: Floats = np.zeros(0)
+        no_attention = fitted
         if method in FITTED and source:
             weights = weights_of(source, method, heads, device)
             fitted, no_attention = weights.coefficients, weights.no_attention

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -74,6 +74,7 @@ class Locator:
 
     def __init__(self, name: str, paper_id: str | None = None) -> None:
         self._meaning: dict[str, Arrays] = {}
+        self._ranker: Any
         self.name, self._ranker = (name, None) if name == CHANCE else ready_ranker(name, paper_id, self._remember)
 
     def _remember(self, key: str, compute: Callable[[], Arrays]) -> Arrays:

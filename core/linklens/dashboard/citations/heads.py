@@ -88,7 +88,10 @@ def _offer_curves(task: Task | None, result: CitationHeads, found: Mapping[str, 
     is_drawn = any(one.meta.reader and one.meta.reader.name == meta.model.name for one in found.values())
     if not (is_drawn or meta.limit) and len(meta.topics) > 1:
         request = CitationsRequest(
-            rankers="attention,fusion-attention", task=task and task.folder, model=meta.model.name, dtype=meta.dtype
+            rankers="attention,fusion-attention",
+            task=task.folder if task else None,
+            model=meta.model.name,
+            dtype=meta.dtype,
         )
         cost = "The papers are read already, so this takes a few minutes."
         title = f"Ranking with {meta.model.title}"
@@ -102,7 +105,9 @@ def _shading(task: Task | None, result: CitationHeads, head: Head, topic: Topic,
     if shades is None and (attention := kept_attention(meta.model.ref, meta.dtype, topic)) is not None:
         shades = as_shades(attention[index])
     if shades is None:
-        request = ReadPaperRequest(model=meta.model.ref, dtype=meta.dtype, topic=topic.id, task=task and task.folder)
+        request = ReadPaperRequest(
+            model=meta.model.ref, dtype=meta.dtype, topic=topic.id, task=task.folder if task else None
+        )
         kept = f"Only the {len(result.shown)} best heads' attention is kept with this result."
         cost = f"{kept} {reading_cost(meta.model, meta.dtype, topic)}"
         job_widgets.button("Read this paper, for every head", request, title=f"Reading {topic.id}", cost=cost)
@@ -116,5 +121,5 @@ def _offer_reading(task: Task | None, papers: int) -> None:
         f"The model is downloaded if it is not here. One of 360M parameters takes about a minute a paper on one core, "
         f"and the set shown has {papers}. A stopped job goes on from the last paper."
     )
-    request = CitationHeadsRequest(model=model, task=task and task.folder)
+    request = CitationHeadsRequest(model=model, task=task.folder if task else None)
     job_widgets.button("Score every head", request, title=f"Reading the papers with {model}", cost=cost)

@@ -44,7 +44,7 @@ def offer_experiment(task: Task | None) -> None:
             f"{task.name} has {sum(len(one.citances) for one in topics):,} citances of {len(topics)} papers."
         )
         cost = "This takes about ten seconds a paper. A sentence encoder of 91 MB is downloaded if it is not here."
-    request = CitationsRequest(task=task and task.folder)
+    request = CitationsRequest(task=task.folder if task else None)
     job_widgets.button("Run the experiment", request, title="The citation experiment", cost=cost)
 
 

@@ -17,7 +17,7 @@ from linklens.studies.costs import corpus_cost
 
 def _request(task: Task | None) -> CitationsRequest | None:
     file = find_upload(address.get("scores"))
-    return CitationsRequest(rankers=CHANCE, run_files=(file,), task=task and task.folder) if file else None
+    return CitationsRequest(rankers=CHANCE, run_files=(file,), task=task.folder if task else None) if file else None
 
 
 def take_result(task: Task | None) -> None:

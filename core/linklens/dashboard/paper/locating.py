@@ -36,9 +36,9 @@ def _change(**inputs: str | None) -> None:
     state = {**address.whole(), **inputs}
     if inputs.get("file") and address.get("found"):
         carried = {name: state.get(name) for name in ("file", "citing", "ranker")}
-        DESK.keep(desk.title(state), afresh=True, **carried)
+        DESK.keep(desk.title(state), (), afresh=True, **carried)
     else:
-        DESK.keep(desk.title(state), afresh=False, found=None, **inputs)
+        DESK.keep(desk.title(state), (), afresh=False, found=None, **inputs)
 
 
 def _box(label: str, name: str, file_name: str, height: int) -> str:
