@@ -66,12 +66,12 @@ def test_an_adapter_counts_unless_it_is_switched_off(tiny, stories):
 def test_the_model_is_left_as_it_was_even_after_an_error(tiny, stories, monkeypatch):
     model, tokenizer = load(tiny(), dtype=torch.bfloat16)
     model.enable_input_require_grads()
-    model.gradient_checkpointing_enable()
+    model.activation_checkpointing_enable()
     model = with_lora(model).train()
     tokenizer(["a", "b c"], padding=True, truncation=True, max_length=5)
     before = state(model, tokenizer)
     study = linklens.scan_heads(model, stories, tokenizer=tokenizer)
-    assert "dtype bfloat16" in study.source and len(study.ablate("0.1", draws=1)) == 5
+    assert "dtype bfloat16" in study.source and len(study.ablate("0.1", draws=2)) == 5
     linklens.scan_heads(model, stories, tokenizer=tokenizer, dtype="float32")
     pair = {"prompt": "A 1", "answer": " a", "other_prompt": "A 2", "other_answer": " b"}
     linklens.patch(model, pair, tokenizer=tokenizer)
@@ -124,6 +124,5 @@ def test_a_corpus_in_memory_gives_what_its_file_gives(tiny, stories):
 def test_candidates_give_the_link_its_runners_up_and_the_truth(tiny):
     study = linklens.scan_heads(tiny(), "[Ada|a] met [Bo|b] and [Cy|c], and [she|a] waved.", use_filter=False)
     found = study.candidates("1.1")
-    print(found.T)
     assert found["rank"].tolist() == [1, 2, 3] and found.weight.is_monotonic_decreasing
     assert found.weight[0] == study.links("1.1").weight.item() and set(found.true_antecedent) == {"Ada"}

@@ -32,6 +32,7 @@ def test_it_learns_when_to_start_an_entity_and_never_reads_the_labels():
 
 def test_pieces_are_joined_by_name_alone():
     whole = typed("[Ada|a] saw [the dog|d]; [she|a] ran. Then [Bo|b] and [the dog|d] met [Ada|a], and [she|a] sat.")
+    whole = replace(whole, entity_names={})
     cut = whole.text.index("Then")
     together = joined(whole, [whole.cut(0, cut, "1"), whole.cut(cut, len(whole.text), "2")])
     assert clusters(together) == [["Ada", "she", "Ada", "she"], ["the dog"], ["Bo"], ["the dog"]]

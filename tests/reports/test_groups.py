@@ -1,24 +1,20 @@
 import pytest
 
 import linklens
+from helpers import typed
 from linklens.coreference.links import Head
+from linklens.corpora import jsonl
 from linklens.reports.groups import group_view
 
 
 @pytest.fixture
 def study(tiny):
-    rows = [
-        {
-            "text": f"Ann {'met ' * number}Tom, and {pronoun} left.",
-            "clusters": [[[0, 3]] + [[13 + 4 * number, 16 + 4 * number]] * (pronoun == "she")]
-            + [[[4 + 4 * number, 7 + 4 * number]] + [[13 + 4 * number, 15 + 4 * number]] * (pronoun == "he")],
-            "doc_key": f"{pronoun}-{number}",
-            "conditions": {"pronoun": pronoun, "odd": number % 2},
-            "pair": number,
-        }
-        for number in range(1, 13)
-        for pronoun in ("she", "he")
-    ]
+    rows = []
+    for number in range(1, 13):
+        for pronoun in ("she", "he"):
+            passage = typed(f"[Ann|she] {'met ' * number}[Tom|he], and [{pronoun}|{pronoun}] left.")
+            about = {"doc_key": f"{pronoun}-{number}", "conditions": {"pronoun": pronoun, "odd": number % 2}}
+            rows.append(jsonl.as_record(passage) | about | {"pair": number})
     return linklens.scan_heads(tiny(), rows)
 
 

@@ -19,11 +19,13 @@ def task(tmp_path):
 
 
 def test_a_task_reads_back_and_gives_curves(cli, task, no_corpora):
-    assert [(one.set, one.paper.texts, one.queries) for one in read_task(task)] == [
-        (one.set, one.paper.texts, one.queries) for one in TOPICS[:5]
+    assert [(one.set, one.paper, [c.targets for c in one.citances]) for one in read_task(task)] == [
+        (one.set, one.paper, [c.targets for c in one.citances]) for one in TOPICS[:5]
     ]
     found = cli("citations", "--task", task, "--rankers", "bm25,fusion-lexical,random")
-    print(found)
+    assert {name: one["citances"] for name, one in found.items()} == {"tac2014": 18, "dsa2016": 12}
+    mrr = found["tac2014"]["mrr"]
+    assert min(mrr["bm25"][0], mrr["fusion-lexical"][0]) > 0.8 and mrr["random"][0] == pytest.approx(0.2323, abs=1e-4)
     (task / "qrels.txt").write_text("T0:1 0 99 1\n")
     assert "qrels.txt, line 1: the paper that T0:1 cites has no sentence" in cli(
         "citations", "--task", task, fails=True

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from helpers import clusters, own_runs, partition, skip_unless
+from helpers import own_runs, partition, skip_unless
 from linklens import settings
 from linklens.corpora.load import load_corpus
 from linklens.corpora.proposals import has_pipeline
@@ -48,7 +48,7 @@ def test_a_long_text_is_read_in_passages_and_comes_back_whole(cli, run, tmp_path
     cli("resolve", tmp_path / "long.txt", "--from", run.key, "--passage-words", 50, "--output", tmp_path / "out.jsonl")
     (passage,) = load_corpus(tmp_path / "out.jsonl").passages
     assert "several passages" in cli.stderr and passage.text == f"{STORY} " * 6
-    assert sum(clusters(passage), []).count("Marcus") == 6 and len(partition(passage)) == len(passage.entity_names)
+    assert passage.strings.count("Marcus") == 6 and len(partition(passage)) == len(passage.entity_names)
 
 
 def test_rough_mentions_do_not_pass_for_the_real_thing(cli, run, tmp_path, monkeypatch):

@@ -176,7 +176,7 @@ def test_a_chosen_passage_length_is_a_run_of_its_own_and_shows_long_links(cli, t
     options = {"use_filter": False}
     usual, whole = (linklens.scan_heads(model, tmp_path / "long.txt", passage_words=n, **options) for n in (None, 5000))
     assert (len(usual.links()), len(whole.links())) == (1, 3) and "passage_words 5000" in whole.source
-    assert "passage_words" not in usual.source and "Beyond 3,000" in " ".join(whole.profile()["slices"]["slice"])
+    assert "passage_words" not in usual.source and "over 3,000 words" in " ".join(whole.profile()["slices"]["slice"])
     scan = ["heads", "--model", model, "--corpus", tmp_path / "long.txt", "--no-filter"]
     assert cli(*scan, "--passage-words", 5000)["anaphors"] == 3 and cli(*scan)["anaphors"] == 1
     assert len(own_runs()) == 2 and "20 or more" in cli(*scan, "--passage-words", 0, fails=True)

@@ -138,7 +138,7 @@ def _front_matter(lines: list[Line]) -> tuple[list[Line], str, list[Line]]:
 
 def _starts_the_text(line: Line, following: list[Line]) -> bool:
     numbered = _NUMBERED_HEADING.fullmatch(line.text) or _MARKED_HEADING.fullmatch(line.text)
-    if _NAMED_HEADING.fullmatch(line.text.lstrip("#0123456789I. ") or "-") or _NAMED_HEADING.fullmatch(line.text):
+    if _NAMED_HEADING.fullmatch(re.sub(r"^(?:[#\d. ]|I\b)+", "", line.text)):
         return True
     if not line.page:
         return (line.is_prose and line.ends_a_sentence) or bool(

@@ -55,15 +55,15 @@ def _without_running_heads(pages: Sequence[list[Line]]) -> list[list[Line]]:
 
     by_height = [sorted(lines, key=lambda line: line.baseline) for lines in pages]
     edges = [{*lines[:_EDGE_LINES], *lines[-_EDGE_LINES:]} for lines in by_height]
+    within = Counter(words(line) for lines in by_height for line in lines[_EDGE_LINES:-_EDGE_LINES])
     kept = []
     for number, lines in enumerate(pages):
         nearby = edges[max(0, number - _NEARBY_PAGES) : number] + edges[number + 1 : number + 1 + _NEARBY_PAGES]
         furniture = {line for line in edges[number] if _PAGE_NUMBER.fullmatch(line.text)}
         for line in edges[number] - furniture:
             level = [words(one) for others in nearby for one in others if abs(one.baseline - line.baseline) < line.size]
-            if process.extractOne(words(line), level, scorer=fuzz.ratio, score_cutoff=88) and not _CAPTION.match(
-                line.text
-            ):
+            is_text = _CAPTION.match(line.text) or within[words(line)] > len(pages)  # which repeats itself anywhere
+            if not is_text and process.extractOne(words(line), level, scorer=fuzz.ratio, score_cutoff=88):
                 furniture.add(line)
         if number == 0:
             furniture |= {line for line in [*by_height[0][:3], *lines[:2], *lines[-2:]] if _IMPRINT.search(line.text)}
