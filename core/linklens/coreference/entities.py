@@ -22,11 +22,17 @@ def entity_names(passage: Passage) -> dict[int, str]:
     return {entity: passage.entity_names.get(entity, string) for entity, (_, string) in best.items()}
 
 
-def grouped(passage: Passage, antecedents: Ints) -> Passage:
-    """With the groups that these links make. An entity's number is that of its first mention."""
+def first_mentions(antecedents: Ints) -> Ints:
+    """Where each mention's chain of links ends."""
     entities = np.arange(len(antecedents))
     for mention in np.flatnonzero(antecedents != NO_LINK):
         entities[mention] = entities[antecedents[mention]]
+    return entities
+
+
+def grouped(passage: Passage, antecedents: Ints) -> Passage:
+    """With the groups that these links make. An entity's number is that of its first mention."""
+    entities = first_mentions(antecedents)
     mentions = (one._replace(entity=entity) for one, entity in zip(passage.mentions, entities.tolist(), strict=True))
     return replace(passage, mentions=tuple(mentions), entity_names={})
 

@@ -4,34 +4,29 @@ Labels are used to fit it, and in linking not at all. Each choice is scored by a
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
 from linklens.arrays import Floats, Ints
 from linklens.coreference import learned
+from linklens.coreference.entities import first_mentions
+from linklens.coreference.grouping import Choices, group
 from linklens.coreference.links import NO_LINK, PassageLinks
+from linklens.coreference.metrics import COUNTS, LINK_ROWS, cluster_counts, conll_f1
 from linklens.coreference.word_cues import WordCues
+from linklens.corpora.prepare import evenly_spaced
 from linklens.errors import LinklensError
 
 # Raise this when the same heads would be fitted otherwise, or the same coefficients would link otherwise.
-RESOLVER_METHOD = 1
+RESOLVER_METHOD = 2
 _MOST_ATTENDED = 12
 _HIDDEN = 32
-_EPOCHS, _LEAST_STEPS, _MENTIONS_A_STEP = 12, 200, 128
-_LEARNING_RATE, _WEIGHT_DECAY = 0.01, 0.1
+_LEAST_EPOCHS, _MOST_EPOCHS, _LEAST_STEPS, _USUAL_STEPS, _MENTIONS_A_STEP = 12, 30, 200, 1500, 128
+_LEARNING_RATE, _WEIGHT_DECAY = 0.01, 0.3
+_CAUTIONS, _PASSAGES_FOR_CAUTION = (0, 0.5, 1), 40
 
 Table = TypeVar("Table")  # of NumPy in linking and of torch in fitting
-
-
-@dataclass(frozen=True)
-class Choices:
-    """One row a choice, grouped by mention. A mention's first is NO_LINK: it starts a new entity."""
-
-    starts: Ints  # (mentions + 1,): where each mention's rows start
-    candidate: Ints
-    features: Floats  # (rows, features)
 
 
 def make_choices(cues: WordCues, links: PassageLinks | None) -> Choices:
@@ -49,7 +44,9 @@ def make_choices(cues: WordCues, links: PassageLinks | None) -> Choices:
     of_links = np.zeros((len(mention), paired.shape[1]), dtype=np.float16)
     of_links[is_link] = paired
     features = np.hstack([~is_link[:, None], of_links, own[mention].astype(np.float16)])
-    return Choices(np.searchsorted(mention, np.arange(count + 1)), candidate, features)
+    return Choices(
+        np.searchsorted(mention, np.arange(count + 1)), candidate, features, cues.classes.tolist(), cues.name_words
+    )
 
 
 def _logits(features: Table, coefficients: Table) -> Table:
@@ -58,30 +55,16 @@ def _logits(features: Table, coefficients: Table) -> Table:
 
 
 def link(choices: Choices, coefficients: Floats) -> tuple[Ints, Floats]:
-    """Each mention's antecedent or NO_LINK, and the probability of that entity or of a new one.
-
-    As in `learned`, probability is summed by entity, and the link goes to the entity's likeliest mention.
-    """
-    if len(coefficients) != (choices.features.shape[1] + 2) * _HIDDEN:
+    """Each mention's antecedent or NO_LINK, and its confidence. The last coefficient is the caution."""
+    if len(coefficients) != (choices.features.shape[1] + 2) * _HIDDEN + 1:
         raise LinklensError("The stored resolver is damaged: its weights do not fit its heads. Try --force.")
-    logits = _logits(choices.features.astype(np.float32), coefficients.astype(np.float32))
-    count = len(choices.starts) - 1
-    links, confidence = np.full(count, NO_LINK), np.zeros(count, dtype=np.float32)
-    entity = np.arange(count)  # named by its first mention
-    for mention in range(count):
-        rows = slice(*choices.starts[mention : mention + 2])
-        odds, candidates = np.exp(logits[rows] - logits[rows].max()), choices.candidate[rows]
-        entities, which = np.unique(np.where(candidates == NO_LINK, mention, entity[candidates]), return_inverse=True)
-        summed = np.bincount(which, odds)
-        best = summed.argmax()
-        entity[mention], confidence[mention] = entities[best], summed[best] / summed.sum()
-        links[mention] = candidates[(odds * (which == best)).argmax()]
-    return links, confidence
+    logits = _logits(choices.features.astype(np.float32), coefficients[:-1].astype(np.float32))
+    return group(choices, logits.astype(np.float64), float(coefficients[-1]))
 
 
 def _batches(choices: Choices, entities: Ints) -> list[tuple[Floats, Ints, Floats]]:
     """Features, each row's mention, and whether it is right. With no antecedent shortlisted, a new entity is."""
-    mention = np.repeat(np.arange(len(entities)), np.diff(choices.starts))
+    mention = choices.mention
     right = (choices.candidate != NO_LINK) & (entities[choices.candidate] == entities[mention])
     right[choices.starts[:-1]] = np.bincount(mention, right) == 0
     parts = np.array_split(np.arange(len(entities)), -(-len(entities) // _MENTIONS_A_STEP))
@@ -90,19 +73,31 @@ def _batches(choices: Choices, entities: Ints) -> list[tuple[Floats, Ints, Float
 
 
 def fit(examples: Sequence[tuple[Choices, Ints]]) -> Floats:
-    """Coefficients that maximise the probability of each mention's right choices together.
+    """The network, and the caution that gives it the best CoNLL F1 on these same examples.
 
-    An example is a passage's choices and its mentions' entities. They are rounded as they will be stored.
+    An example is a passage's choices and its mentions' entities. The coefficients are rounded as they will be stored.
     """
+    network, tried = _fit_network(examples), evenly_spaced(list(examples), _PASSAGES_FOR_CAUTION)
+
+    def score(coefficients: Floats) -> float:
+        counts = np.zeros(len(COUNTS))
+        for choices, entities in tried:
+            counts[LINK_ROWS:] += cluster_counts(entities, first_mentions(link(choices, coefficients)[0]))
+        return float(conll_f1(counts))
+
+    return max((np.append(network, caution).astype(np.float16) for caution in _CAUTIONS), key=score)
+
+
+def _fit_network(examples: Sequence[tuple[Choices, Ints]]) -> Floats:
+    """Maximises the probability of each mention's right choices together."""
     import torch
 
     batches = [batch for example in examples for batch in _batches(*example)]
     generator, width = np.random.default_rng(0), batches[0][0].shape[1]
     coefficients = torch.tensor(generator.normal(0, 0.1, (width + 2) * _HIDDEN), dtype=torch.float32)
     optimiser = torch.optim.AdamW([coefficients.requires_grad_()], _LEARNING_RATE, weight_decay=_WEIGHT_DECAY)
-    order = np.concatenate(
-        [generator.permutation(len(batches)) for _ in range(max(_EPOCHS, _LEAST_STEPS // len(batches)))]
-    )
+    epochs = max(_LEAST_EPOCHS, min(_MOST_EPOCHS, _USUAL_STEPS // len(batches)), _LEAST_STEPS // len(batches))
+    order = np.concatenate([generator.permutation(len(batches)) for _ in range(epochs)])
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(order))
     for number in order:
         features, mention, right = map(torch.from_numpy, batches[number])
@@ -115,4 +110,4 @@ def fit(examples: Sequence[tuple[Choices, Ints]]) -> Floats:
             loss.backward()
         optimiser.step()
         schedule.step()
-    return coefficients.detach().numpy().astype(np.float16)
+    return coefficients.detach().numpy()

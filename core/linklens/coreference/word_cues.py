@@ -48,11 +48,11 @@ class WordCues:
         self._passage, strings, (starts, ends) = passage, passage.strings, passage.spans.T
         self._words = [[word.casefold() for word in lexicon.words(string)] or [""] for string in strings]
         self._kinds = np.array([lexicon.mention_kind(string) for string in strings])
-        self._classes = np.array([lexicon.agreement_class(string) or "" for string in strings])
-        self._name_words = [lexicon.name_words(string) for string in strings]
+        self.classes = np.array([lexicon.agreement_class(string) or "" for string in strings])
+        self.name_words = [lexicon.name_words(string) for string in strings]
         self._string = _numbered(map(tuple, self._words))
         self._head = _numbered(map(lexicon.head_word, strings))
-        self._class = _numbered(name or None for name in self._classes.tolist())
+        self._class = _numbered(name or None for name in self.classes.tolist())
         self._title = _numbered(own[0] if lexicon.is_title(own[0]) and own[1:] else None for own in self._words)
         self._quoted = is_quoted(passage)
         self._turn = np.cumsum(np.diff(self._quoted.astype(int), prepend=0) != 0)  # into a quotation, or out of one
@@ -68,12 +68,12 @@ class WordCues:
         before = [text[max(start - 20, 0) : start] for start, _ in spans]
         after = [text[end : end + 20] for _, end in spans]
         name_seen, seen = [], set[str]()
-        for own in self._name_words:
+        for own in self.name_words:
             name_seen.append(not seen.isdisjoint(own))
             seen |= own
         columns = [
             *(self._kinds == kind for kind in ("pronoun", "name", "nominal")),
-            *(self._classes == name for name in _CLASSES),
+            *(self.classes == name for name in _CLASSES),
             *([len(own) > 1 and own[0] in openers for own in words] for openers in _OPENERS),
             [len(own) == 1 and own[0] in lexicon.POSSESSIVES for own in words],
             [own[-1].endswith(("self", "selves")) for own in words],
@@ -115,7 +115,7 @@ class WordCues:
             ("any", None),
             *([("name", None)] if is_name else []),
             *((name, int(keys[mention])) for name, keys in shared.items() if keys[mention] >= 0),
-            *(("name word", word) for word in self._name_words[mention]),
+            *(("name word", word) for word in self.name_words[mention]),
         ]
 
     def of_pairs(self, mention: Ints, candidate: Ints) -> Floats:
@@ -131,7 +131,7 @@ class WordCues:
             return values[mention] - values[candidate]
 
         (starts, ends), is_pronoun = self._passage.spans.T, self._kinds[mention] == "pronoun"
-        names = [(self._name_words[a], self._name_words[b]) for a, b in zip(mention, candidate, strict=True)]
+        names = [(self.name_words[a], self.name_words[b]) for a, b in zip(mention, candidate, strict=True)]
         columns = [
             *(
                 same(keys) & kind

@@ -1,0 +1,91 @@
+"""From the resolver's odds for each choice to entities, with what only a whole entity can tell."""
+
+import math
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from linklens.arrays import Floats, Ints
+from linklens.coreference.links import NO_LINK
+
+# What an entity loses, in log odds, if all its mentions are of another gender or number, or it has only other names.
+_GENDER_CLASH, _NAME_CLASH = 4.0, 1.0
+_GENDERS = ("male", "female", "plural")
+# Two entities are joined if so much probability runs between them, for each mention of the smaller.
+_JOIN_FROM = 0.3
+
+
+@dataclass(frozen=True)
+class Choices:
+    """One row a choice, grouped by mention. A mention's first is NO_LINK: it starts a new entity."""
+
+    starts: Ints  # (mentions + 1,): where each mention's rows start
+    candidate: Ints
+    features: Floats  # (rows, features)
+    classes: list[str]  # for each mention, the pronouns that agree with it
+    name_words: list[frozenset[str]]
+
+    @property
+    def mention(self) -> Ints:
+        return np.repeat(np.arange(len(self.classes)), np.diff(self.starts))
+
+
+def group(choices: Choices, logits: Floats, caution: float) -> tuple[Ints, Floats]:
+    """Each mention's antecedent or NO_LINK, and the probability of that entity or of a new one.
+
+    Left to right, probability is summed by entity, and the link goes to the entity's likeliest mention. That favours
+    large entities, and one wrong link joins two for good. So `caution` is added to the log odds of a new entity, and
+    entities that it keeps apart are joined at the end if their later mentions speak for it.
+    """
+    mention, is_new = choices.mention, choices.candidate == NO_LINK
+    odds = np.exp(logits - np.maximum.reduceat(logits, choices.starts[:-1])[mention])
+    cautious = odds * np.exp(caution * is_new)
+    entity = _left_to_right(choices, cautious)
+    if caution:
+        entity = _joined(entity, choices, cautious / np.bincount(mention, cautious)[mention])
+    is_first = entity == np.arange(len(entity))
+    fits = np.where(is_new, is_first[mention], entity[choices.candidate] == entity[mention])
+    likeliest = np.lexsort((-odds, ~fits, mention))[choices.starts[:-1]]
+    links = np.where(fits[likeliest], choices.candidate[likeliest], entity)
+    return links, (np.bincount(mention, odds * fits) / np.bincount(mention, odds)).astype(np.float32)
+
+
+def _left_to_right(choices: Choices, odds: Floats) -> Ints:
+    """Each mention's entity, which is named by its first mention."""
+    entity, genders, names = list[int](), defaultdict[int, Counter[str]](Counter), defaultdict[int, set[str]](set)
+    for mention, (gender, name) in enumerate(zip(choices.classes, choices.name_words, strict=True)):
+        rows, summed = slice(*choices.starts[mention : mention + 2]), defaultdict[int, float](float)
+        for candidate, weight in zip(choices.candidate[rows].tolist(), odds[rows].tolist(), strict=True):
+            summed[mention if candidate == NO_LINK else entity[candidate]] += weight
+        for one in summed:
+            seen = genders[one].total() if gender in _GENDERS else 0
+            clash = _GENDER_CLASH * (seen - genders[one][gender]) / (seen + 1)
+            summed[one] *= math.exp(-clash - _NAME_CLASH * bool(name and names[one] and not name & names[one]))
+        entity.append(best := max(summed, key=summed.__getitem__))
+        genders[best].update([gender] if gender in _GENDERS else [])
+        names[best] |= name
+    return np.array(entity)
+
+
+def _joined(entity: Ints, choices: Choices, probability: Floats) -> Ints:
+    """The smallest entity goes first, to the one that it shares most with."""
+    own, other = entity[choices.mention], entity[choices.candidate]
+    across = (choices.candidate != NO_LINK) & (own != other)
+    shared: defaultdict[int, defaultdict[int, float]] = defaultdict(lambda: defaultdict(float))
+    for a, b, amount in zip(own[across].tolist(), other[across].tolist(), probability[across].tolist(), strict=True):
+        shared[a][b] += amount
+        shared[b][a] += amount
+    sizes, now = np.bincount(entity), entity.copy()
+    for small in sorted(shared, key=lambda one: (sizes[one], one)):
+        partner = max(shared[small], key=shared[small].__getitem__, default=None)
+        if partner is not None and shared[small][partner] > _JOIN_FROM * min(sizes[small], sizes[partner]):
+            for third, amount in shared.pop(small).items():
+                del shared[third][small]
+                if third != partner:
+                    shared[partner][third] += amount
+                    shared[third][partner] += amount
+            sizes[partner] += sizes[small]
+            now[now == small] = partner
+    _, firsts, which = np.unique(now, return_index=True, return_inverse=True)
+    return firsts[which]
