@@ -40,7 +40,11 @@ RANKERS = {
     "position": Entry("ranker.Position", "The cited paper's own order"),
     "attention": Entry("head_rankers.Attention", "A language model's best attention heads", reads_attention=True),
     "fusion-attention": Entry(
-        "head_rankers.FusionAttention", "fusion, with those heads among its cues", DEFAULT_ENCODER, reads_attention=True
+        "head_rankers.FusionAttention",
+        "fusion, with those heads among its cues",
+        DEFAULT_ENCODER,
+        2,
+        reads_attention=True,
     ),
     CHANCE: Entry("ranker.Ranker", "A random order, by its exact expectation"),
 }

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from linklens.arrays import Floats, Ints
-from linklens.citations.features import standard
+from linklens.citations.features import stacked, standard
 from linklens.citations.fusion import Fusion
 from linklens.citations.ranker import Ranker, target_mask
 from linklens.citations.xts import order_of, reciprocal_ranks
 from linklens.corpora.papers import Paper
-from linklens.corpora.scisumm import Topic
+from linklens.corpora.scisumm import EXTRA, Topic
 
 # A paper and its citances to (heads, citances, sentences) attention. The studies supply it.
 Reader = Callable[[Paper, list[str]], Floats]
@@ -61,11 +61,25 @@ class Attention(ReadsAttention):
 
 
 class FusionAttention(ReadsAttention, Fusion):
-    trains_on = "scored"
+    """`fusion` is fitted first, on all its topics. Its score is then one feature beside the heads'."""
+
+    trains_on = "all"
 
     def fit(self, topics: Sequence[Topic], seed: int) -> None:
-        self.heads = order_of(self.sums_by_head(topics).sum(axis=0))[: HEAD_COUNTS[-1]].tolist()
         super().fit(topics, seed)
+        of_fusion, read = self.weights, [topic for topic in topics if topic.set != EXTRA]
+        self.heads = order_of(self.sums_by_head(read).sum(axis=0))[: HEAD_COUNTS[-1]].tolist()
+        mix = np.array(list(of_fusion.values()), dtype=np.float32)
+        described = [
+            {"fusion": stacked(self.features(one.paper, one.queries), list(of_fusion)) @ mix}
+            | self._of_heads(one.paper, one.queries)
+            for one in read
+        ]
+        names = list(described[0])
+        solved = self.solve([stacked(one, names) for one in described], [target_mask(one) for one in read], seed)
+        of_heads = dict(zip(names, solved.tolist(), strict=True))
+        share = of_heads.pop("fusion")
+        self.weights = {name: share * weight for name, weight in of_fusion.items()} | of_heads
 
     def _of_heads(self, paper: Paper, citances: list[str]) -> dict[str, Floats]:
         sums = self.running_sums(paper, citances, self.heads)
@@ -75,9 +89,6 @@ class FusionAttention(ReadsAttention, Fusion):
             features[f"attention.best_{count}"] = standard(sums[count - 1])
             features[f"attention.log_rank_{count}"] = np.log1p(np.argsort(order_of(sums[count - 1]), axis=1))
         return {name: values.astype(np.float32) for name, values in features.items()}
-
-    def features(self, paper: Paper, citances: list[str]) -> dict[str, Floats]:
-        return super().features(paper, citances) | self._of_heads(paper, citances)
 
     def blocks(self, paper: Paper, citances: list[str]) -> Iterator[tuple[slice, dict[str, Floats]]]:
         yield from super().blocks(paper, citances)

@@ -43,15 +43,16 @@ def train_shipped(output: Path) -> dict[str, Any]:
 
 def train_attention(output: Path) -> None:
     """The heads and weights with which `locate` runs the two rankers that read attention."""
-    topics = [topic for topic in load_topics()[0] if topic.set in SETS]
+    topics, _ = load_topics()
+    scored = [topic for topic in topics if topic.set in SETS]
     reader, encoder = PaperReader(resolve(DEFAULT_READER)), resolve(DEFAULT_ENCODER)
-    reader.read_all(topics)
+    reader.read_all(scored)
     rankers: dict[str, Any] = {
         name: ranker_class(name)(encoder, remembering()) for name in ("attention", "fusion-attention")
     }
     for ranker in rankers.values():
         ranker.reader = reader.remembered
-        ranker.fit(topics, 0)
+        ranker.fit(topics if ranker.trains_on == "all" else scored, 0)
     trained = {
         "reader": vars(reader.ref),
         "encoder": vars(encoder),
