@@ -1,14 +1,14 @@
 """Rankers made from a language model's attention: its best heads alone, and those heads among `fusion`'s features."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from linklens.arrays import Floats, Ints
 from linklens.citations.features import stacked, standard
 from linklens.citations.fusion import Fusion
-from linklens.citations.ranker import Ranker, target_mask
+from linklens.citations.ranker import Ranker, TrainsOn, target_mask
 from linklens.citations.xts import order_of, reciprocal_ranks
 from linklens.corpora.papers import Paper
 from linklens.corpora.scisumm import EXTRA, Topic
@@ -23,7 +23,7 @@ _SINGLE_HEADS = 8
 class ReadsAttention(Ranker):
     """Keeps the model's heads in order, best first, as the topics that it was fitted on rank them."""
 
-    trains_on = "scored"
+    trains_on: ClassVar[TrainsOn] = "scored"
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
