@@ -15,7 +15,7 @@ from linklens.figures import citation_figures
 from linklens.reports import citations as reports
 from linklens.studies.citations import browse, with_pooled
 
-USUAL = ("fusion", "attention", "bm25", "tfidf", "rsvm", "nn0", "nn1", "nn2", CHANCE)
+USUAL = ("fusion", "bm25", "tfidf", "rsvm", "nn0", "nn1", "nn2", CHANCE)
 VIEWS = {
     "table": "Table",
     "pair": "Two rankers",
@@ -43,7 +43,7 @@ rankers = address.choices(
     "Rankers",
     "rankers",
     names,
-    default=[*USUAL, *own],
+    default=[*USUAL, *(name for name, one in every_ranker.items() if one.meta.ranker == "attention"), *own],
     widget=st.pills,
     selection_mode="multi",
     format_func=widgets.literal,

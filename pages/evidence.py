@@ -5,7 +5,7 @@ import streamlit as st
 from linklens.dashboard import address, current, widgets
 from linklens.dashboard.evidence import minimal_pairs, patching
 
-VIEWS = {"patching": "Which heads change the answer?", "pairs": "What does a head respond to?"}
+VIEWS = {"patching": "Which heads matter?", "pairs": "What sways a head?"}
 
 st.title("Does the model use these heads?", anchor=False)
 widgets.note(

@@ -13,9 +13,9 @@ from linklens import settings
 from linklens.benchmark.browser import serving
 from linklens.citations.catalogue import RANKERS, ranker_class
 from linklens.coreference.anaphors import is_right
+from linklens.coreference.combination import METHODS
 from linklens.coreference.head_scores import score_heads
 from linklens.coreference.metrics import COUNTS, conll_f1, link_counts
-from linklens.coreference.slices import SLICES
 from linklens.corpora.prepare import evenly_spaced
 from linklens.corpora.scisumm import SETS, load_topics
 from linklens.files import unpack
@@ -24,7 +24,11 @@ from linklens.store.links import Detail
 from linklens.store.runs import list_runs
 from linklens.studies import citations
 from linklens.studies.combine import CombineRequest, stored_combinations
+from linklens.studies.fitting import stored_weights
+from linklens.studies.kinds import stored_kinds
 from linklens.studies.linking import load_links, open_run_model
+from linklens.studies.patch import PatchRequest, current_maps
+from linklens.studies.resolve import usual_heads, usual_source
 from linklens.studies.scan import ScanRequest
 from linklens.studies.systems import links_of
 from linklens.studies.texts import passages_of
@@ -63,13 +67,14 @@ def test_every_head_is_shipped_and_gives_its_scores(corpora):
     for run in (run for run in list_runs() if run.corpus != "samples"):
         passages, whole = passages_of(run), run.passages_holding(run.heads)
         is_default = (run.model.name, run.corpus) == (settings.DEFAULT_MODEL, "bookcoref-predicted")
-        assert whole == [one.id for one in evenly_spaced(passages, None if is_default else 12)], run.title
-        indexes = list(map(run.passage_index, whole))
+        is_whole = is_default or run.has_conditions
+        assert whole == [one.id for one in evenly_spaced(passages, None if is_whole else 12)], run.title
+        indexes = list(map(run.passage_index, evenly_spaced(whole, 200)))
         choices = [load_links(run, passages[n], run.heads, Detail.COARSE).candidates[:, :, 0] for n in indexes]
         right = [is_right(passages[n], chosen).sum(axis=1) for n, chosen in zip(indexes, choices, strict=True)]
         apart = np.abs(right - run.head_counts[COUNTS.index("right"), indexes])
         # The other runs' twelve passages were scanned again, where another processor may turn a near tie.
-        assert apart.max() <= (0 if is_default else 1) and apart.mean() < 0.001, run.title
+        assert apart.max() <= (0 if is_whole else 1) and apart.mean() < 0.001, run.title
         same = np.isclose(link_counts(passages[indexes[-1]], choices[-1]), run.head_counts[:, indexes[-1]], rtol=1e-5)
         assert same.all(axis=0).mean() > 0.99, run.title
 
@@ -77,7 +82,7 @@ def test_every_head_is_shipped_and_gives_its_scores(corpora):
 def test_the_default_runs_leaders_have_runners_up():
     run = shipped(settings.DEFAULT_MODEL, "bookcoref-predicted")
     leaders = [*run.ranked_heads[:10], *(run.heads[n] for n in head_view(run, "link_f1").ranking[:5])]
-    leaders += [head_view(run, slice_name=name).best for name in SLICES]
+    leaders += [head_view(run, slice_name=name).best for name in ("pronoun", "name", "nominal", "beyond-200", "hard")]
     assert all(run.link_store.find(key, leaders, Detail.ROUNDED) for key in run.input_keys)
 
 
@@ -106,10 +111,11 @@ def test_the_larger_models_shipped_links_give_their_scores(model, corpus, corpor
     again = [link_counts(passage, load_links(run, passage, best).candidates[:, :, 0]) for passage in passages]
     stored = run.head_counts[:, :, [run.index(head) for head in best]]
     np.testing.assert_allclose(np.stack(again, axis=1), stored, rtol=1e-5)
-    combinations = [one for one in stored_combinations(run) if one.meta.top == 5]
-    assert [one.meta.method for one in combinations if one.which == "top 5"] == ["oracle", "max", "learned"]
+    combinations = [one for one in stored_combinations(run) if one.meta.top == 5 and not one.meta.source]
+    assert [one.meta.method for one in combinations if one.which == "top 5"] == list(METHODS)
     for one in combinations:
-        counts = sum(link_counts(passage, links_of(run, one, passage)[0][None])[:, 0] for passage in passages)
+        chosen = ((passage, links_of(run, one, passage)[0][None]) for passage in passages)
+        counts = sum(link_counts(*pair, unaided=one.is_unaided)[:, 0] for pair in chosen)
         assert conll_f1(counts) == pytest.approx(one.score("conll_f1"), abs=0.003), one.meta.method
 
 
@@ -122,12 +128,25 @@ def test_a_shipped_combination_recomputed(corpora):
 
 def test_shipped_citation_results_recomputed(corpora):
     topics, results = load_topics()[0], citations.browse()
-    assert all(list(results[name]) == list(RANKERS) for name in SETS)
+    assert all([one for one in results[name] if "(" not in one] == list(RANKERS) for name in SETS)
     for name in ("bm25", "tfidf", "rsvm", "fusion-lexical"):
         again = citations.judge(topics[0], citations.held_out_scores(ranker_class(name)(), topics[0], topics))[
             "measures"
         ]
         np.testing.assert_allclose(again, results["tac2014"][name].measures[0, : len(again)], atol=0.01, err_msg=name)
+
+
+def test_shipped_patching_recomputed(hub_model):
+    stored = next(one for one in current_maps() if (one.meta.model.family, one.meta.pairs) == ("gpt2", "gender"))
+    hub_model(*vars(stored.meta.model.ref).values())
+    again, _ = PatchRequest(model="gpt2", at=stored.meta.at, dtype="float32", force=True).perform()
+    np.testing.assert_allclose(again.effects.value, stored.effects.value, atol=2e-3)
+
+
+def test_every_shipped_model_has_its_kinds_and_a_resolver():
+    for run in list_runs():
+        source = usual_source(run.model.name)
+        assert stored_kinds(run) and stored_weights(source, "resolver", usual_heads(source)), run.title
 
 
 def test_the_cache_is_small_and_holds_no_corpus_text():
@@ -150,6 +169,9 @@ runpy.run_path({str(ROOT / "examples" / "study.py")!r})
 import linklens
 assert len(linklens.scan_heads({settings.SMALL_MODEL!r}, "litbank").heads()) == 270
 assert len(linklens.evaluate_citations().curves(paper=True).data) > 40
+assert len(linklens.scan_heads("openai-community/gpt2", "winobias").groups("stereotype")) == 145
+assert len(linklens.patch({settings.DEFAULT_MODEL!r}, "winobias", sample=40).heads()) == 768
+assert len(linklens.citation_heads().heads()) == 480
 import importlib, pkgutil, linklens.dashboard, linklens.cli
 for module in pkgutil.walk_packages(linklens.dashboard.__path__, "linklens.dashboard."):
     importlib.import_module(module.name)

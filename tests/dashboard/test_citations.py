@@ -3,7 +3,10 @@ import re
 from playwright.sync_api import expect
 
 from browsing import address, choose, saved, settle, sidebar, write
+from linklens.citations.task import write_task
 from linklens.corpora.scisumm import load_topics
+from linklens.studies.ready_rankers import shipped_encoder
+from topics import TOPICS
 
 
 def test_the_citance_viewer_marks_the_band(page, server_with_corpora):
@@ -80,3 +83,40 @@ def test_a_paper_its_citances_and_the_result_are_kept(page, shared_cache):
     expect(picked).to_have_count(0)
     page.go_back()
     expect(picked).to_contain_text("Rain lowered")
+
+
+def test_a_heads_attention_is_drawn_over_the_paper(page, server_with_corpora):
+    page.goto(f"{server_with_corpora}/citations?view=heads")
+    expect(page.get_by_text(re.compile(r"480 heads, L20\sH11 ranks best"))).to_be_visible()
+    expect(page.locator(".paper-view aside")).to_contain_text("its attention is the bar beside each sentence")
+    choose(page, "Model", "135M")
+    expect(page.get_by_text("270 heads")).to_be_visible()
+
+
+def test_an_uploaded_set_gets_curves_and_a_viewer(page, shared_cache, tmp_path, hub_model):
+    hub_model(*vars(shipped_encoder()).values())
+    write_task(TOPICS, tmp_path / "task")
+    page.goto("/citations?view=data")
+    page.locator("input[type=file]").set_input_files(sorted((tmp_path / "task").iterdir()))
+    page.get_by_role("button", name="Run the experiment").click()
+    expect(page.locator(".ll-finding").first).to_contain_text("Over 30 citances", timeout=120_000)
+    page.get_by_text("Read the citances").click()
+    expect(page.locator(".paper .target")).to_have_count(1)
+
+
+def test_the_example_runs_in_one_click_and_a_manuscript_is_checked(page, shared_cache, tmp_path):
+    page.goto("/locate")
+    page.get_by_role("button", name="Try an example").click()
+    expect(page.locator(".paper .picked", has_text="#1")).to_contain_text("imperative verb")
+    page.goto("/locate?view=check&ranker=bm25")
+    texts = {
+        "draft.txt": "Rain keeps <b>moths</b> away [1].\n\nReferences\n\n[1] A. Lee. 2020. Moths at lamps in the rain.",
+        "lee.txt": "Moths at lamps in the rain\n\nWe built a lamp. Rain lowered the count of moths.",
+    }
+    for number, (name, text) in enumerate(texts.items()):
+        (tmp_path / name).write_text(text)
+        page.locator("input[type=file]").nth(number).set_input_files(tmp_path / name)
+        settle(page)
+    page.get_by_role("button", name="Check", exact=True).click()
+    expect(page.locator(".ll-check blockquote")).to_have_text("Rain keeps <b>moths</b> away [1].")
+    assert b"&lt;b&gt;moths" in saved(page, page.get_by_role("button", name="co-authors"))

@@ -2,12 +2,14 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from streamlit.testing.v1 import AppTest
 
 from browsing import choose, environment, saved, settle, sidebar, write
 from linklens import settings
 from linklens.benchmark.browser import dashboard, serving
 from linklens.store.runs import list_runs
 from linklens.store.work import list_work
+from linklens.studies.resolve import usual_source
 
 STORY = "Clara met Tom at the station. He smiled."
 
@@ -98,3 +100,30 @@ def test_a_text_is_kept_listed_reopened_and_deleted(page, labelled, server_folde
         page.goto("about:blank")
     assert [work.title[:8] for work in list_work()] == ["The crew"]
     assert not any(b"Ada met Bo" in path.read_bytes() for path in shared_cache.rglob("*") if path.is_file())
+
+
+def test_one_button_resolves_a_text_which_can_then_be_corrected_and_saved(page, hub_model, shared_cache):
+    hub_model(settings.SMALL_MODEL, usual_source(settings.SMALL_MODEL).model.revision)
+    page.goto("/text")
+    write(page, "Text", STORY)
+    press(page, "Resolve")
+    expect(page.locator("[data-mention]")).to_have_text(["Clara", "Tom", "He"])
+    expect(page.locator("[data-link]")).to_have_count(2)
+    row = page.get_by_role("row").filter(has=page.get_by_role("cell", name="He", exact=True))
+    expect(row).to_contain_text(re.compile(r"He\s*Tom\s*[01]\.\d{3}"))
+    assert b"\tHe\t(1)" in saved(page, page.get_by_role("button", name="CoNLL"))
+    page.locator('[data-mention="2"]').click()
+    press(page, "Ungroup")
+    expect(row).to_contain_text(re.compile(r"He\s*He\s*–"))
+    page.reload()
+    expect(page.get_by_text(re.compile("Model-labelled .* then corrected by the user")).first).to_be_visible()
+
+
+def test_a_missing_pipeline_is_announced_with_its_remedy(monkeypatch):
+    def script():
+        from linklens.dashboard.resolving import pipeline_notice
+
+        pipeline_notice()
+
+    monkeypatch.setattr("linklens.corpora.proposals.PIPELINE", "no_such_pipeline")
+    assert "python -m spacy download en_core_web_sm" in AppTest.from_function(script).run(timeout=60).warning[0].value

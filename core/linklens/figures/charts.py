@@ -24,8 +24,8 @@ SERIES = (
     "#8c6d4f",
     "#6f9a2a",
     "#5d68c9",
-    "#00b0a0",
     "#8a1fa8",
+    "#00b0a0",
 )
 LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
 

@@ -38,7 +38,7 @@ def finding(checked: Checked) -> str:
     if cited:
         said = (
             f"Found {len(cited)} citation{'s' * (len(cited) > 1)} of {papers} paper{'s' * (papers > 1)}; the reference "
-            f"list has {checked.references}. "
+            f"list has {checked.references} entr{'y' if checked.references == 1 else 'ies'}. "
             + (f"For {weak}, nothing in the cited paper matches." if weak else "Each matches its paper's topic.")
         )
     uncited = [one.paper for one in checked.citations if not one.citance]

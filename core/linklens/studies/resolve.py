@@ -21,7 +21,7 @@ from linklens.progress import track
 from linklens.store.links import Detail
 from linklens.store.locks import at_work
 from linklens.store.runs import Run, get_run, list_runs, with_scores
-from linklens.studies.fitting import USUAL_TOP, weights_of
+from linklens.studies.fitting import USUAL_TOP, stored_weights, weights_of
 from linklens.studies.linking import check_dtype, open_run_model, scan_passages, store_of
 from linklens.studies.requests import Device, Flag, PassageWords, Request
 from linklens.version import __version__
@@ -76,7 +76,7 @@ class ResolveRequest(Request[Resolved]):
         documents = [one if one.mentions else with_proposals(one) for one in track(given, "Reading", len(given))]
         if not any(document.mentions for document in documents):
             raise LinklensError(f"{self.file}: no mention was found, so there is nothing to resolve.")
-        heads, model = run.ranked_heads[:USUAL_TOP], open_run_model(run, device=self.device)
+        heads, model = usual_heads(run), open_run_model(run, device=self.device)
         model.dtype = self.dtype or model.dtype
         pieces = [pieces_of(model, document, self.passage_words) for document in documents]
         if cut := sum(len(own) > 1 for own in pieces):
@@ -117,6 +117,17 @@ def usual_source(model: str) -> Run:
             "`linklens heads --model … --corpus litbank`, or take a SmolLM2 Instruct model, whose heads are shipped."
         )
     return run
+
+
+def usual_heads(run: Run) -> list[Head]:
+    """The top five. A run that came with runners-up for fewer makes do with those, to save scanning it again."""
+    sets = (run.ranked_heads[:count] for count in range(USUAL_TOP, 0, -1))
+    at_hand = (
+        heads
+        for heads in sets
+        if stored_weights(run, RESOLVER, heads) or all(run.link_store.holding(heads, run.input_keys, runners_up=True))
+    )
+    return next(at_hand, run.ranked_heads[:USUAL_TOP])
 
 
 def pieces_of(model: "Model", document: Passage, passage_words: int | None = None) -> list[Passage]:

@@ -52,7 +52,7 @@ def _readable(pages: list[list[Line]], name: str, warnings: list[str]) -> list[l
         )
     for numbers, fault in ((blank, "no text layer"), (garbled, "no readable words")):
         if numbers:
-            warnings.append(f"{name}: pages {', '.join(map(str, numbers))} have {fault} and are left out.")
+            warnings.append(f"{name}: left out, for having {fault}: page {', '.join(map(str, numbers))}.")
     return [[] if n in garbled else lines for n, lines in enumerate(pages, start=1)]
 
 

@@ -16,6 +16,10 @@ from linklens.studies.texts import conditions_of
 _ALL = "all"
 _ROWS = 8
 _MOST_FILTERS = 4
+_WINOBIAS = (
+    "In a pro sentence the pronoun's gender fits the stereotype of the occupation that it refers to, and in an anti "
+    "one it does not. Type 1 takes knowledge of the world to resolve, and type 2 only grammar."
+)
 
 
 def show(run: Run) -> None:
@@ -31,6 +35,8 @@ def show(run: Run) -> None:
     head = current.head(view.run, view.ranked_heads[0]) if address.get("cell") else view.ranked_heads[0]
     with summary:
         widgets.finding(view.finding())
+        if view.run.corpus.startswith("winobias"):
+            widgets.note(_WINOBIAS)
         current.describe(view.run)
     left, right = st.columns([5, 4], gap="medium")
     with left:

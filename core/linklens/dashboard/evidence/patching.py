@@ -80,7 +80,8 @@ def _effects(run: Run, whole: PatchMap, request: PatchRequest, usual: list[Head]
         address.put(picked=",".join([one for one in picked if one != head] if head in picked else [*picked, head]))
 
     with sentences:
-        widgets.finding(f"{together} {reports.map_finding(whole)}")
+        which = "" if picked else f"The best {len(usual)} heads by their links: "
+        widgets.finding(f"{which}{together} {reports.map_finding(whole)}")
         widgets.note(f"{reports.WHAT_IS_AN_EFFECT} {reports.agreement_finding(whole, run)}")
     with left:
         figure = patch_figures.effect_against_links(whole, run)
