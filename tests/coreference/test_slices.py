@@ -11,6 +11,7 @@ def test_slices_by_hand():
     assert members == {
         "all": [2, 3, 4, 5], "pronoun": [2, 5], "name": [4], "nominal": [3], "within-10": [2, 3, 4], "within-50": [],
         "within-200": [5], "beyond-200": [], "quoted": [2, 3], "unquoted": [4, 5], "hard": [2, 3, 5],
+        "within-1000": [], "within-3000": [], "beyond-3000": [], "unseen": [2, 3, 5],
     }  # fmt: skip
 
 

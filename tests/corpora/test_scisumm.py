@@ -17,7 +17,7 @@ def test_an_untidy_topic_is_read_and_what_is_unusable_is_reported(tmp_path):
         (tmp_path / name).write_bytes(text.encode("cp1252"))
     warnings = []
     read = read_topic(tmp_path, "tac2014", warnings)
-    assert read.paper.sentences == ((0, "Café & tea", ""), (2, "a < b", "One"), (3, "End.", "One"))
+    assert [one[:3] for one in read.paper.sentences] == [(0, "Café & tea", ""), (2, "a < b", "One"), (3, "End.", "One")]
     assert [(citance.text, citance.targets) for citance in read.citances] == [("P(a | b)", (1, 2))]
     assert len(warnings) == 3 and "record 2: it has no target" in warnings[2]
 

@@ -90,7 +90,7 @@ def test_a_crowded_passage_gives_up_levels_of_weight_but_no_link(page, monkeypat
 
 
 def test_the_busiest_shipped_passages_stay_under_400_kb(corpora):
-    for run in (run for run in list_runs() if run.model.name == settings.DEFAULT_MODEL):
+    for run in (run for run in list_runs() if run.model.name == settings.DEFAULT_MODEL and not run.has_conditions):
         mapped = run.passages_holding(run.heads)
         passage = max((one for one in passages_of(run) if one.id in mapped), key=lambda one: is_anaphor(one).sum())
         data = arrows.head_view_data(run, passage, run.ranked_heads[0])

@@ -30,7 +30,7 @@ def test_what_belongs_to_no_run_is_shown_and_freed(cli, tiny, stories, cache):
         with pytest.raises(ZeroDivisionError):
             cli("heads", "--model", tiny("qwen3"), "--corpus", stories, "--limit", 3)
     save_upload("unused.txt", b"words")
-    assert spare(cli) == {"runs": 2, "links": 4 + 3, "uploads": 1} and files(cache) > needed
+    assert spare(cli) == {"runs": 3, "links": 4 + 3, "uploads": 1} and files(cache) > needed
     with at_work():
         assert "a job is running" in cli("cache", "--free", fails=True)
     assert "Freed" in cli("cache", "--free", as_json=False)

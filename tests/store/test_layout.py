@@ -38,7 +38,6 @@ def test_the_order_of_a_stored_axis_does_not_matter(cli, stored):
 @pytest.mark.parametrize(
     ("axis", "label", "said", "asking"),
     [
-        ("slice", "pronoun", "the slice pronoun", ["--slice", "pronoun"]),
         ("system", "nearest", "the baseline nearest", ["--baseline", "nearest"]),
         ("correlation", "spearman", "the measure spearman", ["--measure", "spearman"]),
     ],
@@ -52,9 +51,19 @@ def test_an_older_run_opens_and_says_what_it_lacks(cli, stored, scan, axis, labe
     assert said in cli.stderr and said in after["notes"][0]
     assert after["ranking"] == before["ranking"] and after["baselines"]["random"] == before["baselines"]["random"]
     assert said in cli("heads", *run, *asking, fails=True)
-    assert ("Pronouns" in [row["slice"] for row in cli("profile", *run)["slices"]]) == (axis != "slice")
     assert linklens.scan_heads(scan[2], scan[4]).heatmap().data[0].z
     assert cli(*scan, "--force", *asking)["notes"] == []
+
+
+def test_a_slice_that_a_run_lacks_is_made_from_its_links(cli, stored, cache):
+    run, path = stored
+    asking = ["heads", *run, "--slice", "unseen"]
+    before = cli(*asking)
+    restored(path, "slice", lambda labels: [one for one in labels if one != "unseen"])
+    assert cli(*asking)["ranking"] == before["ranking"]
+    next(cache.glob("links/*/*.npz")).unlink()
+    restored(path, "system", lambda labels: labels[::-1])  # so that the run is opened afresh
+    assert "linklens runs fill" in cli(*asking, fails=True)
 
 
 @pytest.mark.parametrize(

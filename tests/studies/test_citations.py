@@ -6,14 +6,15 @@ import pytest
 import linklens
 from linklens.citations import ranker, xts
 from linklens.citations.catalogue import RANKERS, Entry, ranker_class
+from linklens.studies import citation_data
 from linklens.studies import citations as study
 from topics import TOPICS
 
 
 @pytest.fixture
 def small_corpus(monkeypatch):
-    monkeypatch.setattr(study, "load_topics", lambda: (TOPICS, []))
-    monkeypatch.setattr(study, "is_downloaded", lambda _: True)
+    monkeypatch.setattr(citation_data, "load_topics", lambda: (TOPICS, []))
+    monkeypatch.setattr(citation_data, "is_downloaded", lambda _: True)
 
 
 def test_no_ranker_trains_on_the_topic_it_scores():

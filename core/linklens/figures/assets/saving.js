@@ -2,7 +2,7 @@
 import { element, shape } from "./dom.js";
 
 export const SMALL_PRINT = { "font-family": "Helvetica, Arial, sans-serif", "font-size": 11, fill: "#555" };
-const [MARGIN, CAPTION_LINE, PNG_SCALE] = [16, 14, 3];
+const [MARGIN, CAPTION_LINE, PNG_SCALE] = [16, 16, 3];
 // Another program may draw the caption in a somewhat wider font.
 const SLACK = 0.94;
 
