@@ -72,3 +72,7 @@ def name_words(string: str) -> frozenset[str]:
     """Of a name, its capitalised words without titles and articles."""
     capitalised = {word.casefold() for word in _head_phrase(string) if word[0].isupper()}
     return frozenset(capitalised - _DETERMINERS - _TITLES.keys() if mention_kind(string) == "name" else ())
+
+
+def is_named_or_human(string: str) -> bool:
+    return mention_kind(string) == "name" or agreement_class(string) not in (None, "neuter")

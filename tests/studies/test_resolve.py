@@ -85,6 +85,6 @@ def test_the_whole_chain_is_measured_against_the_labels(cli, run):
     skip_unless(has_pipeline(), "needs spaCy's pipeline: python -m spacy download en_core_web_sm")
     given, kept, every, rough = cli("measure-resolve", "--run", run.key)
     assert given["f1"] == 1 and given["conll_f1"] == pytest.approx(
-        cli("combine", "--run", run.key, "--method", "resolver")["conll_f1"]
+        cli("combine", "--run", run.key, "--method", "resolver", "--rank-by", "link_f1")["conll_f1"]
     )
     assert kept["recall"] <= every["recall"] > 0.9 and rough["conll_f1"] is None

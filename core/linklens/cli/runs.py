@@ -65,8 +65,14 @@ def fill(request: FillRequest) -> None:
 
 
 @app.command()
-def ship(run: RunId, top: Top = None, others: Others = OtherHeads.COARSE, to: Path | None = None) -> None:
+def ship(
+    run: RunId,
+    top: Top = None,
+    others: Others = OtherHeads.COARSE,
+    to: Path | None = None,
+    results_only: Annotated[bool, Option("--results-only", help="Leave the shipped links as they are.")] = False,
+) -> None:
     """For maintainers: write a compact copy of a run into the project's cache/."""
     found = get_run(run)
     found = with_every_slice(found) if can_add_slices(found) else found
-    archive.ship_run(found, to or settings.shipped_dir(), heads_to_ship(found, top), others)
+    archive.ship_run(found, to or settings.shipped_dir(), heads_to_ship(found, top), others, results_only)

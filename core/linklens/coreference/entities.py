@@ -59,9 +59,7 @@ def without_lone_things(passage: Passage) -> Passage:
     kept = [
         mention
         for mention, string in zip(passage.mentions, passage.strings, strict=True)
-        if sizes[mention.entity] > 1
-        or lexicon.mention_kind(string) == "name"
-        or lexicon.agreement_class(string) not in (None, "neuter")
+        if sizes[mention.entity] > 1 or lexicon.is_named_or_human(string)
     ]
     return _renumbered(passage, kept)
 

@@ -41,9 +41,9 @@ def group(choices: Choices, logits: Floats, caution: float) -> tuple[Ints, Float
     mention, is_new = choices.mention, choices.candidate == NO_LINK
     odds = np.exp(logits - np.maximum.reduceat(logits, choices.starts[:-1])[mention])
     cautious = odds * np.exp(caution * is_new)
-    entity = _left_to_right(choices, cautious)
+    entity, known = _left_to_right(choices, cautious)
     if caution:
-        entity = _joined(entity, choices, cautious / np.bincount(mention, cautious)[mention])
+        entity = _joined(entity, known, choices, cautious / np.bincount(mention, cautious)[mention])
     is_first = entity == np.arange(len(entity))
     fits = np.where(is_new, is_first[mention], entity[choices.candidate] == entity[mention])
     likeliest = np.lexsort((-odds, ~fits, mention))[choices.starts[:-1]]
@@ -51,24 +51,40 @@ def group(choices: Choices, logits: Floats, caution: float) -> tuple[Ints, Float
     return links, (np.bincount(mention, odds * fits) / np.bincount(mention, odds)).astype(np.float32)
 
 
-def _left_to_right(choices: Choices, odds: Floats) -> Ints:
+@dataclass
+class _Known:
+    """What some mentions say of their entity."""
+
+    genders: Counter[str]
+    names: frozenset[str]
+
+    def fit(self, other: "_Known") -> float:
+        """1, or less where the two disagree."""
+        seen, theirs = self.genders.total(), other.genders.total()
+        unlike = seen - sum(self.genders[one] * count for one, count in other.genders.items()) / theirs if theirs else 0
+        other_name = bool(self.names and other.names and self.names.isdisjoint(other.names))
+        return math.exp(-_GENDER_CLASH * unlike / (seen + 1) - _NAME_CLASH * other_name)
+
+    def add(self, other: "_Known") -> None:
+        self.genders.update(other.genders)
+        self.names |= other.names
+
+
+def _left_to_right(choices: Choices, odds: Floats) -> tuple[Ints, dict[int, _Known]]:
     """Each mention's entity, which is named by its first mention."""
-    entity, genders, names = list[int](), defaultdict[int, Counter[str]](Counter), defaultdict[int, set[str]](set)
+    entity, known = list[int](), dict[int, _Known]()
     for mention, (gender, name) in enumerate(zip(choices.classes, choices.name_words, strict=True)):
+        own = _Known(Counter([gender] if gender in _GENDERS else []), name)
         rows, summed = slice(*choices.starts[mention : mention + 2]), defaultdict[int, float](float)
         for candidate, weight in zip(choices.candidate[rows].tolist(), odds[rows].tolist(), strict=True):
             summed[mention if candidate == NO_LINK else entity[candidate]] += weight
-        for one in summed:
-            seen = genders[one].total() if gender in _GENDERS else 0
-            clash = _GENDER_CLASH * (seen - genders[one][gender]) / (seen + 1)
-            summed[one] *= math.exp(-clash - _NAME_CLASH * bool(name and names[one] and not name & names[one]))
-        entity.append(best := max(summed, key=summed.__getitem__))
-        genders[best].update([gender] if gender in _GENDERS else [])
-        names[best] |= name
-    return np.array(entity)
+        fitting = {one: weight * (known[one].fit(own) if one in known else 1) for one, weight in summed.items()}
+        entity.append(best := max(fitting, key=fitting.__getitem__))
+        known.setdefault(best, _Known(Counter(), frozenset())).add(own)
+    return np.array(entity), known
 
 
-def _joined(entity: Ints, choices: Choices, probability: Floats) -> Ints:
+def _joined(entity: Ints, known: dict[int, _Known], choices: Choices, probability: Floats) -> Ints:
     """The smallest entity goes first, to the one that it shares most with."""
     own, other = entity[choices.mention], entity[choices.candidate]
     across = (choices.candidate != NO_LINK) & (own != other)
@@ -78,14 +94,16 @@ def _joined(entity: Ints, choices: Choices, probability: Floats) -> Ints:
         shared[b][a] += amount
     sizes, now = np.bincount(entity), entity.copy()
     for small in sorted(shared, key=lambda one: (sizes[one], one)):
-        partner = max(shared[small], key=shared[small].__getitem__, default=None)
-        if partner is not None and shared[small][partner] > _JOIN_FROM * min(sizes[small], sizes[partner]):
+        fitting = {one: amount * known[one].fit(known[small]) for one, amount in shared[small].items()}
+        partner = max(fitting, key=fitting.__getitem__, default=None)
+        if partner is not None and fitting[partner] > _JOIN_FROM * min(sizes[small], sizes[partner]):
             for third, amount in shared.pop(small).items():
                 del shared[third][small]
                 if third != partner:
                     shared[partner][third] += amount
                     shared[third][partner] += amount
             sizes[partner] += sizes[small]
+            known[partner].add(known[small])
             now[now == small] = partner
     _, firsts, which = np.unique(now, return_index=True, return_inverse=True)
     return firsts[which]

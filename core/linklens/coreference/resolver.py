@@ -19,7 +19,7 @@ from linklens.corpora.prepare import evenly_spaced
 from linklens.errors import LinklensError
 
 # Raise this when the same heads would be fitted otherwise, or the same coefficients would link otherwise.
-RESOLVER_METHOD = 2
+RESOLVER_METHOD = 1
 _MOST_ATTENDED = 12
 _HIDDEN = 32
 _LEAST_EPOCHS, _MOST_EPOCHS, _LEAST_STEPS, _USUAL_STEPS, _MENTIONS_A_STEP = 12, 30, 200, 1500, 128

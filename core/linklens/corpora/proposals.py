@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
+from itertools import groupby
 from typing import Any
 
 from linklens.errors import log
@@ -55,6 +56,11 @@ def propose_mentions(text: str, *, rough: bool = False) -> list[tuple[int, int]]
 def _noun_phrases(document: Any) -> Iterator[Any]:
     """A phrase goes on through "of", as in "the master of the house", and an owner is a mention of its own."""
     chunks = {chunk.root.i: chunk for chunk in document.noun_chunks if chunk.root.pos_ != "PRON"}
+    covered = {token.i for chunk in chunks.values() for token in chunk}
+    # The parser sometimes gives a name no role in its sentence.
+    for is_name, run in groupby(document, lambda token: token.pos_ == "PROPN" and token.i not in covered):
+        if is_name and (tokens := list(run)):
+            yield document[tokens[0].i : tokens[-1].i + 1]
     for chunk in chunks.values():
         start, end = chunk.start, chunk.end
         while end < len(document) and document[end].lower_ == "of" and document[end].head.i == end - 1:

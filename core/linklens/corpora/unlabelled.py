@@ -21,6 +21,7 @@ from linklens.corpora.passage import Mention, Passage, make_passage
 from linklens.corpora.prepare import cut_long_document
 from linklens.corpora.proposals import propose_mentions
 from linklens.errors import LinklensError
+from linklens.lexicon import is_named_or_human
 
 MAX_PLAIN_CHARACTERS = 5_000_000
 _CLUSTER_KEYS = {key for layout in LAYOUTS for key in layout.clusters}
@@ -61,7 +62,7 @@ def _with_clusters(record: dict[str, Any], where: str) -> dict[str, Any]:
     return record | {"clusters": [[span] for span in spans]}
 
 
-def with_proposals(document: Passage, *, rough: bool = False) -> Passage:
+def with_proposals(document: Passage, *, rough: bool = False, things: bool = True) -> Passage:
     """In place of its mentions, each an entity of its own. A long text is parsed in pieces, to bound the memory."""
     if len(document.text) > MAX_PLAIN_CHARACTERS:
         raise LinklensError(
@@ -73,4 +74,5 @@ def with_proposals(document: Passage, *, rough: bool = False) -> Passage:
             raise LinklensError(f"{piece.id} has {len(piece.text):,} characters in few words. Is it English prose?")
         spans += [(offset + start, offset + end) for start, end in propose_mentions(piece.text, rough=rough)]
         offset += len(piece.text)
+    spans = [(start, end) for start, end in spans if things or is_named_or_human(document.text[start:end])]
     return replace(document, mentions=tuple(Mention(*span, n) for n, span in enumerate(spans)), entity_names={})

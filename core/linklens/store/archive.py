@@ -87,10 +87,12 @@ def _bundle(run: Run) -> Iterator[tuple[str, bytes]]:
         yield f"bundles/{run.link_store.key}/{run.key}.npz", data
 
 
-def ship_run(run: Run, root: Path, heads: Sequence[Head] | None, others: OtherHeads) -> None:
+def ship_run(
+    run: Run, root: Path, heads: Sequence[Head] | None, others: OtherHeads, results_only: bool = False
+) -> None:
     """A corpus with conditions is thousands of sentences, whose first choices go into one bundle."""
     links = _bundle(run) if run.has_conditions else _links(run, heads, others, small=True)
-    for name, data in chain(links, _results(run, small=True)):
+    for name, data in chain(() if results_only else links, _results(run, small=True)):
         write_atomically(root / name, data)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from linklens.arrays import Floats
 from linklens.coreference.combination import RESOLVER
+from linklens.coreference.measures import USUAL_MEASURE
 from linklens.coreference.metrics import ABSENT, COUNTS, LINK_ROWS, cluster_counts, conll_f1
 from linklens.corpora.passage import Passage
 from linklens.corpora.prepare import evenly_spaced
@@ -18,7 +19,7 @@ from linklens.store.runs import Run
 from linklens.studies.combine import CombineRequest
 from linklens.studies.linking import open_run_model
 from linklens.studies.requests import Flag
-from linklens.studies.resolve import pieces_of, resolve_scanned, scan_missing, worth_listing
+from linklens.studies.resolve import knows_things, pieces_of, resolve_scanned, scan_missing, usual_heads, worth_listing
 from linklens.studies.run_request import RunRequest
 from linklens.studies.texts import passages_of
 
@@ -36,13 +37,15 @@ class MeasureResolveRequest(RunRequest[list[Row]]):
             raise LinklensError(f"This measures spaCy's trained pipeline. Get it with `{INSTALL_PIPELINE}`.")
 
     def _on(self, run: Run) -> list[Row]:
-        (resolver,) = CombineRequest(scan=self.scan, method=RESOLVER).perform(run)[1]
+        heads = usual_heads(run)
+        rank_by = "link_f1" if heads == run.ranked_by("link_f1")[: len(heads)] else USUAL_MEASURE
+        (resolver,) = CombineRequest(scan=self.scan, method=RESOLVER, top=len(heads), rank_by=rank_by).perform(run)[1]
         model = open_run_model(run, device=self.scan.device)
         model.dtype = self.scan.dtype or model.dtype
         chosen = evenly_spaced(list(enumerate(passages_of(run, download=True))), self.sample)
         keys, rough, every, kept = [replace(key, origin=None) for _, key in chosen], [], [], []
         for (number, _), key in track(list(zip(chosen, keys, strict=True)), "Resolving", len(keys)):
-            fold, document = resolver.fold_of[number], with_proposals(key)
+            fold, document = resolver.fold_of[number], with_proposals(key, things=knows_things(run))
             heads, pieces = resolver.meta.fold_heads[fold], pieces_of(model, document)
             scan_missing(model, pieces, heads)
             text = resolve_scanned(model, document, pieces, heads, resolver.coefficients[fold])

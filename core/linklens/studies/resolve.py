@@ -73,7 +73,10 @@ class ResolveRequest(Request[Resolved]):
         given, run = [replace(one, origin=None) for one in read_unlabelled(self.file)], self._run()
         if proposed := not all(one.mentions for one in given):
             warn_if_rough()
-        documents = [one if one.mentions else with_proposals(one) for one in track(given, "Reading", len(given))]
+        things = knows_things(run)
+        documents = [
+            one if one.mentions else with_proposals(one, things=things) for one in track(given, "Reading", len(given))
+        ]
         if not any(document.mentions for document in documents):
             raise LinklensError(f"{self.file}: no mention was found, so there is nothing to resolve.")
         heads, model = usual_heads(run), open_run_model(run, device=self.device)
@@ -87,7 +90,9 @@ class ResolveRequest(Request[Resolved]):
         for before, document, own in zip(given, documents, pieces, strict=True):
             text = resolve_scanned(model, document, own, heads, coefficients)
             texts.append(text if before.mentions or self.all_mentions else worth_listing(text))
-        found_by = "from spaCy" if has_pipeline() else "guessed by rough rules"
+        found_by = ("from spaCy" if has_pipeline() else "guessed by rough rules") + ", of names and people" * (
+            not things
+        )
         source = (
             f"Model-labelled by {run.model_caption}, {model.dtype}, with the heads and weights of run {run.key} "
             f"({run.title}); mentions {found_by if proposed else 'as given'}; Linklens {__version__}"
@@ -119,15 +124,20 @@ def usual_source(model: str) -> Run:
     return run
 
 
+def knows_things(run: Run) -> bool:
+    """BookCoref labels characters alone, so its weights would take every thing for one of them."""
+    return not run.corpus.startswith("bookcoref")
+
+
 def usual_heads(run: Run) -> list[Head]:
-    """The top five. A run that came with runners-up for fewer makes do with those, to save scanning it again."""
-    sets = (run.ranked_heads[:count] for count in range(USUAL_TOP, 0, -1))
+    """The top five by link F1. A run that came without their runners-up makes do with those that it has."""
+    sets = [run.ranked_by("link_f1")[:USUAL_TOP], *(run.ranked_heads[:count] for count in range(USUAL_TOP, 0, -1))]
     at_hand = (
         heads
         for heads in sets
         if stored_weights(run, RESOLVER, heads) or all(run.link_store.holding(heads, run.input_keys, runners_up=True))
     )
-    return next(at_hand, run.ranked_heads[:USUAL_TOP])
+    return next(at_hand, sets[0])
 
 
 def pieces_of(model: "Model", document: Passage, passage_words: int | None = None) -> list[Passage]:
