@@ -15,7 +15,7 @@ def test_winobias_gains_the_other_occupation(tmp_path):
     (tmp_path / "female_occupations.txt").write_text("potter\n")
     (tmp_path / "male_occupations.txt").write_text("bell ringer\n")
     file = tmp_path / "anti_stereotyped_type2.txt.dev"
-    file.write_text("7 The bell ringer thanked [the potter] and paid [him] for [his] jug.\n")
+    file.write_text("7 The bell\xa0ringer thanked [the potter] and paid [him] for [his] jug.\n")
     (passage,) = load_corpus(file).passages
     assert clusters(passage) == [["The bell ringer"], ["the potter", "him", "his"]]
     assert passage.conditions == {"stereotype": "anti", "type": "2", "split": "dev", "gender": "male"}

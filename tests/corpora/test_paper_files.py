@@ -38,6 +38,10 @@ def test_a_hyphen_stays_only_in_a_word_that_has_it_elsewhere_and_ligatures_are_l
     assert paper.texts[1:] == ["A lamp-based trap is fine.", "Our lamp-based trap counts insects."]
 
 
+def test_accents_are_composed(read):
+    assert read("Le\u0301e counts moths.").texts == ["L\u00e9e counts moths."]
+
+
 def test_grobids_tei(read):
     paper = read(
         '<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><fileDesc><titleStmt><title>On Moths</title></titleStmt>'

@@ -67,6 +67,7 @@ def test_what_cannot_be_resolved_is_explained(cli, run, tiny, stories, tmp_path)
     for text, cause in (
         (" ", "is empty"),
         ("...", "no mention was found"),
+        ('```\n{"text": "Ada left."}\n```', "line 2: this looks like JSON Lines"),
         ('{"text": "A", "mentions": [[0, 9]]}', "outside"),
     ):
         (tmp_path / "bad.txt").write_text(text)

@@ -1,6 +1,7 @@
 """A paper as a list of sentences, and the sentences that cite it."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -41,7 +42,8 @@ class Paper:
 
 
 def without_ligatures(text: str) -> str:
-    return text.translate(_LIGATURES)
+    """And with accents composed, so that a name is the same however it was saved."""
+    return unicodedata.normalize("NFC", text.translate(_LIGATURES))
 
 
 def read_citances(path: Path) -> list[str]:

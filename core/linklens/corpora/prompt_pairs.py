@@ -84,6 +84,8 @@ def _checked(row: Mapping[str, Any], where: str, warnings: list[str]) -> PromptP
         raise LinklensError(f"{where}: the two answers are the same, so no prompt can prefer one.")
     if any(re.fullmatch("[A-Za-z,]{2}", pair.prompt[-1] + answer[0]) for answer in (pair.answer, pair.other_answer)):
         warnings.append(f"{where}: an answer has no space before it, so it runs on from the prompt's last word.")
+    if pair.prompt.endswith(" ") or pair.answer.startswith("  ") or pair.other_answer.startswith("  "):
+        warnings.append(f"{where}: a space ends the prompt, or two start an answer. Models expect one, in the answer.")
     return pair
 
 

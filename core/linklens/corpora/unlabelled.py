@@ -1,6 +1,7 @@
 """Text that is to be resolved: plain, with mentions and no groups, or a corpus whose groups are then not looked at."""
 
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -48,7 +49,12 @@ def read_unlabelled_text(text: str, name: str, warnings: list[str]) -> list[Pass
         ]
     try:
         return read_corpus_text(text, name, warnings)
-    except UnknownFormatError:
+    except UnknownFormatError as error:
+        if row := re.search(r'(?m)^\{"\w+": ?["\[]', text):
+            raise LinklensError(
+                f"{name}, line {text.count(chr(10), 0, row.start()) + 1}: this looks like JSON Lines, but the file "
+                "starts with something else. Remove that, or the JSON."
+            ) from error
         return [make_passage(stem, text, {}, where=name, warnings=warnings)]
 
 

@@ -43,7 +43,9 @@ def read(source: Source) -> Iterator[Document]:
         )
     for number, line in enumerate(source.text.split("\n"), start=1):
         if line.strip():
-            yield Document.of(_sentence(line.strip(), f"{source.name}, line {number}", source, occupations, named))
+            yield Document.of(
+                _sentence(" ".join(line.split()), f"{source.name}, line {number}", source, occupations, named)
+            )
 
 
 def _unmarked(marked: str) -> tuple[str, list[tuple[int, int]]]:

@@ -28,7 +28,7 @@ def read(source: Source) -> Iterator[Document]:
     for number, (line, row) in enumerate(delimited.rows(source.text, source.name), start=1):
         where, text, named = (
             f"{source.name}, line {line}",
-            row["sentence"].strip(),
+            " ".join(row["sentence"].split()),
             _SENTID.match(row["sentid"].strip()),
         )
         if named is None:
