@@ -11,7 +11,7 @@ from linklens.coreference.links import NO_LINK
 
 # What an entity loses, in log odds, if all its mentions are of another gender or number, or it has only other names.
 _GENDER_CLASH, _NAME_CLASH = 4.0, 1.0
-_GENDERS = ("male", "female", "plural")
+_GENDERS = ("male", "female", "neuter", "plural")
 # Two entities are joined if so much probability runs between them, for each mention of the smaller.
 _JOIN_FROM = 0.3
 

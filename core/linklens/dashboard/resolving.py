@@ -5,6 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from linklens import settings
 from linklens.corpora.passage import Passage
 from linklens.corpora.proposals import INSTALL_PIPELINE, PIPELINE_MISSING, has_pipeline
 from linklens.dashboard import address, draft, job_widgets, kept, widgets
@@ -30,6 +31,7 @@ def button(run: Run, text: str, file: Path, keep: Callable[..., None], *, about:
         found = kept.save_text("resolved.jsonl", reports.as_corpus(resolved))
         keep(draft=draft.save(text, resolved.texts[0].passage.mentions), resolved=found, before=None, typed=None)
         st.rerun()
+    about += " This model is small, and a larger one makes far fewer errors." * (run.model.name == settings.SMALL_MODEL)
     cost = f"{about} {run_cost(source, len(text) / CHARACTERS_A_TOKEN)}"
     job_widgets.button("Resolve", request, title=f"Resolving “{opening_words(text)}”", cost=cost, type=kind)
 
