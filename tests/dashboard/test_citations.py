@@ -104,10 +104,11 @@ def test_an_uploaded_set_gets_curves_and_a_viewer(page, shared_cache, tmp_path, 
     expect(page.locator(".paper .target")).to_have_count(1)
 
 
-def test_the_example_runs_in_one_click_and_a_manuscript_is_checked(page, shared_cache, tmp_path):
+def test_the_example_runs_in_one_click_and_a_manuscript_is_checked(page, shared_cache, tmp_path, hub_model):
+    hub_model(*vars(shipped_encoder()).values())
     page.goto("/locate")
     page.get_by_role("button", name="Try an example").click()
-    expect(page.locator(".paper .picked", has_text="#1")).to_contain_text("imperative verb")
+    expect(page.locator(".paper .picked", has_text="#1")).to_contain_text("imperative verb", timeout=120_000)
     page.goto("/locate?view=check&ranker=bm25")
     texts = {
         "draft.txt": "Rain keeps <b>moths</b> away [1].\n\nReferences\n\n[1] A. Lee. 2020. Moths at lamps in the rain.",
