@@ -170,7 +170,7 @@ import linklens
 assert len(linklens.scan_heads({settings.SMALL_MODEL!r}, "litbank").heads()) == 270
 assert len(linklens.evaluate_citations().curves(paper=True).data) > 40
 assert len(linklens.scan_heads("openai-community/gpt2", "winobias").groups("stereotype")) == 145
-assert len(linklens.patch({settings.DEFAULT_MODEL!r}, "winobias", sample=40).heads()) == 768
+assert len(linklens.patch({settings.DEFAULT_MODEL!r}, "gender").heads()) == 768
 assert len(linklens.citation_heads().heads()) == 480
 import importlib, pkgutil, linklens.dashboard, linklens.cli
 for module in pkgutil.walk_packages(linklens.dashboard.__path__, "linklens.dashboard."):
