@@ -25,6 +25,12 @@ def test_the_reference_list_is_left_out_and_an_appendix_is_not(read):
     assert paper.texts == ["On Moths", "We built a lamp.", "The lamp is blue."] and "Lamps for" in paper.references[0]
 
 
+def test_a_draft_of_short_lines_is_not_taken_for_an_author_block(read):
+    sentences, entry = ["Rain helps (Lee, 2020).", "Wind too."], "Lee, A. 2020. Moths at lamps in the rain."
+    paper = read("\n\n".join([*sentences, "References", entry]))
+    assert (paper.texts, paper.authors) == (sentences, "") and entry in paper.references
+
+
 def test_list_items_are_text(read):
     paper = read(
         "On Moths\n\n1 Method\nWe do two things:\n1. Light the lamp\n2. Count the moths\n\n2 Results\nIt rained."

@@ -32,8 +32,8 @@ class PatchStudy:
     def finding(self) -> str:
         """Whether the model does the task at all, and then which heads carry it.
 
-        >>> patched.finding()
-        'gpt2 does the task on these 48 pairs: ...'
+        >>> print(patched.finding())
+        gpt2 does the task on these 48 pairs: ...
         """
         return " ".join([*reports.findings(self._whole, self._chosen), *reports.notes(self._whole)])
 

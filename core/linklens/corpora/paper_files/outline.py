@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
 from linklens.corpora.paper_files.lines import Line
@@ -120,7 +121,8 @@ def _with_abstract_apart(lines: Sequence[Line]) -> list[Line]:
 
 def _front_matter(lines: list[Line]) -> tuple[list[Line], str, list[Line]]:
     """The title, the authors with their addresses, and the rest."""
-    end = next((n for n, line in enumerate(lines[:_FRONT_LINES]) if _starts_the_text(line, lines[n + 1 : n + 4])), None)
+    opening = takewhile(lambda line: not _REFERENCES.fullmatch(line.text), lines[:_FRONT_LINES])
+    end = next((n for n, line in enumerate(opening) if _starts_the_text(line, lines[n + 1 : n + 4])), None)
     front = [line for line in lines[:end] if line.text] if end else []
     if not front:
         # A title has no full stop, and would otherwise run into the first sentence.
