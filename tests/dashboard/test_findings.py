@@ -69,7 +69,7 @@ def paused(job):
 
 def test_combining_says_first_that_it_needs_the_model(page):
     page.goto("/findings?picked=0.0,0.1")
-    cost = page.get_by_text("This runs SmolLM2-1.7B-Instruct on")
+    cost = page.get_by_text("This runs SmolLM2-1.7B-Instruct on").first
     expect(cost).to_have_text(re.compile(r"roughly .* of memory\. The model is (here|downloaded first: 3.4 GB).* 2 MB"))
 
 

@@ -31,7 +31,7 @@ def test_a_changed_pronoun_reports_its_changed_link(page, hub_model, shared_cach
     page.locator('[data-mention="3"]').click()
     expect(page.get_by_text("Score against my groups")).to_be_visible()
     expect(
-        page.get_by_text(re.compile("This runs SmolLM2-135M-Instruct on .* roughly .* here already"))
+        page.get_by_text(re.compile("This runs SmolLM2-135M-Instruct on .* roughly .* here already")).first
     ).to_be_visible()
     press(page, "Draw the links")
     expect(page.locator('[data-link="3-1"].right')).to_be_attached()

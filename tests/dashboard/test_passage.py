@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from browsing import SMALL, address, choose, saved
 from linklens import settings
+from linklens.store.links import Detail
 from linklens.store.runs import list_runs
 from linklens.studies.linking import load_links
 from linklens.studies.texts import passages_of
@@ -15,7 +16,7 @@ STORY = f"/passage?{SMALL}&corpus=samples&passage=the_ferry_ledger"
 def stored_links(head):
     run = next(run for run in list_runs() if (run.model.name, run.corpus) == (settings.SMALL_MODEL, "samples"))
     passage = passages_of(run)[run.passage_index("the_ferry_ledger")]
-    return passage, load_links(run, passage, [head]).candidates[0, :, 0]
+    return passage, load_links(run, passage, [head], Detail.FIRST_CHOICES).candidates[0, :, 0]
 
 
 def test_a_deep_link_into_a_new_server(page):
@@ -93,15 +94,15 @@ def test_the_address_the_list_and_the_exports_follow_the_map(page):
     page.goto(f"{STORY}&head=17.0&mention=100")
     expect(page.locator("[data-example]").first).to_be_attached()
     place = page.locator(".scroller").evaluate("node => node.scrollTop")
-    page.locator('[data-head="3.4"]').click()
+    page.locator('[data-head="2.4"]').click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Every link (CSV)").click()
-    assert download.value.suggested_filename == "links-3.4.csv" and b"L3 H4;" in download.value.path().read_bytes()
-    expect(page.get_by_role("combobox", name="Head", exact=True)).to_have_value(re.compile("^L3 H4 "))
+    assert download.value.suggested_filename == "links-2.4.csv" and b"L2 H4;" in download.value.path().read_bytes()
+    expect(page.get_by_role("combobox", name="Head", exact=True)).to_have_value(re.compile("^L2 H4 "))
     expect(page.locator(".inspector")).to_contain_text("Runners-up")
-    assert (address(page)["head"], address(page)["mention"]) == ("3.4", "100")
+    assert (address(page)["head"], address(page)["mention"]) == ("2.4", "100")
     assert page.locator(".scroller").evaluate("node => node.scrollTop") == place > 0
-    assert b"L3 H4</h1>" in saved(page, page.get_by_role("button", name="clickable page"))
+    assert b"L2 H4</h1>" in saved(page, page.get_by_role("button", name="clickable page"))
     page.go_back()
     expect(page.locator(".inspector")).to_contain_text("L17 H0 links to")
     expect(page.get_by_role("combobox", name="Head", exact=True)).to_have_value(re.compile("^L17 H0 "))

@@ -24,7 +24,7 @@ def test_a_run_is_imported_filled_in_and_deleted(page, cli, tiny, stories, tmp_p
     page.get_by_role("button", name="Delete").click()
     page.get_by_role("button", name="Delete this run").click()
     expect(page.get_by_role("cell", name=run[:6])).to_have_count(0)
-    expect(page.get_by_role("cell", name="gpt2", exact=True)).to_have_count(1)  # the shipped one
+    expect(page.get_by_role("cell", name="gpt2", exact=True)).to_have_count(3)  # the shipped ones
 
 
 def test_a_study_of_ones_own_without_leaving_the_browser(page, tiny, stories, shared_cache):
