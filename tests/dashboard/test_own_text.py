@@ -1,4 +1,5 @@
 import re
+import sys
 
 import pytest
 from playwright.sync_api import expect
@@ -125,5 +126,7 @@ def test_a_missing_pipeline_is_announced_with_its_remedy(monkeypatch):
 
         pipeline_notice()
 
+    # AppTest leaves its script as __main__, which a process that a later test spawns would run.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     monkeypatch.setattr("linklens.corpora.proposals.PIPELINE", "no_such_pipeline")
     assert "python -m spacy download en_core_web_sm" in AppTest.from_function(script).run(timeout=60).warning[0].value

@@ -4,7 +4,6 @@ import re
 import pytest
 
 from helpers import own_runs, partition, skip_unless
-from linklens import settings
 from linklens.corpora.load import load_corpus
 from linklens.corpora.proposals import has_pipeline
 from linklens.studies.resolve import usual_source
@@ -20,10 +19,11 @@ def run(cli, scan):
 
 def test_a_real_model_resolves_plain_text_with_no_corpus(cli, tmp_path, hub_model, no_corpora):
     skip_unless(has_pipeline(), "needs spaCy's pipeline: python -m spacy download en_core_web_sm")
-    hub_model(settings.SMALL_MODEL, usual_source(settings.SMALL_MODEL).model.revision)
+    model = "HuggingFaceTB/SmolLM2-360M-Instruct"  # the 135M model takes "She" for Marcus
+    hub_model(model, usual_source(model).model.revision)
     (tmp_path / "story.txt").write_text(STORY.replace("Later Hannah", "Hannah"))
     outputs = [part for suffix in ("jsonl", "conll", "csv") for part in ("--output", tmp_path / f"out.{suffix}")]
-    found = cli("resolve", tmp_path / "story.txt", "--model", settings.SMALL_MODEL, *outputs)
+    found = cli("resolve", tmp_path / "story.txt", "--model", model, *outputs)
     mentions = found["passages"][0]["mentions"]
     named = {one["text"]: one["name"] for one in mentions}
     assert [named[word] for word in ("She", "her", "he", "him")] == ["Hannah", "Hannah", "Marcus", "Marcus"]
