@@ -80,8 +80,8 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
 found = results[set_name]
 with summary:
     widgets.finding(reports.finding(found, width))
-    if gains := reports.gain_from_attention(found, width):
-        widgets.note(gains[0])
+    for gain in reports.gain_from_attention(found, width):
+        widgets.note(gain)
 if absent := reports.absence_note(results, set_name, rankers):
     widgets.note(f"{absent} Choose that set to see it.")
 

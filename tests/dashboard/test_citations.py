@@ -121,3 +121,9 @@ def test_the_example_runs_in_one_click_and_a_manuscript_is_checked(page, shared_
     page.get_by_role("button", name="Check", exact=True).click()
     expect(page.locator(".ll-check blockquote")).to_have_text("Rain keeps <b>moths</b> away [1].")
     assert b"&lt;b&gt;moths" in saved(page, page.get_by_role("button", name="co-authors"))
+
+
+def test_each_models_gain_over_fusion_is_given_clear_or_not(page):
+    page.goto("/citations")
+    expect(page.get_by_text("fusion-attention (SmolLM2-360M-Instruct) is not clearly apart from")).to_be_visible()
+    expect(page.get_by_text("fusion-attention (SmolLM2-135M-Instruct) is ahead of fusion")).to_be_visible()

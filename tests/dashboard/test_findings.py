@@ -78,3 +78,10 @@ def test_heads_are_combined_by_link_f1(page, shared_cache):
     expect(page.get_by_text("This runs no model").first).to_be_visible()
     page.get_by_role("button", name="Combine them").click()
     expect(page.locator(".ll-finding").first).to_contain_text("The top 5 heads by link F1 (L")
+
+
+def test_an_anaphor_that_the_resolver_leaves_unlinked_counts_against_it(page, server_with_corpora):
+    page.goto(f"{server_with_corpora}/findings")
+    page.get_by_text("Arrows of resolver").click()
+    expect(page.get_by_text("143 of 143 links shown")).to_be_visible()
+    expect(page.locator(".tally b").first).to_have_text("138 of 144")

@@ -126,7 +126,8 @@ def links(run: Run, head: Head, passage: Passage) -> None:
     source = f"{run.model_caption}, {run.options.dtype}; the user's own text"
     source += f". Groups: {resolved.source}" if resolved else " and mentions"
     if resolved:
-        widgets.note(f"{resolved.source}. Click a mention to correct its group.")
+        own_links = f" The colours are its groups, and the arrows {head.label}'s links alone." * bool(now)
+        widgets.note(f"{resolved.source}.{own_links} Click a mention to correct its group.")
     data = arrows.view_data(passage, systems, source, scored=scored)
     widgets.arrow_view(data | {"editable": True}, key="editor", on_mentions_change=keep_edit)
     if not scored and not resolved:

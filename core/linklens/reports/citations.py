@@ -8,6 +8,7 @@ from linklens.citations.match import NO_MATCH_BELOW, NOTHING_MATCHES
 from linklens.citations.statistics import MIN_TOPICS_TO_TEST, Paired
 from linklens.citations.task import POOLED
 from linklens.citations.xts import RANK_MEASURES, WIDTHS
+from linklens.models import short_name
 from linklens.reports.table import Table, number
 from linklens.store.rankings import Ranking
 from linklens.studies.citations import Results
@@ -129,7 +130,14 @@ def pair_finding(found: Mapping[str, Ranking], first: str, second: str, width: i
 def gain_from_attention(found: Mapping[str, Ranking], width: int) -> list[str]:
     """A sentence for each model whose heads were added to `fusion`."""
     added = [name for name, one in found.items() if one.meta.ranker == "fusion-attention"]
-    return [pair_finding(found, name, "fusion", width) for name in added if "fusion" in found]
+    named = {_with_reader(found[name]): found[name] for name in added}
+    return [pair_finding({**found, **named}, name, "fusion", width) for name in named if "fusion" in found]
+
+
+def _with_reader(ranking: Ranking) -> str:
+    """Its name with its model, which the usual one goes without elsewhere."""
+    reader = ranking.meta.reader
+    return f"{ranking.meta.ranker} ({short_name(reader.name)})" if reader else ranking.name
 
 
 def topic_table(results: Mapping[str, Ranking]) -> Table:

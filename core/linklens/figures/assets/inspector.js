@@ -106,13 +106,15 @@ function mentionPanel(view, mention) {
 function summaryPanel(view) {
   const { data, facts } = view;
   const linked = view.linked;
-  const right = (links) => linked.filter((mention) => facts.verdict(mention, links[mention]) === "right").length;
+  // Not `linked`: a resolver may leave an anaphor without a link.
+  const anaphors = data.anaphors.flatMap((flag, mention) => (flag ? [mention] : []));
+  const right = (links) => anaphors.filter((mention) => facts.verdict(mention, links[mention]) === "right").length;
   const tally = (label, links) =>
     element(
       "p",
       { class: "tally" },
       element("span", {}, label),
-      element("b", {}, `${right(links)} of ${linked.length}`),
+      element("b", {}, `${right(links)} of ${anaphors.length}`),
     );
   const prefix = (index) => (data.systems.length > 1 ? `${"AB"[index]}: ` : "");
   const entityChip = (entity) => {
