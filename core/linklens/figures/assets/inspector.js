@@ -107,7 +107,7 @@ function summaryPanel(view) {
   const { data, facts } = view;
   const linked = view.linked;
   // Not `linked`: a resolver may leave an anaphor without a link.
-  const anaphors = data.anaphors.flatMap((flag, mention) => (flag ? [mention] : []));
+  const anaphors = (data.anaphors ?? []).flatMap((flag, mention) => (flag ? [mention] : []));
   const right = (links) => anaphors.filter((mention) => facts.verdict(mention, links[mention]) === "right").length;
   const tally = (label, links) =>
     element(
