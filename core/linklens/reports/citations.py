@@ -129,9 +129,8 @@ def pair_finding(found: Mapping[str, Ranking], first: str, second: str, width: i
 
 def gain_from_attention(found: Mapping[str, Ranking], width: int) -> list[str]:
     """A sentence for each model whose heads were added to `fusion`."""
-    added = [name for name, one in found.items() if one.meta.ranker == "fusion-attention"]
-    named = {_with_reader(found[name]): found[name] for name in added}
-    return [pair_finding({**found, **named}, name, "fusion", width) for name in named if "fusion" in found]
+    added = {_with_reader(one): one for one in found.values() if one.meta.ranker == "fusion-attention"}
+    return [pair_finding({**found, **added}, name, "fusion", width) for name in added if "fusion" in found]
 
 
 def _with_reader(ranking: Ranking) -> str:

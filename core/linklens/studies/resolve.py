@@ -90,9 +90,9 @@ class ResolveRequest(Request[Resolved]):
         for before, document, own in zip(given, documents, pieces, strict=True):
             text = resolve_scanned(model, document, own, heads, coefficients)
             texts.append(text if before.mentions or self.all_mentions else worth_listing(text))
-        found_by = ("from spaCy" if has_pipeline() else "guessed by rough rules") + ", of names and people" * (
-            not things
-        )
+        found_by = "from spaCy" if has_pipeline() else "guessed by rough rules"
+        if not things:
+            found_by += ", of names and people"
         source = (
             f"Model-labelled by {run.model_caption}, {model.dtype}, with the heads and weights of run {run.key} "
             f"({run.title}); mentions {found_by if proposed else 'as given'}; Linklens {__version__}"
