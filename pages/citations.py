@@ -9,11 +9,11 @@ from linklens.citations.catalogue import CHANCE, RANKERS
 from linklens.citations.task import POOLED
 from linklens.citations.xts import WIDTHS
 from linklens.dashboard import address, widgets
-from linklens.dashboard.citations import heads, labels, own_scores, viewer
+from linklens.dashboard.citations import citation_heads, labels, own_scores, viewer
 from linklens.dashboard.citations.rankers import glossary, pair
-from linklens.figures import citation_figures
+from linklens.figures.citations import colours_of, curves, curves_key
 from linklens.reports import citations as reports
-from linklens.studies.citations import browse, with_pooled
+from linklens.studies.citations.experiment import browse, with_pooled
 
 USUAL = ("fusion", "bm25", "tfidf", "rsvm", "nn0", "nn1", "nn2", CHANCE)
 VIEWS = {
@@ -36,7 +36,7 @@ results = with_pooled(by_set)
 every_ranker = {name: one for found in results.values() for name, one in found.items()}
 names = list(every_ranker)
 own = [name for name, one in every_ranker.items() if one.meta.ranker not in RANKERS]
-colours = citation_figures.colours_of(names)
+colours = colours_of(names)
 
 summary = st.container()
 rankers = address.choices(
@@ -53,12 +53,12 @@ with st.container(horizontal=True):
     intervals = address.switch("95% intervals over topics", "intervals", default=True)
     paper = not task and address.switch("The paper's printed figures", "paper")
     stacked = address.switch("Two panels a row", "stacked", default="Mobi" in st.context.headers.get("User-Agent", ""))
-curves = partial(citation_figures.curves, results, rankers, intervals=intervals, paper=paper)
+curves = partial(curves, results, rankers, intervals=intervals, paper=paper)
 # A phone stacks the panels by itself, which is not to show in the saved figure.
 for_print = curves(columns=2 if address.get("stacked") == "1" else 4, legend_beside=True)
 widgets.chart(curves(columns=2 if stacked else 4), "xts-curves", printed=for_print)
 chosen = reports.of_rankers(results, rankers or names)
-marks = citation_figures.curves_key([one for found in chosen.values() for one in found.values()], intervals, paper)
+marks = curves_key([one for found in chosen.values() for one in found.values()], intervals, paper)
 widgets.note(
     "At XTS ±n a sentence counts as right within n sentences of a target. Each topic is scored by a ranker that never "
     f"saw it. {marks} {printed.WHY_THEY_DIFFER if paper else ''}"
@@ -96,7 +96,7 @@ elif view == "pair":
 elif view == "citances":
     viewer.show(task, found, rankers, width, colours)
 elif view == "heads":
-    heads.show(task, found, width, colours)
+    citation_heads.show(task, found, width, colours)
 elif view == "data":
     labels.show(by_set)
 else:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from linklens.dashboard import address, current, widgets
-from linklens.dashboard.evidence import minimal_pairs, patching
+from linklens.dashboard.evidence import conditions, patching
 
 VIEWS = {"patching": "Which heads matter?", "pairs": "What sways a head?"}
 
@@ -13,4 +13,4 @@ widgets.note(
     "“she” to “he”, to see what changes with it."
 )
 run = current.run()
-(patching if address.tabs("View", "view", VIEWS) == "patching" else minimal_pairs).show(run)
+(patching if address.tabs("View", "view", VIEWS) == "patching" else conditions).show(run)

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from linklens.dashboard import address, current
-from linklens.dashboard.findings import ablate, combine, compare
+from linklens.dashboard.findings import ablation, combination, comparison
 
-VIEWS = {"combine": combine, "ablate": ablate, "compare": compare}
+VIEWS = {"combine": combination, "ablate": ablation, "compare": comparison}
 
 st.title("From a heatmap to a finding", anchor=False)
 run = current.run()

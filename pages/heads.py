@@ -5,8 +5,8 @@ import streamlit as st
 from linklens.coreference.measures import is_correlation
 from linklens.coreference.slices import SLICES
 from linklens.dashboard import address, current, head_profile, widgets
-from linklens.figures import head_figures
 from linklens.figures.head_grid import clicked_head
+from linklens.figures.heads import heatmap
 from linklens.reports.head_view import head_view
 from linklens.reports.table import title_of
 
@@ -42,7 +42,7 @@ with summary:
     current.describe(run)
 with left:
     widgets.chart(
-        head_figures.heatmap(view, [head]),
+        heatmap(view, [head]),
         "heatmap",
         on_click=lambda point: address.put(head=str(clicked_head(point))),
     )

@@ -6,7 +6,7 @@ from linklens.dashboard import current, examples, passage_choice, passage_contro
 from linklens.figures import arrows
 from linklens.store.attachments import Combination
 from linklens.store.runs import Run
-from linklens.studies.systems import System, is_stored
+from linklens.studies.heads.systems import System, is_stored
 
 run = passage_controls.readable_run(current.run())
 passages = current.passages(run)

@@ -9,7 +9,7 @@ import tiny_models
 from helpers import skip_unless
 from linklens import settings
 from linklens.benchmark.browser import find_browser, launch_chromium
-from linklens.corpora.download import is_downloaded
+from linklens.corpora.public.download import is_downloaded
 
 hypothesis_settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 hypothesis_settings.load_profile("quick")

@@ -1,8 +1,8 @@
 import time
 
 from linklens import jobs
-from linklens.studies.locate import LocateRequest, Pick
-from linklens.studies.scan import ScanRequest
+from linklens.studies.citations.locating import LocateRequest, Pick
+from linklens.studies.heads.scanning import ScanRequest
 
 
 def ended(request):

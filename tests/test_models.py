@@ -75,7 +75,7 @@ def checkpoints(tmp_path, monkeypatch):
         self.ref = ref
 
     monkeypatch.setattr(model_module.Model, "__init__", from_folder)
-    monkeypatch.setattr("linklens.studies.linking.resolve", lambda name, at: models.ModelRef(name, commits.get(at, at)))
+    monkeypatch.setattr("linklens.studies.models.resolve", lambda name, at: models.ModelRef(name, commits.get(at, at)))
     return commits
 
 

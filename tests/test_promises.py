@@ -31,7 +31,7 @@ def stored(tmp_path, monkeypatch):
     """The release's cache, as this test's own. The folder of the model that made it does not exist."""
     zipfile.ZipFile(RELEASE / "files.zip").extractall(tmp_path)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("linklens.studies.linking.open_model", lambda *_, **__: pytest.fail("ran the model"))
+    monkeypatch.setattr("linklens.studies.models.open_model", lambda *_, **__: pytest.fail("ran the model"))
 
 
 def test_released_functions_take_the_same_arguments():

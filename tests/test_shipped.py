@@ -17,20 +17,21 @@ from linklens.coreference.combination import METHODS
 from linklens.coreference.head_scores import score_heads
 from linklens.coreference.metrics import COUNTS, conll_f1, link_counts
 from linklens.corpora.prepare import evenly_spaced
-from linklens.corpora.scisumm import SETS, load_topics
+from linklens.corpora.public.scisumm import SETS, load_topics
 from linklens.files import unpack
 from linklens.reports.head_view import head_view
 from linklens.store.links import Detail
 from linklens.store.runs import list_runs
-from linklens.studies import citations
-from linklens.studies.combine import CombineRequest, stored_combinations
-from linklens.studies.fitting import stored_weights
-from linklens.studies.kinds import stored_kinds
-from linklens.studies.linking import load_links, open_run_model
-from linklens.studies.patch import PatchRequest, current_maps
-from linklens.studies.resolve import usual_heads, usual_source
-from linklens.studies.scan import ScanRequest
-from linklens.studies.systems import links_of
+from linklens.studies.causal.patching import PatchRequest, current_maps
+from linklens.studies.citations import experiment
+from linklens.studies.heads.combination import CombineRequest, stored_combinations
+from linklens.studies.heads.fitting import stored_weights
+from linklens.studies.heads.kinds import stored_kinds
+from linklens.studies.heads.linking import load_links
+from linklens.studies.heads.scanning import ScanRequest
+from linklens.studies.heads.systems import links_of
+from linklens.studies.models import open_run_model
+from linklens.studies.resolving.text import usual_heads, usual_source
 from linklens.studies.texts import passages_of
 
 
@@ -87,7 +88,7 @@ def test_the_default_runs_leaders_have_runners_up():
 
 
 def test_any_heads_links_are_served_with_no_model(cli, corpora, monkeypatch):
-    monkeypatch.setattr("linklens.studies.linking.open_model", lambda *_, **__: pytest.fail("ran the model"))
+    monkeypatch.setattr("linklens.studies.models.open_model", lambda *_, **__: pytest.fail("ran the model"))
     run = shipped(settings.DEFAULT_MODEL, "bookcoref-predicted")
     links = cli("links", "--run", run.key, "--head", "0.0")
     assert len(links) == 19_314 and "weights are coarse" in cli.stderr
@@ -127,10 +128,10 @@ def test_a_shipped_combination_recomputed(corpora):
 
 
 def test_shipped_citation_results_recomputed(corpora):
-    topics, results = load_topics()[0], citations.browse()
+    topics, results = load_topics()[0], experiment.browse()
     assert all([one for one in results[name] if "(" not in one] == list(RANKERS) for name in SETS)
     for name in ("bm25", "tfidf", "rsvm", "fusion-lexical"):
-        again = citations.judge(topics[0], citations.held_out_scores(ranker_class(name)(), topics[0], topics))[
+        again = experiment.judge(topics[0], experiment.held_out_scores(ranker_class(name)(), topics[0], topics))[
             "measures"
         ]
         np.testing.assert_allclose(again, results["tac2014"][name].measures[0, : len(again)], atol=0.01, err_msg=name)
@@ -206,7 +207,7 @@ def test_a_wheel_runs_away_from_the_checkout(tmp_path, browser, no_corpora):
 
 def test_the_walk_through_runs_with_no_model(corpora, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("linklens.studies.linking.open_model", lambda *_, **__: pytest.fail("ran the model"))
+    monkeypatch.setattr("linklens.studies.models.open_model", lambda *_, **__: pytest.fail("ran the model"))
     exec((ROOT / "docs" / "walkthrough.md").read_text().split("```python")[1].split("```")[0], {})
     head = capsys.readouterr().out.partition(" links ")[0]
     assert f"{head}</h1>" in (tmp_path / "error.html").read_text() and (tmp_path / "pronouns.html").is_file()

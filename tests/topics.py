@@ -1,7 +1,7 @@
 import numpy as np
 
-from linklens.corpora.papers import Paper, Sentence
-from linklens.corpora.scisumm import Citance, Topic
+from linklens.corpora.papers.paper import Paper, Sentence
+from linklens.corpora.public.scisumm import Citance, Topic
 
 
 def topic(name, set_name="tac2014", seed=0):

@@ -10,19 +10,18 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache, cached_property
-from importlib import import_module
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, get_type_hints
+from typing import Any, Literal
 
 import psutil
-from pydantic import TypeAdapter
 
 from linklens import progress, settings
 from linklens.errors import LinklensError, log
 from linklens.files import write_atomically
 from linklens.keys import digest
 from linklens.store.locks import at_work
+from linklens.studies.catalogue import StoredRequest, adapter
 from linklens.studies.requests import Answer, Request
 
 State = Literal["running", "done", "cancelled", "failed"]
@@ -39,21 +38,6 @@ class Label:
     cost: str = ""  # how large and how long
     page: str = ""  # where it was started, with that page's address
     address: dict[str, str] = field(default_factory=dict)
-
-
-@cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
-
-
-def _answer_adapter(request: Request[Any]) -> TypeAdapter[Any]:
-    return _adapter(get_type_hints(request.answer)["return"])
-
-
-def _described(request: Request[Any]) -> dict[str, Any]:
-    kind: Any = type(request)
-    fields = _adapter(kind).dump_python(request, mode="json")
-    return {"study": kind.__module__.rpartition(".")[2], "kind": kind.__name__, "fields": fields}
 
 
 @dataclass(frozen=True)
@@ -78,16 +62,14 @@ class Job:
 
     @cached_property
     def request(self) -> Request[Any] | None:
-        """None for a folder that this version of Linklens did not write."""
-        stored = self._read("request")
-        with suppress(TypeError, LookupError, ValueError, ImportError, AttributeError):
-            kind = getattr(import_module(f"linklens.studies.{stored['study']}"), stored["kind"])
-            return _adapter(kind).validate_python(stored["fields"])
+        """None for a request that this version of Linklens does not know."""
+        with suppress(LookupError, ValueError):
+            return StoredRequest.model_validate(self._read("request")).request()
         return None
 
     def answer(self, request: Request[Answer]) -> Answer:
         """Once it is done. `request` is the job's own, and says what type the answer has."""
-        return _answer_adapter(request).validate_python(self._read("answer"))
+        return adapter(request.answer_type()).validate_python(self._read("answer"))
 
     @property
     def started(self) -> float:
@@ -141,7 +123,7 @@ class Job:
 
     def _launch(self, label: Label, request: Request[Any]) -> None:
         self._write("label", vars(label))
-        self._write("request", _described(request))
+        self._write("request", StoredRequest.of(request).model_dump())
         with (self.folder / "log.txt").open("wb") as output:
             command = [sys.executable, "-X", "utf8", "-m", __name__, str(self.folder)]
             child = psutil.Popen(
@@ -167,7 +149,7 @@ class Job:
                 raise LinklensError("The job's request cannot be read. Start it again.")
             with at_work():
                 answer = self.request.answer()
-            self._write("answer", _answer_adapter(self.request).dump_python(answer, mode="json"))
+            self._write("answer", adapter(self.request.answer_type()).dump_python(answer, mode="json"))
             self._write("ended", "done")
         except LinklensError as error:
             self._write("error", str(error))
@@ -189,7 +171,7 @@ def _every_job() -> list[Job]:
 
 def _job_of(request: Request[Any]) -> Job:
     """A request has one job, so every page and browser finds it, and it cannot run twice at once."""
-    return Job(_jobs_dir() / digest(_described(request)))
+    return Job(_jobs_dir() / digest(StoredRequest.of(request).model_dump()))
 
 
 def start(label: Label, request: Request[Any]) -> Job:

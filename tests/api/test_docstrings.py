@@ -10,7 +10,7 @@ import pytest
 import linklens
 import released
 from linklens import settings
-from linklens.studies.resolve import usual_source
+from linklens.studies.resolving.text import usual_source
 
 PUBLIC = [name for name in released.signatures() if name not in ("LinklensError", "__version__")]
 

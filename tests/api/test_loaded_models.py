@@ -9,7 +9,7 @@ import transformers
 import linklens
 from linklens import LinklensError
 from linklens.attention.reduction import LinkRecorder
-from linklens.corpora import jsonl
+from linklens.corpora.formats import jsonl
 from linklens.corpora.load import load_corpus
 
 

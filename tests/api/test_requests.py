@@ -6,15 +6,15 @@ from dataclasses import fields
 import pytest
 
 import linklens
-from linklens.coreference.links import list_heads, parse_heads
-from linklens.studies.ablate import AblateRequest
-from linklens.studies.check import CheckRequest
-from linklens.studies.citation_heads import CitationHeadsRequest
-from linklens.studies.citations import CitationsRequest
-from linklens.studies.locate import LocateRequest
-from linklens.studies.patch import PatchRequest
-from linklens.studies.resolve import ResolveRequest
-from linklens.studies.scan import PassageRequest, ScanRequest
+from linklens.head import list_heads, parse_heads
+from linklens.studies.causal.ablation import AblateRequest
+from linklens.studies.causal.patching import PatchRequest
+from linklens.studies.citation_heads.scoring import CitationHeadsRequest
+from linklens.studies.citations.checking import CheckRequest
+from linklens.studies.citations.experiment import CitationsRequest
+from linklens.studies.citations.locating import LocateRequest
+from linklens.studies.heads.scanning import PassageRequest, ScanRequest
+from linklens.studies.resolving.text import ResolveRequest
 
 
 @pytest.mark.parametrize(

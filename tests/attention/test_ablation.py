@@ -4,10 +4,10 @@ import torch
 import transformers
 
 from linklens.attention.ablation import OutputSums, SwitchOff, ablated_passes, forward
-from linklens.coreference.links import Head
 from linklens.corpora.load import load_corpus
+from linklens.head import Head
 from linklens.models import resolve
-from linklens.studies.linking import open_model
+from linklens.studies.models import open_model
 
 STORY = load_corpus("samples").passages[0].cut(0, 400, "story")
 

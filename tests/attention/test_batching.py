@@ -10,7 +10,7 @@ from linklens.attention import batching, reduction
 from linklens.attention.model import Model
 from linklens.corpora.load import load_corpus
 from linklens.models import resolve
-from linklens.studies.linking import open_model
+from linklens.studies.models import open_model
 
 STORY = load_corpus("samples").passages[0]
 SENTENCES = [STORY.cut(start, end, str(start)) for start, end in pairwise(STORY.sentence_starts[:50])]

@@ -6,7 +6,7 @@ import transformers
 import linklens
 from linklens.attention.kinds import kind_scores, repeated_sequences
 from linklens.models import resolve
-from linklens.studies.linking import open_model
+from linklens.studies.models import open_model
 
 
 @pytest.mark.parametrize("family", ["llama", "gpt2", "bert"])

@@ -14,7 +14,7 @@ from linklens.corpora.load import load_corpus
 from linklens.corpora.passage import make_passage
 from linklens.models import ModelRef, resolve
 from linklens.store.runs import list_runs
-from linklens.studies.linking import open_model
+from linklens.studies.models import open_model
 
 STORY = load_corpus("samples").passages[1].cut(0, 700, "story")
 

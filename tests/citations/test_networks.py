@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from linklens.citations.catalogue import ranker_class
-from linklens.studies import citations as study
+from linklens.studies.citations import experiment as study
 from topics import TOPICS
 
 

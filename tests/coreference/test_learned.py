@@ -4,8 +4,8 @@ from linklens import settings
 from linklens.coreference import learned
 from linklens.coreference.anaphors import is_anaphor
 from linklens.store.runs import list_runs
-from linklens.studies.combine import stored_combinations
-from linklens.studies.linking import load_links
+from linklens.studies.heads.combination import stored_combinations
+from linklens.studies.heads.linking import load_links
 from linklens.studies.texts import passages_of
 
 

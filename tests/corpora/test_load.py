@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from helpers import clusters, labelled_words, partition, typed
 from linklens import LinklensError
-from linklens.corpora import conll_writer, jsonl
+from linklens.corpora.formats import conll_writer, jsonl
 from linklens.corpora.load import load_corpus, read_corpus_text
 from linklens.corpora.prepare import select
 

@@ -10,7 +10,7 @@ from linklens import settings
 from linklens.benchmark.browser import dashboard, serving
 from linklens.store.runs import list_runs
 from linklens.store.work import list_work
-from linklens.studies.resolve import usual_source
+from linklens.studies.resolving.text import usual_source
 
 STORY = "Clara met Tom at the station. He smiled."
 

@@ -7,7 +7,7 @@ from browsing import SMALL, address, choose, saved
 from linklens import settings
 from linklens.store.links import Detail
 from linklens.store.runs import list_runs
-from linklens.studies.linking import load_links
+from linklens.studies.heads.linking import load_links
 from linklens.studies.texts import passages_of
 
 STORY = f"/passage?{SMALL}&corpus=samples&passage=the_ferry_ledger"

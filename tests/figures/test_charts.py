@@ -1,23 +1,33 @@
 import inspect
 import json
+import pkgutil
 from dataclasses import replace
+from importlib import import_module
 
 import plotly.graph_objects as go
 import pytest
 
 import linklens
-from linklens.figures import charts, citation_figures, head_figures, patch_figures, study_figures
+from linklens import figures
+from linklens.figures import charts
+from linklens.figures.ablation import ablation_effects
+from linklens.figures.citation_heads import mrr_against_links, mrr_heatmap
+from linklens.figures.citations import by_topic, colours_of, curves
+from linklens.figures.combination import combination_curve, error_overlap
+from linklens.figures.comparison import across_corpora, by_depth, by_step, side_by_side
 from linklens.figures.head_grid import head_grid
-from linklens.reports.groups import group_view
+from linklens.figures.heads import by_layer, by_slice, calibration, gap_heatmap, heatmap, kind_heatmap
+from linklens.figures.patching import effect_against_links, effect_heatmap
+from linklens.reports.conditions import group_view
 from linklens.reports.head_view import head_view
 from linklens.reports.heads import calibration_table, slice_table
 from linklens.store.attachments import read_ablations
 from linklens.store.runs import list_runs
-from linklens.studies.citation_heads import current_citation_heads
-from linklens.studies.citations import browse, with_pooled
-from linklens.studies.combine import stored_combinations
-from linklens.studies.kinds import stored_kinds
-from linklens.studies.patch import current_maps
+from linklens.studies.causal.patching import current_maps
+from linklens.studies.citation_heads.scoring import current_citation_heads
+from linklens.studies.citations.experiment import browse, with_pooled
+from linklens.studies.heads.combination import stored_combinations
+from linklens.studies.heads.kinds import stored_kinds
 
 
 def test_a_heatmap_cell_is_its_heads_lead_over_the_baseline(tiny, stories):
@@ -39,27 +49,27 @@ def test_every_figure_is_valid_plotly_and_carries_its_source():
     patched = next(one for one in current_maps() if one.meta.model.ref == run.model and one.does_the_task)
     following = next(one for one in current_citation_heads() if one.meta.model.ref == smaller.model)
     arguments = {
-        head_figures.gap_heatmap: [(group_view(runs["gpt2 on winobias"], "stereotype"),)],
-        head_figures.kind_heatmap: [(run, stored_kinds(run), "induction")],
-        patch_figures.effect_heatmap: [(patched, [view.best])],
-        patch_figures.effect_against_links: [(patched, run)],
-        citation_figures.mrr_heatmap: [(following, 0)],
-        citation_figures.mrr_against_links: [(following, smaller, 5)],
-        head_figures.heatmap: [(view, [view.best]), (head_view(run, "spearman"),), (head_view(run, baseline=None),)],
-        head_figures.by_layer: [(view,), (head_view(run, "spearman"),)],
-        head_figures.by_slice: [(slice_table(run, view.best), "rules")],
-        head_figures.calibration: [(calibration_table(run, view.best),)],
-        study_figures.combination_curve: [(run, combinations)],
-        study_figures.error_overlap: [(run, combinations[-1])],
-        study_figures.ablation_effects: [(run, read_ablations(run)[0], kind) for kind in ("loss", "link_f1")],
-        study_figures.by_depth: [([run, smaller],)],
-        study_figures.by_step: [(steps,)],
-        study_figures.side_by_side: [(steps,)],
-        study_figures.across_corpora: [(run, runs["SmolLM2-1.7B-Instruct on litbank"])],
-        citation_figures.curves: [(results, ["fusion", "nn0", "random"])],
-        citation_figures.by_topic: [(results["pooled"], "fusion", "bm25", 0, citation_figures.colours_of([]))],
+        gap_heatmap: [(group_view(runs["gpt2 on winobias"], "stereotype"),)],
+        kind_heatmap: [(run, stored_kinds(run), "induction")],
+        effect_heatmap: [(patched, [view.best])],
+        effect_against_links: [(patched, run)],
+        mrr_heatmap: [(following, 0)],
+        mrr_against_links: [(following, smaller, 5)],
+        heatmap: [(view, [view.best]), (head_view(run, "spearman"),), (head_view(run, baseline=None),)],
+        by_layer: [(view,), (head_view(run, "spearman"),)],
+        by_slice: [(slice_table(run, view.best), "rules")],
+        calibration: [(calibration_table(run, view.best),)],
+        combination_curve: [(run, combinations)],
+        error_overlap: [(run, combinations[-1])],
+        ablation_effects: [(run, read_ablations(run)[0], kind) for kind in ("loss", "link_f1")],
+        by_depth: [([run, smaller],)],
+        by_step: [(steps,)],
+        side_by_side: [(steps,)],
+        across_corpora: [(run, runs["SmolLM2-1.7B-Instruct on litbank"])],
+        curves: [(results, ["fusion", "nn0", "random"])],
+        by_topic: [(results["pooled"], "fusion", "bm25", 0, colours_of([]))],
     }
-    modules = (head_figures, patch_figures, study_figures, citation_figures)
+    modules = [import_module(one.name) for one in pkgutil.iter_modules(figures.__path__, "linklens.figures.")]
     functions = [one for module in modules for one in vars(module).values() if inspect.isfunction(one)]
     assert {one for one in functions if one.__annotations__["return"] is go.Figure} == {
         *arguments,
@@ -67,6 +77,6 @@ def test_every_figure_is_valid_plotly_and_carries_its_source():
         head_grid,
     }
     figures = [draw(*call) for draw, calls in arguments.items() for call in calls]
-    for figure in [*figures, citation_figures.curves(results, ["nn0"], paper=True, columns=2)]:
+    for figure in [*figures, curves(results, ["nn0"], paper=True, columns=2)]:
         validated = go.Figure(json.loads(figure.to_json()))
         assert validated.data and "Linklens" in validated.layout.meta["source"]

@@ -15,7 +15,7 @@ from linklens.corpora.load import load_corpus
 from linklens.figures import arrows, head_map
 from linklens.store.links import Detail
 from linklens.store.runs import list_runs
-from linklens.studies.linking import load_links
+from linklens.studies.heads.linking import load_links
 from linklens.studies.texts import passages_of
 
 DRAWN = "nodes => nodes.map(node => node.dataset.link).sort()"

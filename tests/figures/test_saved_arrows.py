@@ -12,7 +12,7 @@ from browsing import WINDOWS
 from linklens import settings
 from linklens.coreference.anaphors import is_anaphor, is_right
 from linklens.store.runs import list_runs
-from linklens.studies.systems import links_of
+from linklens.studies.heads.systems import links_of
 from linklens.studies.texts import passages_of
 
 # A click on a link with `download` is all that saving does, and this keeps what it would save.

@@ -1,10 +1,10 @@
 import numpy as np
 
 from linklens.citations.catalogue import RANKERS
-from linklens.corpora.scisumm import load_topics
-from linklens.figures.citation_figures import colours_of
+from linklens.corpora.public.scisumm import load_topics
+from linklens.figures.citations import colours_of
 from linklens.reports.citations import first_hit
-from linklens.studies.citations import browse
+from linklens.studies.citations.experiment import browse
 
 
 def test_a_first_hit_past_the_stored_picks_is_among_the_sentences_named(corpora):

@@ -7,17 +7,17 @@ import subprocess
 import linklens
 from helpers import HOSTILE, skip_unless
 from linklens import settings
-from linklens.reports.ablations import ablation_table
+from linklens.reports.ablation import ablation_table
 from linklens.reports.citations import curve_table, width_table
-from linklens.reports.combinations import combination_table
+from linklens.reports.combination import combination_table
 from linklens.reports.comparison import paper_table
 from linklens.reports.head_view import head_view
 from linklens.reports.heads import profile
 from linklens.reports.runs import run_table
 from linklens.reports.table import Table
 from linklens.store.attachments import read_ablations
-from linklens.studies.citations import browse, with_pooled
-from linklens.studies.combine import stored_combinations
+from linklens.studies.citations.experiment import browse, with_pooled
+from linklens.studies.heads.combination import stored_combinations
 
 
 def test_tables_keep_text_as_text():

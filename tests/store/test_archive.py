@@ -72,7 +72,7 @@ def elsewhere(cli, tmp_path, monkeypatch):
     def move(run, *options):
         cli("runs", "export", run, tmp_path / "run.zip", *options, as_json=False)
         monkeypatch.setenv("LINKLENS_CACHE", tempfile.mkdtemp(dir=tmp_path))
-        monkeypatch.setattr("linklens.studies.linking.open_run_model", lambda *_, **__: pytest.fail("ran the model"))
+        monkeypatch.setattr("linklens.studies.models.open_model", lambda *_, **__: pytest.fail("ran the model"))
         return linklens.import_run(tmp_path / "run.zip")
 
     return move

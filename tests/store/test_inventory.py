@@ -26,7 +26,7 @@ def test_what_belongs_to_no_run_is_shown_and_freed(cli, tiny, stories, cache):
     truncated = get_run(cli("heads", "--model", tiny("gpt2"), "--corpus", stories)["run"]).folder / "scores.npz"
     truncated.write_bytes(truncated.read_bytes()[:500])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("linklens.studies.scan.score_heads", lambda _: 1 / 0)  # stopped before it was scored
+        patch.setattr("linklens.studies.heads.scanning.score_heads", lambda _: 1 / 0)  # stopped before it was scored
         with pytest.raises(ZeroDivisionError):
             cli("heads", "--model", tiny("qwen3"), "--corpus", stories, "--limit", 3)
     save_upload("unused.txt", b"words")

@@ -47,5 +47,5 @@ def test_an_export_names_no_folder_of_its_corpus_and_still_serves_that_file(cli,
         assert not any(str(stories.parent) in str(unpack(archive.read(name))[0]) for name in archive.namelist())
     monkeypatch.setenv("LINKLENS_CACHE", str(tmp_path / "elsewhere"))
     cli("runs", "import", tmp_path / "run.zip")
-    monkeypatch.setattr("linklens.studies.linking.open_model", None)
+    monkeypatch.setattr("linklens.studies.models.open_model", None)
     assert cli(*scan)["run"] == run

@@ -3,11 +3,12 @@
 A frame's `attrs["source"]` and a figure's `layout.meta["source"]` say where its numbers came from.
 """
 
+from linklens.api.checking import check
+from linklens.api.citation_heads import CitationHeadStudy, citation_heads
 from linklens.api.citations import CitationStudy, evaluate_citations
-from linklens.api.citing_heads import CitationHeadStudy, citation_heads
 from linklens.api.corpora import baselines, fetch, inspect, score
 from linklens.api.head_study import HeadStudy
-from linklens.api.papers import check, locate
+from linklens.api.locating import locate
 from linklens.api.patching import PatchStudy, patch
 from linklens.api.resolving import Resolution, resolve
 from linklens.api.scanning import compare, import_run, scan_heads

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from linklens.citations.catalogue import DEFAULT_ENCODER
 from linklens.errors import chosen_names
-from linklens.figures import citation_figures
+from linklens.figures.citations import curves
 from linklens.reports import citations as reports
-from linklens.studies.citations import CitationsRequest, Results, with_pooled
+from linklens.studies.citations.experiment import CitationsRequest, Results, with_pooled
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,7 +57,7 @@ class CitationStudy:
         >>> citations.curves().write_html("curves.html")
         """
         rankers = list(dict.fromkeys(name for found in self._results.values() for name in found))
-        return citation_figures.curves(self._results, rankers, intervals=intervals, paper=paper)
+        return curves(self._results, rankers, intervals=intervals, paper=paper)
 
 
 def _listed(names: str | Iterable[str] | None) -> str | None:

@@ -10,7 +10,7 @@ from linklens.coreference.key_and_response import score_files
 from linklens.corpora.load import LABELS, load_corpus
 from linklens.reports.heads import baseline_report
 from linklens.reports.table import Table
-from linklens.studies.scan import PassageRequest
+from linklens.studies.heads.scanning import PassageRequest
 from linklens.studies.texts import FetchRequest
 
 if TYPE_CHECKING:

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from linklens.corpora import jsonl, scisumm_xml
+from linklens.corpora.formats import jsonl
 from linklens.corpora.load import canonical_corpus, read_corpus_text, report
-from linklens.corpora.papers import Sentence
+from linklens.corpora.papers import scisumm_xml
+from linklens.corpora.papers.paper import Sentence
 from linklens.corpora.passage import Passage
 from linklens.corpora.prompt_pairs import canonical_pairs, read_pairs
 from linklens.corpora.unlabelled import read_unlabelled_text

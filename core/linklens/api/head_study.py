@@ -9,26 +9,27 @@ from typing import TYPE_CHECKING
 
 from linklens.api.given import wrong_type
 from linklens.coreference.kinds import KINDS_OF_HEAD
-from linklens.coreference.links import Head, HeadLike, parse_head, write_heads
 from linklens.errors import require_choice
-from linklens.figures import head_figures, study_figures
 from linklens.figures.arrows import ArrowView, head_view_data
+from linklens.figures.combination import combination_curve
+from linklens.figures.heads import gap_heatmap, heatmap, kind_heatmap
 from linklens.files import replacing
-from linklens.reports import ablations, combinations, heads
+from linklens.head import Head, HeadLike, parse_head, write_heads
+from linklens.reports import ablation, combination, heads
+from linklens.reports.conditions import group_view
 from linklens.reports.examples import find_examples
-from linklens.reports.groups import group_view
 from linklens.reports.head_view import head_view
 from linklens.reports.kinds import kinds_table
 from linklens.reports.links import candidate_table, link_table, warn_if_coarse
 from linklens.store import archive
 from linklens.store.attachments import Combination
 from linklens.store.runs import Run
-from linklens.studies.ablate import AblateRequest
-from linklens.studies.combine import CombineRequest, check_method
-from linklens.studies.kinds_request import KindsRequest
-from linklens.studies.linking import ensure_links
-from linklens.studies.scan import ScanRequest
-from linklens.studies.systems import Rival, System, ensure_rival, ensure_stored
+from linklens.studies.causal.ablation import AblateRequest
+from linklens.studies.heads.combination import CombineRequest, check_method
+from linklens.studies.heads.kinds_request import KindsRequest
+from linklens.studies.heads.linking import ensure_links
+from linklens.studies.heads.scanning import ScanRequest
+from linklens.studies.heads.systems import Rival, System, ensure_rival, ensure_stored
 from linklens.studies.texts import passages_of
 
 if TYPE_CHECKING:
@@ -125,7 +126,7 @@ class HeadStudy:
 
         >>> study.heatmap(measure="link_f1").write_html("heatmap.html")
         """
-        return head_figures.heatmap(head_view(self._run, measure, baseline, slice))
+        return heatmap(head_view(self._run, measure, baseline, slice))
 
     def profile(self, head: HeadLike | None = None, *, slice: str = "all") -> dict[str, pd.DataFrame]:
         """What kind of head this is: its score on each slice, its habits, its accuracy by weight, and its kinds.
@@ -163,7 +164,7 @@ class HeadStudy:
 
         >>> linklens.scan_heads("openai-community/gpt2", "winobias").gap_heatmap("stereotype").write_html("gap.html")
         """
-        return head_figures.gap_heatmap(group_view(self._run, by, _written(where), slice))
+        return gap_heatmap(group_view(self._run, by, _written(where), slice))
 
     def kinds(self) -> pd.DataFrame:
         """Every head's duplicate-token, induction and previous-token scores. They are computed if not stored.
@@ -182,7 +183,7 @@ class HeadStudy:
         >>> study.kind_heatmap("induction").write_html("induction.html")
         """
         require_choice(kind, KINDS_OF_HEAD, "There is no kind of head")
-        return head_figures.kind_heatmap(*KindsRequest(scan=self._scan).perform(self._run), kind)
+        return kind_heatmap(*KindsRequest(scan=self._scan).perform(self._run), kind)
 
     def candidates(self, head: HeadLike | None = None) -> pd.DataFrame:
         """Each anaphor's link (rank 1) and its runners-up, with their weights and the nearest true antecedent.
@@ -276,12 +277,12 @@ class HeadStudy:
         >>> study.combine("max", top=5).heads[0]
         'top 5'
         """
-        combinations.check_comparison(measure, baseline)
+        combination.check_comparison(measure, baseline)
         request = replace(self._request(method, top, heads, rank_by, source), scan=replace(self._scan, force=force))
         run, found = request.perform(self._run)
         if found[0].is_unaided:
-            return combinations.resolver_table(run, found[0], measure).to_frame()
-        return combinations.combination_table(run, found, measure, baseline).to_frame()
+            return combination.resolver_table(run, found[0], measure).to_frame()
+        return combination.combination_table(run, found, measure, baseline).to_frame()
 
     def combination_arrows(
         self,
@@ -318,7 +319,7 @@ class HeadStudy:
         >>> len(study.shared_errors(top=5))
         10
         """
-        return combinations.shared_error_table(self._run, self._combined("oracle", top, heads, rank_by)).to_frame()
+        return combination.shared_error_table(self._run, self._combined("oracle", top, heads, rank_by)).to_frame()
 
     def combination_curve(self, *, up_to: int = 16, measure: str = "conll_f1", rank_by: str = "conll_f1") -> go.Figure:
         """Each method's score against the number of heads combined.
@@ -331,7 +332,7 @@ class HeadStudy:
         >>> study.combination_curve(up_to=2).write_html("curve.html")
         """
         run, found = CombineRequest(scan=self._scan, curve=True, top=up_to, rank_by=rank_by).perform(self._run)
-        return study_figures.combination_curve(run, found, measure)
+        return combination_curve(run, found, measure)
 
     def ablate(
         self,
@@ -373,7 +374,7 @@ class HeadStudy:
             seed=seed,
             rank_by=rank_by,
         )
-        return ablations.ablation_table(*request.perform(self._run)).to_frame()
+        return ablation.ablation_table(*request.perform(self._run)).to_frame()
 
     def export(self, path: str | Path) -> None:
         """Write the run to one file with all its stored links, for `import_run` on another machine.

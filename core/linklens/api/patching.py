@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 from linklens.api.given import Given, model_and_revision, pairs_name
 from linklens.api.head_study import HeadList, HeadStudy
-from linklens.coreference.links import write_heads
 from linklens.errors import LinklensError
-from linklens.figures import patch_figures
+from linklens.figures.patching import effect_against_links, effect_heatmap
+from linklens.head import write_heads
 from linklens.reports import patching as reports
-from linklens.studies.patch import Patched, PatchRequest
+from linklens.studies.causal.patching import Patched, PatchRequest
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -60,7 +60,7 @@ class PatchStudy:
 
         >>> patched.heatmap().write_html("effects.html")
         """
-        return patch_figures.effect_heatmap(self._whole, self._chosen.meta.heads if self._chosen else ())
+        return effect_heatmap(self._whole, self._chosen.meta.heads if self._chosen else ())
 
     def against_links(self, study: HeadStudy) -> go.Figure:
         """Each head's effect against its link F1: which heads look, and which matter.
@@ -70,7 +70,7 @@ class PatchStudy:
 
         >>> patched.against_links(linklens.scan_heads("openai-community/gpt2", "litbank")).write_html("both.html")
         """
-        return patch_figures.effect_against_links(self._whole, study._run)
+        return effect_against_links(self._whole, study._run)
 
 
 def patch(

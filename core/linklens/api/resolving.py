@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from linklens.api.given import Given, unlabelled_name, wrong_type
 from linklens.api.head_study import HeadStudy, run_id
-from linklens.reports import resolved as reports
-from linklens.studies.resolve import Resolved, ResolveRequest
+from linklens.reports import resolving as reports
+from linklens.studies.resolving.text import Resolved, ResolveRequest
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from linklens.api.given import Given, corpus_name, model_and_revision
 from linklens.api.head_study import HeadStudy
-from linklens.figures import study_figures
+from linklens.figures.comparison import across_corpora, side_by_side
 from linklens.reports import comparison
 from linklens.store import archive
-from linklens.studies.scan import ScanRequest
+from linklens.studies.heads.scanning import ScanRequest
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -101,5 +101,5 @@ def compare(*studies: HeadStudy, measure: str = "conll_f1") -> tuple[pd.DataFram
     if len(runs) == 2 and runs[0].model == runs[1].model and runs[0].corpus != runs[1].corpus:
         first, second = runs
         table = comparison.leader_table(first, second, measure)
-        return table.to_frame(), study_figures.across_corpora(first, second, measure)
-    return comparison.comparison_table(runs, measure).to_frame(), study_figures.side_by_side(runs, measure)
+        return table.to_frame(), across_corpora(first, second, measure)
+    return comparison.comparison_table(runs, measure).to_frame(), side_by_side(runs, measure)

@@ -12,8 +12,9 @@ from linklens.attention.hook import Observer, watching
 from linklens.attention.model import Model
 from linklens.attention.reduction import LinkRecorder
 from linklens.attention.replay import recording, replaying, skippable_layers
-from linklens.coreference.links import Head, PassageLinks
+from linklens.coreference.links import PassageLinks
 from linklens.corpora.passage import Passage
+from linklens.head import Head
 
 _LOSS_ROWS = 256
 

@@ -13,9 +13,9 @@ from linklens.attention.hook import Observer, watching
 from linklens.attention.kernels import quick_kernels
 from linklens.attention.model import Model
 from linklens.attention.replay import recording, replaying, skippable_layers
-from linklens.coreference.links import Head
 from linklens.corpora.prompt_pairs import PromptPair
 from linklens.errors import LinklensError
+from linklens.head import Head
 
 # A batch is sized so that what the backward pass keeps of it stays near this.
 _BATCH_BYTES = 2e9

@@ -13,7 +13,7 @@ from linklens.coreference.links import NO_LINK, PassageLinks
 from linklens.corpora.passage import Passage
 from linklens.figures import arrows
 from linklens.figures.head_map import pack_map
-from linklens.studies.scan import ScanRequest
+from linklens.studies.heads.scanning import ScanRequest
 from linklens.studies.texts import passages_of
 
 _MENTIONS = 2000

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from linklens.benchmark.setup import Comparison, Setup, run_python
-from linklens.corpora import jsonl
+from linklens.corpora.formats import jsonl
 from linklens.corpora.load import load_corpus
 from linklens.corpora.prepare import select
-from linklens.corpora.scisumm import load_topics
+from linklens.corpora.public.scisumm import load_topics
 
 _SENTENCES, _CITANCES = 300, 20
 _OPENING_CHARACTERS = 2000

@@ -13,7 +13,7 @@ import numpy as np
 from linklens.benchmark.setup import Comparison, Setup, run_python
 from linklens.coreference import learned
 from linklens.coreference.links import KEPT_CANDIDATES, NO_LINK, PassageLinks
-from linklens.corpora.scisumm import load_topics
+from linklens.corpora.public.scisumm import load_topics
 
 _SENTENCES = 3000
 

@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 
 from linklens.benchmark.browser import chromium, dashboard, serving
 from linklens.benchmark.setup import Comparison, Setup
-from linklens.studies.scan import ScanRequest
+from linklens.studies.heads.scanning import ScanRequest
 
 _EMPTY_APP = """import streamlit as st
 st.text(st.selectbox("Choice", [f"option {n}" for n in range(9)]) + " chosen")

@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from linklens.benchmark.setup import Comparison, Setup, run_python
-from linklens.coreference.links import Head
 from linklens.corpora.prompt_pairs import FIELDS, load_pairs
+from linklens.head import Head
 from linklens.models import resolve
-from linklens.studies.linking import open_model
-from linklens.studies.patch import EXACT_HEADS
+from linklens.studies.causal.patching import EXACT_HEADS
+from linklens.studies.models import open_model
 
 _MODEL = "openai-community/gpt2"
 _PAIRS = 24

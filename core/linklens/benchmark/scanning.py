@@ -26,8 +26,8 @@ from linklens.files import write_atomically
 from linklens.models import resolve
 from linklens.store.links import pack_links, read_links
 from linklens.store.schema import LinksMeta
-from linklens.studies.linking import open_model
-from linklens.studies.scan import fit_passages
+from linklens.studies.heads.scanning import fit_passages
+from linklens.studies.models import open_model
 
 if TYPE_CHECKING:
     from linklens.attention.model import Model

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from rapidfuzz import fuzz
 
-from linklens.corpora.papers import Paper
+from linklens.corpora.papers.paper import Paper
 
 YEAR = r"(?:1[6-9]|20)\d\d"
 _LABELS = (re.compile(r"\[([^\[\]]{1,40})\]\s*"), re.compile(r"\(?(\d{1,3})[.)]?\s+(?=\D)"))

@@ -38,9 +38,9 @@ RANKERS = {
     "nn1": Entry("networks.Nn1", "The paper's: two layers"),
     "nn2": Entry("networks.Nn2", "The paper's: six layers"),
     "position": Entry("ranker.Position", "The cited paper's own order"),
-    "attention": Entry("head_rankers.Attention", "A language model's best attention heads", reads_attention=True),
+    "attention": Entry("citation_heads.Attention", "A language model's best attention heads", reads_attention=True),
     "fusion-attention": Entry(
-        "head_rankers.FusionAttention",
+        "citation_heads.FusionAttention",
         "fusion, with those heads among its cues",
         DEFAULT_ENCODER,
         2,

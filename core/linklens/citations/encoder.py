@@ -9,7 +9,7 @@ import numpy as np
 from linklens.arrays import Arrays, Floats
 from linklens.citations.ranker import Ranker
 from linklens.citations.wording import own_clauses, without_markers
-from linklens.corpora.papers import Paper
+from linklens.corpora.papers.paper import Paper
 from linklens.errors import LinklensError, first_line
 from linklens.keys import digest
 from linklens.models import ModelRef

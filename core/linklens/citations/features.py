@@ -10,7 +10,7 @@ from linklens.arrays import Arrays, Floats
 from linklens.citations.lexical import bm25, tfidf_cosine
 from linklens.citations.wording import marker_count, own_clauses, stems, without_markers
 from linklens.citations.xts import order_of
-from linklens.corpora.papers import Paper
+from linklens.corpora.papers.paper import Paper
 
 GROUPS = {
     "words": "word and character overlap, with citation markers removed",

@@ -11,8 +11,8 @@ from linklens.arrays import Floats
 from linklens.citations.encoder import EncoderRanker
 from linklens.citations.features import feature_blocks, pair_features, stacked
 from linklens.citations.ranker import TrainsOn, target_mask
-from linklens.corpora.papers import Paper
-from linklens.corpora.scisumm import Topic
+from linklens.corpora.papers.paper import Paper
+from linklens.corpora.public.scisumm import Topic
 
 _RIDGE = 0.01
 

@@ -12,8 +12,8 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from linklens.arrays import Floats
 from linklens.citations.ranker import Ranker, target_mask
-from linklens.corpora.papers import Paper
-from linklens.corpora.scisumm import Topic
+from linklens.corpora.papers.paper import Paper
+from linklens.corpora.public.scisumm import Topic
 
 # Fixed beforehand, so that no topic has to be held back for early stopping.
 EPOCHS = 15

@@ -7,8 +7,8 @@ import numpy as np
 
 from linklens.arrays import Arrays, Floats
 from linklens.citations.lexical import bm25, tfidf_cosine
-from linklens.corpora.papers import Paper
-from linklens.corpora.scisumm import Topic
+from linklens.corpora.papers.paper import Paper
+from linklens.corpora.public.scisumm import Topic
 from linklens.models import ModelRef
 
 # Given a key that names all the inputs and a computation, returns its arrays, from the disk if they are kept there.

@@ -11,8 +11,8 @@ from sklearn.svm import LinearSVC
 from linklens.arrays import Floats, Ints
 from linklens.citations.fusion import LinearRanker
 from linklens.citations.ranker import Ranker, target_mask
-from linklens.corpora.papers import Paper
-from linklens.corpora.scisumm import Topic
+from linklens.corpora.papers.paper import Paper
+from linklens.corpora.public.scisumm import Topic
 
 _SAMPLED_TRIPLETS = 0.1
 

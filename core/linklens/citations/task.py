@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from linklens.corpora import jsonl
 from linklens.corpora.decoding import read_text
-from linklens.corpora.papers import MAX_SENTENCES, Paper, Sentence
-from linklens.corpora.scisumm import EXTRA, Citance, Topic
+from linklens.corpora.formats import jsonl
+from linklens.corpora.papers.paper import MAX_SENTENCES, Paper, Sentence
+from linklens.corpora.public.scisumm import EXTRA, Citance, Topic
 from linklens.errors import LinklensError, log
 from linklens.files import write_atomically
 

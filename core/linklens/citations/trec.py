@@ -9,7 +9,7 @@ import numpy as np
 
 from linklens.arrays import Floats
 from linklens.corpora.decoding import read_text
-from linklens.corpora.scisumm import Topic
+from linklens.corpora.public.scisumm import Topic
 from linklens.errors import LinklensError
 
 

@@ -11,22 +11,23 @@ from linklens.citations.match import MATCH_FILE, NOTHING_MATCHES, WHAT_A_MATCH_I
 from linklens.citations.task import POOLED, write_task
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, Ship, show
-from linklens.corpora.papers import read_citances
-from linklens.reports import checks
+from linklens.corpora.papers.paper import read_citances
+from linklens.reports import checking
 from linklens.reports import citation_heads as head_reports
-from linklens.reports.citations import curve_table, gain_from_attention, located_table, match_note, mrr_report
+from linklens.reports.citations import curve_table, gain_from_attention, mrr_report
+from linklens.reports.locating import located_table, match_note
 from linklens.reports.table import Table
 from linklens.store.citation_heads import save_citation_heads
-from linklens.store.rankings import save_ranking
-from linklens.studies.check import CheckRequest
-from linklens.studies.citation_data import read_topics
-from linklens.studies.citation_heads import CitationHeadsRequest
-from linklens.studies.citations import CitationsRequest, with_pooled
-from linklens.studies.leaders import run_on_novels
-from linklens.studies.locate import LocateRequest
-from linklens.studies.ready_rankers import ATTENTION_FILE, WEIGHTS_FILE
-from linklens.studies.train_fusion import train_attention, train_shipped
-from linklens.studies.train_match import train_match
+from linklens.store.citations import save_ranking
+from linklens.studies.citation_heads.scoring import CitationHeadsRequest
+from linklens.studies.citations.checking import CheckRequest
+from linklens.studies.citations.data import read_topics
+from linklens.studies.citations.experiment import CitationsRequest, with_pooled
+from linklens.studies.citations.locating import LocateRequest
+from linklens.studies.citations.ready_rankers import ATTENTION_FILE, WEIGHTS_FILE
+from linklens.studies.citations.train_fusion import train_attention, train_shipped
+from linklens.studies.citations.train_match import train_match
+from linklens.studies.heads.leaders import run_on_novels
 
 app = Typer()
 
@@ -97,15 +98,15 @@ def check(
 ) -> None:
     """Find where a manuscript cites each of these papers, and what in the paper it may mean. Weakest match first."""
     for path in output or ():
-        checks.check_suffix(path)
+        checking.check_suffix(path)
     checked = request.perform()
     for path in output or ():
-        checks.save(checked, path)
-    blocks: list[str | Table] = [checks.finding(checked)]
+        checking.save(checked, path)
+    blocks: list[str | Table] = [checking.finding(checked)]
     for one in checked.citations:
         about = f"{one.paper}, cited{f' on page {one.page}' if one.page else ''} with match {one.match or 0:.2f}:"
         passages = Table([vars(passage) for passage in one.passages]).only("page", "score", "text")
-        verdict = NOTHING_MATCHES if checks.is_weak(one) else passages
+        verdict = NOTHING_MATCHES if checking.is_weak(one) else passages
         blocks += [f"{about}\n{one.citance}", verdict] if one.citance else [f"{one.paper}: {one.note}"]
     show([asdict(one) for one in checked.citations], *blocks, WHAT_A_MATCH_IS, as_json=as_json)
 

@@ -12,7 +12,7 @@ from linklens.corpora.prepare import count_anaphors
 from linklens.errors import log
 from linklens.reports.heads import baseline_report
 from linklens.reports.table import Table
-from linklens.studies.scan import CORPUS_HELP, PassageRequest
+from linklens.studies.heads.scanning import CORPUS_HELP, PassageRequest
 from linklens.studies.texts import FetchRequest, MentionsRequest
 from linklens.version import __version__
 

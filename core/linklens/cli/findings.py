@@ -8,13 +8,13 @@ from typer import Option, Typer
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, show
 from linklens.coreference.measures import counted_measures
-from linklens.figures import study_figures
 from linklens.figures.charts import as_page
+from linklens.figures.comparison import across_corpora, side_by_side
 from linklens.files import write_atomically
-from linklens.reports import ablations, combinations, comparison
-from linklens.studies.ablate import AblateRequest
-from linklens.studies.combine import CombineRequest
-from linklens.studies.compare import CompareRequest
+from linklens.reports import ablation, combination, comparison
+from linklens.studies.causal.ablation import AblateRequest
+from linklens.studies.heads.combination import CombineRequest
+from linklens.studies.heads.comparison import CompareRequest
 
 app = Typer()
 MeasureName = Annotated[str, Option(help=", ".join(counted_measures()))]
@@ -26,25 +26,25 @@ _PAIRS_SHOWN = 10
 def combine(
     request: CombineRequest,
     measure: MeasureName = "conll_f1",
-    baseline: Annotated[str, Option(help=f"Differences are from: {', '.join(combinations.COMPARED_WITH)}.")] = "rules",
+    baseline: Annotated[str, Option(help=f"Differences are from: {', '.join(combination.COMPARED_WITH)}.")] = "rules",
     as_json: Json = False,
     output: Output = None,
 ) -> None:
     """Score several heads as one system."""
-    combinations.check_comparison(measure, baseline)
+    combination.check_comparison(measure, baseline)
     run, found = request.perform()
-    table = combinations.combination_table(run, found, measure, baseline)
+    table = combination.combination_table(run, found, measure, baseline)
     described = [
-        combinations.combination_report(run, one, row, measure, baseline)
+        combination.combination_report(run, one, row, measure, baseline)
         for one, row in zip(found, table.rows, strict=True)
     ]
     if len(found) == 1 and found[0].is_unaided:
-        table = combinations.resolver_table(run, found[0], measure)
+        table = combination.resolver_table(run, found[0], measure)
     largest = [one for one in found if one.meta.top == found[-1].meta.top]
-    pairs = combinations.shared_error_table(run, found[-1])
-    errors = (combinations.shared_error_finding(pairs), pairs.only(first=_PAIRS_SHOWN)) if pairs.rows else ()
+    pairs = combination.shared_error_table(run, found[-1])
+    errors = (combination.shared_error_finding(pairs), pairs.only(first=_PAIRS_SHOWN)) if pairs.rows else ()
     value = described if request.tries_every_method else described[0]
-    finding = combinations.combination_finding(run, largest, measure)
+    finding = combination.combination_finding(run, largest, measure)
     show(value, finding, table, *errors, table.source, as_json=as_json, output=output)
 
 
@@ -53,9 +53,9 @@ def combine(
 def ablate(request: AblateRequest, as_json: Json = False, output: Output = None) -> None:
     """Switch heads off (by default the top five), beside random heads of the same layers."""
     run, found = request.perform()
-    table = ablations.ablation_table(run, found)
-    blocks = (ablations.ablation_finding(found), table, table.source)
-    show(ablations.ablation_report(run, found), *blocks, as_json=as_json, output=output)
+    table = ablation.ablation_table(run, found)
+    blocks = (ablation.ablation_finding(found), table, table.source)
+    show(ablation.ablation_report(run, found), *blocks, as_json=as_json, output=output)
 
 
 @app.command()
@@ -73,10 +73,10 @@ def compare(
     runs = [run, *others]
     if chart:
         if request.other_corpus:
-            figure = study_figures.across_corpora(run, others[0], measure)
+            figure = across_corpora(run, others[0], measure)
         else:
             comparison.require_comparable(runs)
-            figure = study_figures.side_by_side(runs, measure)
+            figure = side_by_side(runs, measure)
         write_atomically(chart, as_page(figure).encode())
     if request.other_corpus:
         found, leaders = comparison.agreement(run, others[0], measure), comparison.leader_table(run, others[0], measure)

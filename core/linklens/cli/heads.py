@@ -9,24 +9,24 @@ from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, show
 from linklens.coreference.baselines import BASELINES
 from linklens.coreference.kinds import KINDS_OF_HEAD
-from linklens.coreference.links import parse_head
 from linklens.coreference.measures import MEASURES
 from linklens.coreference.slices import SLICES
 from linklens.errors import LinklensError
 from linklens.figures import arrows
 from linklens.files import write_atomically
+from linklens.head import parse_head
 from linklens.reports import heads as reports
+from linklens.reports.conditions import GroupView, group_view
 from linklens.reports.examples import find_examples
-from linklens.reports.groups import GroupView, group_view
 from linklens.reports.head_view import check_view, head_view, interval_note
 from linklens.reports.kinds import kinds_finding, kinds_table
 from linklens.reports.links import clusters_as_conll, link_records, link_table, warn_if_coarse
 from linklens.reports.table import Table
 from linklens.store.runs import get_run
-from linklens.studies.estimate import EstimateRequest
-from linklens.studies.kinds_request import KindsRequest
-from linklens.studies.scan import ScanRequest
-from linklens.studies.systems import HeadRequest, Rival, SystemRequest, ensure_rival, ensure_stored
+from linklens.studies.heads.estimate import EstimateRequest
+from linklens.studies.heads.kinds_request import KindsRequest
+from linklens.studies.heads.scanning import ScanRequest
+from linklens.studies.heads.systems import HeadRequest, Rival, SystemRequest, ensure_rival, ensure_stored
 from linklens.studies.texts import passages_of
 
 app = Typer()

@@ -8,14 +8,14 @@ from typer import Option, Typer
 from linklens import settings
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, Ship, show
-from linklens.figures import patch_figures
 from linklens.figures.charts import as_page
+from linklens.figures.patching import effect_against_links, effect_heatmap
 from linklens.files import write_atomically
 from linklens.reports import patching as reports
 from linklens.reports.table import Table
 from linklens.store.patching import save_map, save_set
-from linklens.studies.leaders import run_on_novels
-from linklens.studies.patch import EXACT_HEADS, PatchRequest
+from linklens.studies.causal.patching import EXACT_HEADS, PatchRequest
+from linklens.studies.heads.leaders import run_on_novels
 
 app = Typer()
 
@@ -46,5 +46,5 @@ def patch(
         blocks += [table.only(first=EXACT_HEADS), reports.WHAT_IS_AN_EFFECT]
     show(reports.patch_report(whole, chosen), *blocks, table.source, as_json=as_json, output=output, saved=table)
     if chart:
-        figure = patch_figures.effect_against_links(whole, novels) if novels else patch_figures.effect_heatmap(whole)
+        figure = effect_against_links(whole, novels) if novels else effect_heatmap(whole)
         write_atomically(chart, as_page(figure).encode())

@@ -8,10 +8,10 @@ from typer import Option, Typer
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, show
 from linklens.errors import LinklensError, collecting_warnings
-from linklens.reports import resolved as reports
+from linklens.reports import resolving as reports
 from linklens.reports.table import Table
-from linklens.studies.measure_resolve import MeasureResolveRequest
-from linklens.studies.resolve import ResolveRequest
+from linklens.studies.resolving.measuring import MeasureResolveRequest
+from linklens.studies.resolving.text import ResolveRequest
 
 app = Typer()
 _SHOWN_ENTITIES = 30

@@ -13,9 +13,9 @@ from linklens.reports.runs import run_table
 from linklens.store import archive
 from linklens.store.archive import OtherHeads
 from linklens.store.runs import delete_run, get_run, list_runs
-from linklens.studies.leaders import heads_to_export, heads_to_ship
-from linklens.studies.linking import FillRequest
-from linklens.studies.slicing import can_add_slices, with_every_slice
+from linklens.studies.heads.leaders import heads_to_export, heads_to_ship
+from linklens.studies.heads.linking import FillRequest
+from linklens.studies.heads.slicing import can_add_slices, with_every_slice
 
 app = Typer(help="List, delete, export and import stored runs.", no_args_is_help=True)
 RunId = Annotated[str, Argument(metavar="RUN", help="A run's id, or the start of it.")]

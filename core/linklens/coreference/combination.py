@@ -3,11 +3,12 @@
 import numpy as np
 
 from linklens.arrays import Floats, Ints
-from linklens.coreference import learned, resolver
+from linklens.coreference import learned
 from linklens.coreference.anaphors import is_anaphor, is_right
 from linklens.coreference.baselines import BASELINES, baseline_links
 from linklens.coreference.links import PassageLinks
-from linklens.coreference.word_cues import WordCues
+from linklens.coreference.resolving import resolver
+from linklens.coreference.resolving.word_cues import WordCues
 from linklens.corpora.passage import Passage
 
 METHODS = {

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from linklens.coreference.metrics import ABSENT, COUNTS, LINK_ROWS, cluster_counts, conll_f1, f1, precision_recall
-from linklens.corpora import conll, conllu
-from linklens.corpora.document import Document
+from linklens.corpora.formats import conll, conllu
+from linklens.corpora.formats.document import Document
 from linklens.corpora.limits import MAX_DOCUMENT_MENTIONS
 from linklens.corpora.load import documents, report
 from linklens.errors import LinklensError

@@ -7,11 +7,12 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from linklens.corpora import bookcoref, brackets, conll, conllu, gap, jsonl, winobias, winogender
 from linklens.corpora.decoding import BinaryFileError, read_text
-from linklens.corpora.document import Document, Role, Source
-from linklens.corpora.download import require
+from linklens.corpora.formats import brackets, conll, conllu, gap, jsonl, winobias, winogender
+from linklens.corpora.formats.document import Document, Role, Source
 from linklens.corpora.passage import Corpus, Passage
+from linklens.corpora.public import bookcoref
+from linklens.corpora.public.download import require
 from linklens.errors import LinklensError, log
 from linklens.models import short_name
 

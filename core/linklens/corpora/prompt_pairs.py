@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from linklens.corpora import delimited, jsonl, pair_templates
+from linklens.corpora import pair_templates
 from linklens.corpora.decoding import read_text
+from linklens.corpora.formats import delimited, jsonl
 from linklens.corpora.load import load_corpus, report
 from linklens.corpora.passage import Passage
 from linklens.errors import LinklensError

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from linklens.corpora import jsonl
 from linklens.corpora.decoding import read_text
-from linklens.corpora.json_layouts import LAYOUTS
+from linklens.corpora.formats import jsonl
+from linklens.corpora.formats.json_layouts import LAYOUTS
 from linklens.corpora.load import (
     BUILT_IN,
     UnknownFormatError,

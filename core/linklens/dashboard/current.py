@@ -8,13 +8,13 @@ from pathlib import Path
 import streamlit as st
 
 from linklens import settings
-from linklens.coreference.links import Head, parse_head
 from linklens.coreference.measures import USUAL_MEASURE
-from linklens.corpora.download import is_downloaded
 from linklens.corpora.load import BUILT_IN, PUBLIC, canonical_corpus
 from linklens.corpora.passage import Passage
+from linklens.corpora.public.download import is_downloaded
 from linklens.dashboard import address, widgets
 from linklens.errors import LinklensError
+from linklens.head import Head, parse_head
 from linklens.keys import KEY
 from linklens.models import canonical_name, short_name
 from linklens.reports.runs import local_time

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from linklens.coreference.links import Head
-from linklens.corpora import jsonl
+from linklens.corpora.formats import jsonl
 from linklens.corpora.load import load_corpus
 from linklens.corpora.passage import Passage, make_passage
 from linklens.figures import arrows
+from linklens.head import Head
 from linklens.store.links import Detail
 from linklens.store.runs import Run
 from linklens.store.uploads import DRAFT_FILE, find_upload, save_upload

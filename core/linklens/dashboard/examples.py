@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from linklens.coreference.links import Head
 from linklens.corpora.passage import Passage
 from linklens.dashboard import widgets
+from linklens.head import Head
 from linklens.reports.examples import KINDS, Example, find_examples
 from linklens.reports.passages import opening_words, places
 from linklens.store.runs import Run

@@ -6,11 +6,11 @@ from functools import lru_cache
 import streamlit as st
 
 from linklens.coreference.kinds import KINDS_OF_HEAD
-from linklens.coreference.links import Head
 from linklens.coreference.slices import SLICES
 from linklens.dashboard import address, current, job_widgets, widgets
-from linklens.figures import head_figures
 from linklens.figures.head_grid import clicked_head
+from linklens.figures.heads import by_layer, by_slice, calibration, kind_heatmap
+from linklens.head import Head
 from linklens.reports import heads as reports
 from linklens.reports.comparison import PAPER_NOTE, paper_table
 from linklens.reports.head_view import ANAPHORS, NO_INTERVAL, HeadView, head_view, interval_note
@@ -18,10 +18,10 @@ from linklens.reports.kinds import HOW_MEASURED, kind_profile, kinds_finding, ki
 from linklens.reports.table import Table, title_of
 from linklens.store.runs import Run
 from linklens.studies.costs import run_cost
-from linklens.studies.kinds import stored_kinds
-from linklens.studies.kinds_request import KindsRequest
-from linklens.studies.scan import ScanRequest
-from linklens.studies.slicing import can_add_slices
+from linklens.studies.heads.kinds import stored_kinds
+from linklens.studies.heads.kinds_request import KindsRequest
+from linklens.studies.heads.scanning import ScanRequest
+from linklens.studies.heads.slicing import can_add_slices
 
 _DETAILS = {
     "layers": "By layer",
@@ -83,7 +83,7 @@ def _passage_for(view: HeadView, head: Head) -> str | None:
 def details(view: HeadView, head: Head) -> None:
     shown = address.tabs("Details", "details", _DETAILS)
     if shown == "layers":
-        widgets.chart(head_figures.by_layer(view), "by-layer")
+        widgets.chart(by_layer(view), "by-layer")
     elif shown == "slices":
         _slices(view, head)
     elif shown == "habits":
@@ -108,7 +108,7 @@ def _slices(view: HeadView, head: Head) -> None:
     )
     left, right = st.columns(2, gap="medium")
     with left:
-        widgets.chart(head_figures.by_slice(table, baseline), "by-slice")
+        widgets.chart(by_slice(table, baseline), "by-slice")
     with right:
         widgets.table(table, "slices")
     widgets.note(
@@ -131,7 +131,7 @@ def _kinds(run: Run, head: Head) -> None:
     widgets.finding(f"{head.label} scores: {scores}.")
     for column, kind in zip(st.columns(len(KINDS_OF_HEAD)), KINDS_OF_HEAD, strict=True):
         with column:
-            figure = head_figures.kind_heatmap(run, kinds, kind, [head])
+            figure = kind_heatmap(run, kinds, kind, [head])
             widgets.chart(figure, kind, on_click=lambda point: address.put(head=str(clicked_head(point))))
     widgets.note(f"{HOW_MEASURED} {kinds_finding(run, kinds)}")
     widgets.save_button("↓ Every head's kinds (CSV)", lambda: kinds_table(run, kinds).to_csv(), "kinds.csv")
@@ -147,7 +147,7 @@ def _habits(view: HeadView, head: Head) -> None:
         if not (by_weight := reports.calibration_table(run, head, view.slice)).rows:
             widgets.note("Accuracy by weight is not known for this slice: it needs the exact weights of every link.")
             return
-        widgets.chart(head_figures.calibration(by_weight), "accuracy-by-weight")
+        widgets.chart(calibration(by_weight), "accuracy-by-weight")
         plain, weighted = (head_view(run, name).value(head) for name in ("spearman", "spearman_weighted"))
         over = (
             "every mention with a candidate, first mentions too" if view.slice == "all" else SLICES[view.slice].lower()

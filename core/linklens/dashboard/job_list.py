@@ -6,8 +6,8 @@ from linklens import jobs
 from linklens.dashboard import current, job_widgets, widgets
 from linklens.dashboard.wording import for_page
 from linklens.store.runs import Run, list_runs
-from linklens.studies.estimate import EstimateRequest
-from linklens.studies.scan import ScanRequest
+from linklens.studies.heads.estimate import EstimateRequest
+from linklens.studies.heads.scanning import ScanRequest
 
 _SHOWN_WARNINGS = 10
 

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from linklens import jobs
-from linklens.corpora.download import DOWNLOAD_BYTES, is_downloaded
+from linklens.corpora.public.download import DOWNLOAD_BYTES, is_downloaded
 from linklens.dashboard import address, widgets
 from linklens.studies.costs import in_bytes
 from linklens.studies.requests import Answer, Request

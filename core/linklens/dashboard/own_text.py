@@ -5,15 +5,15 @@ from functools import partial
 import streamlit as st
 
 from linklens import settings
-from linklens.coreference.links import Head
-from linklens.corpora import conll_writer, jsonl
 from linklens.corpora.editing import carry_mentions, is_edit
+from linklens.corpora.formats import conll_writer, jsonl
 from linklens.corpora.passage import Passage
 from linklens.corpora.prepare import count_anaphors
 from linklens.corpora.proposals import MAX_TEXT_CHARACTERS
 from linklens.dashboard import address, draft, job_widgets, kept, resolving, widgets
 from linklens.dashboard.saved_work import Desk
 from linklens.figures import arrows
+from linklens.head import Head
 from linklens.models import short_name
 from linklens.reports.edits import group_note, link_changes
 from linklens.reports.passages import opening_words
@@ -21,7 +21,7 @@ from linklens.reports.table import Table
 from linklens.store.runs import Run, list_runs, with_scores
 from linklens.store.uploads import save_upload
 from linklens.studies.costs import CHARACTERS_A_TOKEN, run_cost
-from linklens.studies.linking import FillRequest
+from linklens.studies.heads.linking import FillRequest
 from linklens.studies.texts import MentionsRequest
 
 EXAMPLE = (

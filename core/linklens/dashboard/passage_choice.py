@@ -17,7 +17,7 @@ from linklens.reports.passages import Tally, opening_words, places, tallies
 from linklens.reports.search import search_pattern
 from linklens.store.attachments import Combination
 from linklens.store.runs import Run, list_runs
-from linklens.studies.systems import System
+from linklens.studies.heads.systems import System
 
 _ORDERS = {"best": "Head's best passages", "worst": "Head's worst passages", "corpus": "Place in the corpus"}
 _MARKED_HITS = 200

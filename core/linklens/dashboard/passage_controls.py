@@ -5,20 +5,20 @@ from functools import lru_cache
 
 import streamlit as st
 
-from linklens.coreference.links import list_heads, parse_head
 from linklens.corpora.passage import Passage
 from linklens.dashboard import address, current, job_widgets, passage_choice, widgets
 from linklens.figures import arrows
+from linklens.head import list_heads, parse_head
 from linklens.reports.head_view import head_view
 from linklens.reports.links import clusters_as_conll, link_table
 from linklens.reports.passages import places
 from linklens.reports.table import title_of
 from linklens.store.attachments import Combination
 from linklens.store.runs import Run, list_runs, with_scores
-from linklens.studies.combine import stored_combinations
 from linklens.studies.costs import run_cost
-from linklens.studies.linking import FillRequest
-from linklens.studies.systems import Rival, System, heads_behind, is_stored
+from linklens.studies.heads.combination import stored_combinations
+from linklens.studies.heads.linking import FillRequest
+from linklens.studies.heads.systems import Rival, System, heads_behind, is_stored
 
 _RIVALS_A_RUN = 10
 

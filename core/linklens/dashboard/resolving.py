@@ -9,12 +9,12 @@ from linklens import settings
 from linklens.corpora.passage import Passage
 from linklens.corpora.proposals import INSTALL_PIPELINE, PIPELINE_MISSING, has_pipeline
 from linklens.dashboard import address, draft, job_widgets, kept, widgets
-from linklens.reports import resolved as reports
+from linklens.reports import resolving as reports
 from linklens.reports.passages import opening_words
 from linklens.reports.table import Table
 from linklens.store.runs import Run
 from linklens.studies.costs import CHARACTERS_A_TOKEN, run_cost
-from linklens.studies.resolve import ResolveRequest, usual_source
+from linklens.studies.resolving.text import ResolveRequest, usual_source
 
 
 def pipeline_notice() -> None:

@@ -10,8 +10,8 @@ from linklens.errors import LinklensError
 from linklens.models import short_name
 from linklens.store.uploads import find_upload
 from linklens.studies.costs import corpus_cost
-from linklens.studies.estimate import EstimateRequest
-from linklens.studies.scan import ScanRequest
+from linklens.studies.heads.estimate import EstimateRequest
+from linklens.studies.heads.scanning import ScanRequest
 
 _SOURCES = {name: name for name in BUILT_IN} | {
     "upload": "Upload a file",

@@ -14,7 +14,7 @@ from linklens.reports.table import Table
 from linklens.store import archive
 from linklens.store.inventory import free_spare, take_inventory
 from linklens.store.runs import Run, delete_run, list_runs, with_scores
-from linklens.studies.leaders import heads_to_export
+from linklens.studies.heads.leaders import heads_to_export
 
 _SMALL_EXPORT_HEADS = 16
 

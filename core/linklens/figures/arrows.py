@@ -13,16 +13,17 @@ from linklens.coreference.anaphors import is_anaphor
 from linklens.coreference.baselines import rules
 from linklens.coreference.entities import entity_names
 from linklens.coreference.head_scores import hidden_antecedents
-from linklens.coreference.links import NO_LINK, Head
+from linklens.coreference.links import NO_LINK
 from linklens.coreference.slices import SLICES, slice_members
 from linklens.corpora.passage import Mention, Passage
 from linklens.figures.bundling import ASSETS, bundle
 from linklens.figures.head_map import head_map
 from linklens.files import write_atomically
+from linklens.head import Head
 from linklens.store.attachments import Combination
 from linklens.store.links import Detail, StoredLinks
 from linklens.store.runs import Run
-from linklens.studies.systems import Rival, System, heads_behind, links_from, stored_links
+from linklens.studies.heads.systems import Rival, System, heads_behind, links_from, stored_links
 
 SHOWN_CANDIDATES = 5
 # In the order they are joined: a class must stand before the code that makes one.

@@ -8,7 +8,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from linklens.arrays import Bools, Floats
-from linklens.coreference.links import Head
+from linklens.head import Head
 from linklens.reports.table import number
 
 BLUE, RED, GREY = "#2f7de1", "#d6453d", "#8a929c"

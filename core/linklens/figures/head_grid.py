@@ -7,8 +7,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from linklens.arrays import Floats
-from linklens.coreference.links import Head, list_heads
 from linklens.figures.charts import GREY, axis, figure, plain
+from linklens.head import Head, list_heads
 
 _DIVERGING = [[0, "#17468f"], [0.25, "#74a6d8"], [0.5, "#f5f5f3"], [0.75, "#ee9273"], [1, "#a3122a"]]
 _SEQUENTIAL = [[0, "#f7f5ef"], [0.5, "#f7cfa5"], [0.8, "#e2674a"], [1, "#8d0f28"]]

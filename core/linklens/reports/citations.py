@@ -4,16 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from linklens.citations.catalogue import CHANCE
-from linklens.citations.match import NO_MATCH_BELOW, NOTHING_MATCHES
 from linklens.citations.statistics import MIN_TOPICS_TO_TEST, Paired
 from linklens.citations.task import POOLED
 from linklens.citations.xts import RANK_MEASURES, WIDTHS
 from linklens.models import short_name
 from linklens.reports.table import Table, number
-from linklens.store.rankings import Ranking
-from linklens.studies.citations import Results
-from linklens.studies.locate import Located, Pick
-from linklens.version import __version__
+from linklens.store.citations import Ranking
+from linklens.studies.citations.experiment import Results
 
 
 def caption(results: Iterable[Ranking]) -> str:
@@ -177,19 +174,3 @@ def mrr_report(results: Mapping[str, Mapping[str, Ranking]]) -> dict[str, Any]:
         )
 
     return {set_name: of_set(found) for set_name, found in results.items()}
-
-
-def match_note(picks: Sequence[Pick]) -> str:
-    """Of one citance."""
-    if (match := picks[0].match) is None:
-        return ""
-    return f"{NOTHING_MATCHES} The match is {match:.2f}." if match < NO_MATCH_BELOW else f"The match is {match:.2f}."
-
-
-def located_table(located: Located, top: int | None = None) -> Table:
-    rows = [
-        {"citance": citance, "rank": rank} | vars(pick)
-        for citance, picks in zip(located.citances, located.picks, strict=True)
-        for rank, pick in enumerate(picks[:top], start=1)
-    ]
-    return Table(rows, f"{located.paper}, ranked by {located.ranker}; Linklens {__version__}")

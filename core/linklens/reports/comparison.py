@@ -12,7 +12,7 @@ from linklens.models import short_name
 from linklens.reports.head_view import head_view, interval_note
 from linklens.reports.table import Table, in_sentence, title_of
 from linklens.store.runs import Run
-from linklens.studies.combine import stored_combinations
+from linklens.studies.heads.combination import stored_combinations
 
 LEADERS = 10
 PAPER_NOTE = (

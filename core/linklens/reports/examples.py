@@ -14,10 +14,10 @@ from linklens.arrays import Bools, Ints
 from linklens.coreference.anaphors import is_anaphor, is_right
 from linklens.coreference.baselines import rules
 from linklens.coreference.entities import entity_names
-from linklens.coreference.links import Head
 from linklens.coreference.slices import word_positions
 from linklens.corpora.passage import Passage
 from linklens.errors import LinklensError
+from linklens.head import Head
 from linklens.reports.table import Table
 from linklens.store.links import Detail
 from linklens.store.runs import Run

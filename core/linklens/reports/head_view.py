@@ -10,16 +10,16 @@ import numpy as np
 from linklens.arrays import Bools, Floats, Ints
 from linklens.coreference.baselines import BASELINES
 from linklens.coreference.head_scores import CORRELATIONS
-from linklens.coreference.links import Head
 from linklens.coreference.measures import MEASURES, is_correlation, score
 from linklens.coreference.metrics import COUNTS
 from linklens.coreference.slices import SLICES
 from linklens.coreference.statistics import MIN_PASSAGES_TO_TEST, Differences, differences, held_out_best
 from linklens.errors import LinklensError, require_choice
+from linklens.head import Head
 from linklens.reports.kinds import string_matcher_note
 from linklens.reports.table import Table, in_sentence, number, title_of
 from linklens.store.runs import Run
-from linklens.studies.slicing import with_slice
+from linklens.studies.heads.slicing import with_slice
 
 ANAPHORS = COUNTS.index("anaphors")
 NO_INTERVAL = f"There is no interval, since fewer than {MIN_PASSAGES_TO_TEST} passages have anaphors to resample."

@@ -8,18 +8,18 @@ import numpy as np
 from linklens.arrays import Floats
 from linklens.coreference.baselines import BASELINES, baseline_links
 from linklens.coreference.head_scores import HABITS, WEIGHT_BINS
-from linklens.coreference.links import Head
 from linklens.coreference.measures import counted_measures, score
 from linklens.coreference.metrics import link_counts, ratio
 from linklens.coreference.slices import SLICES
 from linklens.coreference.statistics import differences
 from linklens.corpora.passage import Passage
 from linklens.errors import log
+from linklens.head import Head
 from linklens.reports.head_view import ANAPHORS, head_view, interval_note
 from linklens.reports.kinds import kind_profile
 from linklens.reports.table import Table, number
 from linklens.store.runs import Run
-from linklens.studies.kinds import stored_kinds
+from linklens.studies.heads.kinds import stored_kinds
 
 ENGLISH_ONLY = "Pronouns, names and nominals are told apart by rules for English only, as is the rules baseline."
 # English prose has ten times this.

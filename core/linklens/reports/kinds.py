@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from linklens.coreference.kinds import KINDS_OF_HEAD, STRING_MATCHER_FROM
-from linklens.coreference.links import Head, list_heads
+from linklens.head import Head, list_heads
 from linklens.reports.table import Table
 from linklens.store.attachments import HeadKinds
 from linklens.store.runs import Run
-from linklens.studies.kinds import stored_kinds
+from linklens.studies.heads.kinds import stored_kinds
 
 HOW_MEASURED = (
     "The model reads random tokens twice. A score is a head's mean attention, from the second copy, to "

@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 
 from linklens.coreference.anaphors import is_right, true_antecedents
-from linklens.coreference.links import NO_LINK, Head
+from linklens.coreference.links import NO_LINK
 from linklens.coreference.metrics import closure
-from linklens.corpora import conll_writer
+from linklens.corpora.formats import conll_writer
 from linklens.corpora.passage import Passage
 from linklens.errors import log
+from linklens.head import Head
 from linklens.reports.table import Table
 from linklens.store.runs import Run
-from linklens.studies.linking import load_links
-from linklens.studies.systems import System, is_approximate, is_coarse, label_of, linking_mentions, links_of
+from linklens.studies.heads.linking import load_links
+from linklens.studies.heads.systems import System, is_approximate, is_coarse, label_of, linking_mentions, links_of
 
 
 def link_records(run: Run, passages: Sequence[Passage], head: System) -> Iterator[dict[str, Any]]:

@@ -10,7 +10,7 @@ from linklens.coreference.metrics import COUNTS
 from linklens.corpora.load import BUILT_IN
 from linklens.store.attachments import Combination
 from linklens.store.runs import Run
-from linklens.studies.systems import System
+from linklens.studies.heads.systems import System
 
 _OPENING_CHARACTERS = 36
 # Project Gutenberg's number and the labelling tool's suffix, as the public corpora put them in a book's name.

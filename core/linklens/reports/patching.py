@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from linklens.arrays import Ints
-from linklens.coreference.links import Head, list_heads
-from linklens.coreference.patch_effects import MIN_PAIRS_TO_TEST, Estimate, effects, mean_gap
+from linklens.coreference.patching import MIN_PAIRS_TO_TEST, Estimate, effects, mean_gap
 from linklens.errors import LinklensError
+from linklens.head import Head, list_heads
 from linklens.models import short_name
 from linklens.reports.head_view import head_view
 from linklens.reports.table import Table, number

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from linklens import settings
-from linklens.coreference.links import Head
 from linklens.corpora.load import PUBLIC, name_elsewhere
 from linklens.errors import DamagedFileError, LinklensError, first_line
 from linklens.files import UNREADABLE, pack, unpack, write_atomically
+from linklens.head import Head
 from linklens.keys import KEY
 from linklens.store.attachments import KINDS, attachment_paths
 from linklens.store.bundles import pack_bundle

@@ -9,14 +9,14 @@ import numpy as np
 
 from linklens import settings
 from linklens.arrays import Floats, Ints
+from linklens.coreference.ablation import OUTCOMES, Effect, effects
 from linklens.coreference.combination import BESIDE, METHODS, RESOLVER
-from linklens.coreference.effects import OUTCOMES, Effect, effects
 from linklens.coreference.kinds import KINDS_OF_HEAD
-from linklens.coreference.links import list_heads
 from linklens.coreference.measures import MEASURES, USUAL_MEASURE, score
 from linklens.coreference.metrics import COUNTS
 from linklens.errors import DamagedFileError, log
 from linklens.files import Stamp, stamp, write_atomically
+from linklens.head import list_heads
 from linklens.store.layout import Layout
 from linklens.store.runs import Run
 from linklens.store.schema import AblationMeta, CombinationMeta, KindsMeta, WeightsMeta

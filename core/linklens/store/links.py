@@ -19,9 +19,10 @@ from cachetools import LRUCache, cached
 
 from linklens import settings
 from linklens.arrays import Arrays
-from linklens.coreference.links import Head, PassageLinks
+from linklens.coreference.links import PassageLinks
 from linklens.errors import DamagedFileError, log
 from linklens.files import Stamp, stamp, unpack, write_atomically
+from linklens.head import Head
 from linklens.keys import digest
 from linklens.models import ModelRef
 from linklens.store.bundles import read_bundle

@@ -9,8 +9,8 @@ import numpy as np
 
 from linklens import settings
 from linklens.arrays import Floats, Ints
-from linklens.coreference import patch_effects
-from linklens.coreference.patch_effects import MOMENTS, Estimate
+from linklens.coreference import patching
+from linklens.coreference.patching import MOMENTS, Estimate
 from linklens.errors import DamagedFileError, LinklensError, log
 from linklens.files import unwritable, write_atomically
 from linklens.models import short_name
@@ -39,11 +39,11 @@ class PatchMap:
 
     @property
     def does_the_task(self) -> bool:
-        return patch_effects.does_the_task(self.gaps)
+        return patching.does_the_task(self.gaps)
 
     @cached_property
     def effects(self) -> Estimate:
-        return patch_effects.effects(self.sums, self.gaps)
+        return patching.effects(self.sums, self.gaps)
 
     @property
     def caption(self) -> str:

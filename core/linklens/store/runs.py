@@ -15,7 +15,6 @@ from linklens import settings
 from linklens.arrays import Arrays, Floats, Ints
 from linklens.coreference.baselines import BASELINES
 from linklens.coreference.head_scores import CORRELATIONS, HABITS, TALLIES, WEIGHT_BINS, Scores
-from linklens.coreference.links import Head
 from linklens.coreference.measures import MEASURES, USUAL_MEASURE
 from linklens.coreference.metrics import COUNTS, LINK_COUNTS
 from linklens.coreference.slices import SLICES
@@ -24,6 +23,7 @@ from linklens.corpora.load import LABELS, PUBLIC
 from linklens.corpora.passage import Passage
 from linklens.errors import DamagedFileError, LinklensError, log
 from linklens.files import COMPRESSED, Stamp, pack, stamp, unpack, unwritable, write_atomically
+from linklens.head import Head
 from linklens.models import ModelRef, short_name
 from linklens.store.layout import Layout
 from linklens.store.links import LinkStore

@@ -18,10 +18,10 @@ from pydantic import (
 
 from linklens import settings
 from linklens.coreference.combination import FITTED, METHODS
-from linklens.coreference.links import Head, parse_head
 from linklens.coreference.measures import MEASURES, USUAL_MEASURE
 from linklens.corpora.load import LABELS
 from linklens.errors import DamagedFileError, LinklensError
+from linklens.head import Head, parse_head
 from linklens.keys import KEY
 from linklens.models import ModelRef, short_name
 from linklens.version import __version__

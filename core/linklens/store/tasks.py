@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from linklens import settings
 from linklens.citations.task import QRELS, TASK_FILES, read_task, write_task
-from linklens.corpora.scisumm import Topic
+from linklens.corpora.public.scisumm import Topic
 from linklens.errors import LinklensError
 from linklens.files import unwritable, write_atomically
 from linklens.keys import digest

@@ -8,10 +8,10 @@ import numpy as np
 
 from linklens import settings
 from linklens.citations.catalogue import DEFAULT_ENCODER, RANKERS
-from linklens.corpora.download import DOWNLOAD_BYTES, is_downloaded
 from linklens.corpora.load import PUBLIC
 from linklens.corpora.prompt_pairs import load_pairs
-from linklens.corpora.scisumm import Topic
+from linklens.corpora.public.download import DOWNLOAD_BYTES, is_downloaded
+from linklens.corpora.public.scisumm import Topic
 from linklens.models import ModelRef, has_weights, short_name
 from linklens.progress import duration
 from linklens.store.runs import Run

@@ -1,7 +1,8 @@
 """A job is asked for by one typed request, which the command line, the library and the pages all build."""
 
 from dataclasses import dataclass
-from typing import Annotated, Generic, TypeVar
+from types import NoneType
+from typing import Annotated, Any, Generic, TypeVar, cast, get_args, get_origin
 
 Answer = TypeVar("Answer")
 
@@ -29,8 +30,18 @@ Scheduler = Annotated[str | None, Flag("The address of a Dask scheduler to run o
 
 
 class Request(Generic[Answer]):
-    """Subclasses are frozen dataclasses, with a `perform` method that does the job and returns its result."""
+    """Subclasses are frozen dataclasses. `Answer` is what a page gets back: None if it reads the store instead."""
+
+    def perform(self) -> object:
+        """Does the job and returns its result."""
+        raise NotImplementedError
 
     def answer(self) -> Answer:
-        """Does the job for a page, in a child process. What is kept in the store is not handed back as well."""
-        raise NotImplementedError
+        """Does the job for a page, in a child process. Override it to hand back a part of the result."""
+        result = self.perform()
+        return cast(Answer, None if self.answer_type() is NoneType else result)
+
+    @classmethod
+    def answer_type(cls) -> Any:
+        bases = (base for parent in cls.__mro__ for base in vars(parent).get("__orig_bases__", ()))
+        return next(get_args(base)[0] for base in bases if get_origin(base) is Request)

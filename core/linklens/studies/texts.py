@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Annotated
 
 from linklens import settings
-from linklens.corpora import download as downloading
 from linklens.corpora.decoding import read_text
 from linklens.corpora.load import PUBLIC, load_corpus
 from linklens.corpora.passage import Passage
 from linklens.corpora.proposals import MAX_TEXT_CHARACTERS, propose_mentions, warn_if_rough
+from linklens.corpora.public import download as downloading
 from linklens.errors import LinklensError
 from linklens.store.passages import PASSAGES_FILE, read_passages
 from linklens.store.runs import Run
@@ -50,9 +50,6 @@ class FetchRequest(Request[None]):
     def perform(self) -> dict[str, list[Path]]:
         return {name: downloading.fetch(name.lower()) for name in self.names}
 
-    def answer(self) -> None:
-        self.perform()
-
 
 @dataclass(frozen=True)
 class Proposal:
@@ -73,6 +70,3 @@ class MentionsRequest(Request[list[Proposal]]):
             raise LinklensError(f"The text has {len(text):,} characters; the limit is {MAX_TEXT_CHARACTERS:,}.")
         warn_if_rough()
         return [Proposal(start, end, text[start:end]) for start, end in propose_mentions(text)]
-
-    def answer(self) -> list[Proposal]:
-        return self.perform()

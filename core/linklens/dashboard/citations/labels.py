@@ -10,7 +10,7 @@ from linklens.citations.task import TASK_FILES
 from linklens.dashboard import address, job_widgets, kept, widgets
 from linklens.reports import citations as reports
 from linklens.store.tasks import Task, delete_task, keep_uploaded_task, list_tasks
-from linklens.studies.citations import CitationsRequest, Results
+from linklens.studies.citations.experiment import CitationsRequest, Results
 
 _PUBLIC = "scisumm"
 _OF_ONE_SET = ("rankers", "set", "topic", "citance", "first", "second", "order", "reader", "shade", "scores")

@@ -8,10 +8,10 @@ import streamlit as st
 from linklens.citations.catalogue import CHANCE
 from linklens.dashboard import address, job_widgets, kept, widgets
 from linklens.reports.runs import local_time
-from linklens.store.rankings import delete_ranker
+from linklens.store.citations import delete_ranker
 from linklens.store.tasks import Task
 from linklens.store.uploads import find_upload, remove_upload
-from linklens.studies.citations import CitationsRequest, Results
+from linklens.studies.citations.experiment import CitationsRequest, Results
 from linklens.studies.costs import corpus_cost
 
 

@@ -6,10 +6,10 @@ import streamlit as st
 
 from linklens.citations.catalogue import CHANCE, RANKERS
 from linklens.dashboard import address, widgets
-from linklens.figures import citation_figures
+from linklens.figures.citations import by_topic
 from linklens.models import short_name
 from linklens.reports import citations as reports
-from linklens.store.rankings import Ranking
+from linklens.store.citations import Ranking
 
 
 def glossary(rankings: Mapping[str, Ranking]) -> None:
@@ -31,7 +31,7 @@ def pair(found: Mapping[str, Ranking], width: int, colours: Mapping[str, str]) -
 
     widgets.finding(reports.pair_finding(found, first, second, width))
     widgets.chart(
-        citation_figures.by_topic(found, first, second, width, colours),
+        by_topic(found, first, second, width, colours),
         "by-topic",
         on_click=lambda bar: read(first if bar["y"] > 0 else second, bar["x"]),
     )

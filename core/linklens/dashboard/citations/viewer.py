@@ -9,11 +9,11 @@ import streamlit as st
 
 from linklens import settings
 from linklens.citations.catalogue import CHANCE
-from linklens.corpora.scisumm import Citance, Topic, load_topics
+from linklens.corpora.public.scisumm import Citance, Topic, load_topics
 from linklens.dashboard import address, job_widgets, widgets
 from linklens.reports import citations as reports
 from linklens.reports.passages import opening_words
-from linklens.store.rankings import Ranking
+from linklens.store.citations import Ranking
 from linklens.store.tasks import Task, data_key
 
 _SHOWN_PICKS = 3

@@ -6,18 +6,18 @@ from typing import Any
 
 import streamlit as st
 
-from linklens.coreference.links import Head, list_heads, parse_heads, write_heads
 from linklens.dashboard import address, current, job_widgets, widgets
 from linklens.dashboard.evidence import pair_choice
-from linklens.figures import patch_figures
 from linklens.figures.head_grid import clicked_head
+from linklens.figures.patching import effect_against_links, effect_heatmap
+from linklens.head import Head, list_heads, parse_heads, write_heads
 from linklens.models import short_name
 from linklens.reports import patching as reports
 from linklens.store.patching import PatchMap, delete_map, is_users
 from linklens.store.runs import Run
+from linklens.studies.causal.patching import EXACT_HEADS, PLACES, PatchRequest, current_maps
 from linklens.studies.costs import patching_cost
-from linklens.studies.leaders import leaders_on_novels
-from linklens.studies.patch import EXACT_HEADS, PLACES, PatchRequest, current_maps
+from linklens.studies.heads.leaders import leaders_on_novels
 
 _LEADERS = 5
 _ROWS = 8
@@ -84,10 +84,10 @@ def _effects(run: Run, whole: PatchMap, request: PatchRequest, usual: list[Head]
         widgets.finding(f"{which}{together} {reports.map_finding(whole)}")
         widgets.note(f"{reports.WHAT_IS_AN_EFFECT} {reports.agreement_finding(whole, run)}")
     with left:
-        figure = patch_figures.effect_against_links(whole, run)
+        figure = effect_against_links(whole, run)
         widgets.chart(figure, "effect-against-links", on_click=lambda point: toggle(point["customdata"]))
     with right:
-        figure = patch_figures.effect_heatmap(whole, heads)
+        figure = effect_heatmap(whole, heads)
         widgets.chart(figure, "effects", on_click=lambda point: toggle(str(clicked_head(point))))
     with lower_left:
         table = reports.head_table(whole, run)

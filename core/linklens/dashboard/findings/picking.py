@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from linklens.coreference.links import Head, parse_heads
 from linklens.coreference.measures import is_correlation
 from linklens.dashboard import address, widgets
-from linklens.figures import head_figures
 from linklens.figures.head_grid import clicked_head
+from linklens.figures.heads import heatmap
+from linklens.head import Head, parse_heads
 from linklens.reports.head_view import head_view
 from linklens.reports.table import title_of
 from linklens.store.runs import Run
@@ -36,7 +36,7 @@ def heads(run: Run, shown: str, ranking: str) -> list[Head]:
 
     chosen = parse_heads(picked)
     widgets.chart(
-        head_figures.heatmap(head_view(run, shown), chosen or run.ranked_by(ranking)[:TOP], height=400),
+        heatmap(head_view(run, shown), chosen or run.ranked_by(ranking)[:TOP], height=400),
         "pick-heads",
         on_click=toggle,
     )

@@ -13,11 +13,11 @@ from linklens.citations.match import WHAT_A_MATCH_IS
 from linklens.dashboard import address, job_widgets, kept, widgets
 from linklens.dashboard.paper import desk
 from linklens.dashboard.paper.desk import DESK
-from linklens.reports import checks
+from linklens.reports import checking
 from linklens.store.uploads import find_upload, reference_to, save_upload
-from linklens.studies.check import Checked, CheckRequest
+from linklens.studies.citations.checking import Checked, CheckRequest
+from linklens.studies.citations.ready_rankers import shipped_encoder
 from linklens.studies.costs import locate_cost
-from linklens.studies.ready_rankers import shipped_encoder
 
 
 @dataclass(frozen=True)
@@ -92,12 +92,12 @@ def result() -> None:
         st.button("Discard it", on_click=_change)
         return
     checked = saved.checked
-    widgets.finding(checks.finding(checked))
+    widgets.finding(checking.finding(checked))
     widgets.warn(saved.warnings)
     widgets.note(f"The weakest come first. {WHAT_A_MATCH_IS}")
     name = f"{Path(checked.manuscript).stem}-citations"
     with st.container(horizontal=True):
-        widgets.save_button("↓ One page for co-authors (HTML)", lambda: checks.as_page(checked), f"{name}.html")
-        widgets.save_button("↓ CSV", lambda: checks.table(checked).to_csv().encode("utf-8-sig"), f"{name}.csv")
-    st.html(f"<style>{checks.STYLE}</style>")
-    st.html(checks.cards(checked))
+        widgets.save_button("↓ One page for co-authors (HTML)", lambda: checking.as_page(checked), f"{name}.html")
+        widgets.save_button("↓ CSV", lambda: checking.table(checked).to_csv().encode("utf-8-sig"), f"{name}.csv")
+    st.html(f"<style>{checking.STYLE}</style>")
+    st.html(checking.cards(checked))

@@ -6,17 +6,17 @@ import streamlit as st
 from pydantic import TypeAdapter, ValidationError
 
 from linklens.citations.match import WHAT_A_MATCH_IS, is_unmatched
-from linklens.corpora.example_paper import CITANCES, PAPER
+from linklens.corpora.papers.example_paper import CITANCES, PAPER
 from linklens.dashboard import address, job_widgets, kept, widgets
 from linklens.dashboard.paper import desk
 from linklens.dashboard.paper.desk import DESK
-from linklens.figures.citation_figures import colours_of
-from linklens.reports.citations import located_table, match_note
+from linklens.figures.citations import colours_of
+from linklens.reports.locating import located_table, match_note
 from linklens.reports.passages import opening_words
 from linklens.store.uploads import find_upload
+from linklens.studies.citations.locating import Located, LocateRequest, Pick
+from linklens.studies.citations.ready_rankers import shipped_encoder
 from linklens.studies.costs import locate_cost
-from linklens.studies.locate import Located, LocateRequest, Pick
-from linklens.studies.ready_rankers import shipped_encoder
 
 _LABEL_CHARACTERS = 140
 _MOST_SHOWN = 20

@@ -1,0 +1,226 @@
+"""CorefUD: CoNLL-U with `Entity=(e1-person…` brackets in the MISC column.
+
+Read here and not with udapi, whose errors name no line. The tests check this reader against it.
+"""
+
+import re
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+from linklens.corpora.formats.document import Document, Source
+from linklens.corpora.formats.open_spans import OpenSpans
+from linklens.corpora.passage import Passage, make_passage
+from linklens.errors import LinklensError
+
+FORM = "CoNLL-U"
+_ID = re.compile(r"[0-9]{1,9}(?:([-.])([0-9]{1,9}))?")
+_NEW_DOCUMENT = re.compile(r"#\s*newdoc(?:\s+id\s*=\s*(.*))?", re.IGNORECASE)
+_FIELDS = re.compile(r"#\s*global\.entity\s*=\s*(\S+)", re.IGNORECASE)
+_ID_FIELDS = ("eid", "grp")
+_BRACKET = re.compile(r"(\()?([^()]+)(\))?")
+_PART = re.compile(r"(.*)\[(\d+)/\d+\]")
+
+Stretch = tuple[int, int]  # its first and last node
+
+
+def recognises(text: str) -> bool:
+    """Some CoNLL-2012 files borrow these comments, so there a bracket of this kind must be found too."""
+    commented = re.search(r"(?im)^#\s*(newdoc|sent_id|global\.entity)\b", text)
+    is_plain = commented and not re.search(r"(?im)^#\s*begin document", text)
+    return bool(is_plain or re.search(r"(?im)^\d+[ \t].*[ \t|]entity=", text))
+
+
+@dataclass
+class _Mention:
+    line: int
+    stretches: list[Stretch]  # more than one if it is discontinuous
+
+
+@dataclass
+class _Reading:
+    """One document so far. Its nodes are its words and its empty nodes, which stand for words left unsaid."""
+
+    id: str
+    line: int
+    spans: OpenSpans
+    is_named: bool = False
+    pieces: list[str] = field(default_factory=list)
+    length: int = 0
+    gap: str = ""
+    sentence_starts: list[int] = field(default_factory=list)
+    forms: list[str] = field(default_factory=list)
+    characters: list[tuple[int, int]] = field(default_factory=list)  # of each word
+    nodes: list[int | str] = field(default_factory=list)  # a word's number, or an empty node's place
+    entities: dict[Hashable, list[_Mention]] = field(default_factory=dict)
+    unfinished: dict[tuple[str, int], list[_Mention]] = field(default_factory=dict)  # by entity and next part
+
+    def add_token(self, form: str, misc: dict[str, str], starts_sentence: bool) -> tuple[int, int]:
+        gap = self.gap if self.pieces else ""
+        start = self.length + len(gap)
+        self.pieces += [gap, form]
+        self.length, self.gap = start + len(form), "" if misc.get("spaceafter", "").lower() == "no" else " "
+        if starts_sentence:
+            self.sentence_starts.append(start)
+        return start, self.length
+
+    def add_word(self, form: str, characters: tuple[int, int]) -> None:
+        self.nodes.append(len(self.forms))
+        self.forms.append(form)
+        self.characters.append(characters)
+
+    def nodes_of(self, stretches: list[Stretch]) -> list[int | str]:
+        return [node for first, last in stretches for node in self.nodes[first : last + 1]]
+
+
+def read(source: Source) -> Iterator[Document]:
+    document = _Reading(source.default_id, 1, OpenSpans(source.name))
+    documents, id_field = 0, _id_field_with_no_header(source)
+    # A token such as "can't" is written once, and then again as its words.
+    token_span, token_form, token_words, token_used = (0, 0), "", 0, 0
+    for number, line in enumerate(source.text.split("\n"), start=1):
+        line, where = line.strip(" \t"), f"{source.name}, line {number}"
+        if new := _NEW_DOCUMENT.fullmatch(line):
+            if document.forms:
+                yield _finish(document, source.warnings)
+            documents += 1
+            document = _Reading(
+                new[1] or f"{source.default_id}_{documents}", number, OpenSpans(source.name), bool(new[1])
+            )
+        elif fields := _FIELDS.match(line):
+            id_field = _id_field(fields[1], where)
+        elif re.match(r"#\s*newpar\b", line, re.IGNORECASE):
+            document.gap = "\n"
+        if not line or line.startswith("#"):
+            continue
+        word_id, form, misc = _columns(line, where)
+        first = int(re.split("[-.]", word_id[0])[0])
+        starts_sentence = first == 1 and not token_words
+        if word_id[1] == "-":
+            token_span, token_form = document.add_token(form, misc, starts_sentence), form
+            token_words, token_used = int(word_id[2]) - first + 1, 0
+            continue
+        if word_id[1] == ".":
+            document.nodes.append(f"{word_id[0]} after {len(document.forms)} words")
+        elif token_words:
+            token_words -= 1
+            spelled = token_form.startswith(form, token_used) and (
+                token_words or token_used + len(form) == len(token_form)
+            )
+            start = token_span[0] + token_used
+            document.add_word(form, (start, start + len(form)) if spelled else token_span)
+            token_used += len(form) if spelled else len(token_form)
+        else:
+            document.add_word(form, document.add_token(form, misc, starts_sentence))
+        _read_brackets(misc.get("entity", ""), id_field, document, number)
+    if document.forms:
+        yield _finish(document, source.warnings)
+
+
+def _id_field(declared: str, where: str) -> int:
+    """Which of a bracket's fields names its entity."""
+    for place, name in enumerate(declared.lower().split("-")):
+        if name in _ID_FIELDS:
+            return place
+    raise LinklensError(
+        f"{where}: global.Entity = {declared[:60]} has neither eid nor GRP, so nothing names an entity."
+    )
+
+
+def _id_field_with_no_header(source: Source) -> int:
+    """CorefUD has the entity first. Older releases of GUM have its type first, as in `(person-1)`."""
+    if _FIELDS.search(source.text):
+        return 0
+    labels = " ".join(re.findall(r"(?i)[\t |]entity=[^|\n]*", source.text))
+    opened = re.findall(r"\(([^\s()-]+)(-\d+\b)?", labels)
+    if not opened or not all(number and not re.search(r"\d", first) for first, number in opened):
+        return 0
+    source.warnings.append(
+        f"{source.name} has no global.Entity line, so in (type-3 the number is taken for the entity."
+    )
+    return 1
+
+
+def _columns(line: str, where: str) -> tuple[re.Match[str], str, dict[str, str]]:
+    columns = [cell.strip(" ") for cell in line.split("\t")]
+    if len(columns) != 10:
+        columns = re.split("[ \t]+", line, maxsplit=9)
+    word_id = _ID.fullmatch(columns[0])
+    if len(columns) != 10 or not word_id:
+        raise LinklensError(f"{where}: expected a word number and 10 columns, found {len(columns)}. Is it cut short?")
+    pairs = (item.partition("=") for item in columns[9].split("|"))
+    misc = {key.lower(): value for key, _, value in pairs}
+    if "mentionspan" in misc:
+        raise LinklensError(
+            f"{where}: MentionSpan is the notation of CorefUD 0.x. Use 1.0 or later, which has Entity=."
+        )
+    return word_id, columns[1], misc
+
+
+def _read_brackets(label: str, id_field: int, document: _Reading, line: int) -> None:
+    spans, node = document.spans, len(document.nodes) - 1
+    for opens, written, closes in _BRACKET.findall(label):
+        fields = written.split("-")
+        if not opens and not closes:
+            raise LinklensError(f"{spans.name}, line {line}: Entity={label[:40]} has no bracket.")
+        if opens and len(fields) <= id_field:
+            raise LinklensError(f"{spans.name}, line {line}: ({written[:40]} lacks the field that names its entity.")
+        name = fields[id_field] if len(fields) > id_field else fields[0]  # a mention may close by its entity alone
+        part = _PART.fullmatch(name)
+        entity, part_number = (part[1], int(part[2])) if part else (name, 1)
+        if opens:
+            document.entities.setdefault(entity, [])
+            spans.open(name, node, line)
+        if not closes:
+            continue
+        begun = document.unfinished.get((entity, part_number))
+        if part_number > 1 and not begun:
+            raise LinklensError(
+                f"{spans.name}, line {line}: part {part_number} of a mention of {entity} has no part before it."
+            )
+        mention = begun.pop() if begun else _Mention(line, [])
+        mention.stretches.append(spans.close(name, node, line))
+        if part_number == 1:
+            document.entities[entity].append(mention)
+        if part:
+            document.unfinished.setdefault((entity, part_number + 1), []).append(mention)
+
+
+def _finish(document: _Reading, warnings: list[str]) -> Document:
+    document.spans.require_closed()
+    clusters = {
+        entity: [_place(document.nodes_of(mention.stretches)) for mention in mentions]
+        for entity, mentions in document.entities.items()
+    }
+    passage = partial(_passage, document, warnings)
+    return Document(document.id, passage, FORM, document.forms, clusters, is_named=document.is_named)
+
+
+def _place(nodes: list[int | str]) -> Hashable:
+    """For scoring, two mentions are the same if they have the same nodes."""
+    first, last = nodes[0], nodes[-1]
+    is_plain = isinstance(first, int) and nodes == list(range(first, first + len(nodes)))
+    return (first, last) if is_plain else frozenset(nodes)
+
+
+def _passage(document: _Reading, warnings: list[str]) -> Passage:
+    clusters: dict[Hashable, list[tuple[int, int]]] = {}
+    for entity, mentions in document.entities.items():
+        for mention in mentions:
+            where = f"{document.spans.name}, line {mention.line}"
+            words = [node for node in document.nodes_of(mention.stretches[:1]) if isinstance(node, int)]
+            if not words:
+                warnings.append(f"{where}: a mention of {entity} is an empty node with no text, and is left out.")
+                continue
+            if len(mention.stretches) > 1:
+                warnings.append(f"{where}: a discontinuous mention of {entity} keeps only this first part.")
+            span = document.characters[words[0]][0], document.characters[words[-1]][1]
+            clusters.setdefault(entity, []).append(span)
+    return make_passage(
+        document.id,
+        "".join(document.pieces),
+        clusters,
+        where=f"{document.spans.name}, line {document.line}",
+        warnings=warnings,
+        sentence_starts=document.sentence_starts,
+    )

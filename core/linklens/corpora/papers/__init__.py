@@ -1,0 +1,1 @@
+"""Papers and manuscripts, from a file to sentences."""

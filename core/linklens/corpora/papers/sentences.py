@@ -1,0 +1,85 @@
+"""Paragraphs of lines as sentences, each with its section and the page where it starts."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import accumulate, pairwise
+from typing import Any
+
+from linklens.corpora.papers.outline import Paragraph
+from linklens.corpora.papers.paper import Sentence
+
+_ABBREVIATIONS = (
+    "al.",
+    "Fig.",
+    "Figs.",
+    "Eq.",
+    "Eqs.",
+    "Sec.",
+    "Tab.",
+    "cf.",
+    "resp.",
+    "approx.",
+    "pp.",
+    "Ref.",
+    "No.",
+)
+# Where a paper spells a broken word nowhere else, these halves keep their hyphen.
+_COMPOUND = re.compile(
+    r"(?i)(?:well|self|cross|semi)-\w+|\w{3,}-(?:based|driven|specific|level|aware|dependent|independent|scale|free)"
+)
+# A full stop that spaCy's tokenizer leaves inside a token: after a lone letter, or before a note's number.
+_HIDDEN_STOP = re.compile(r"(?:(?<=[a-z)]{2})\.\d{1,2}(?:[,–]\d{1,2})*|(?<=\s[a-z])\.) (?=[A-Z][a-z]* [a-z])")
+
+
+@cache
+def _splitter() -> Any:
+    import spacy
+
+    language = spacy.blank("en")
+    language.max_length = 10**8
+    language.add_pipe("sentencizer")
+    for abbreviation in _ABBREVIATIONS:
+        language.tokenizer.add_special_case(abbreviation, [{"ORTH": abbreviation}])
+    return language
+
+
+def split_sentences(paragraphs: Sequence[Paragraph]) -> Iterator[Sentence]:
+    """Numbered from 0."""
+    whole = " ".join(line.text for paragraph in paragraphs for line in paragraph.lines).lower()
+    spellings, sid = Counter([*re.findall(r"\w+", whole), *re.findall(r"\b(?=(\w+-\w+))", whole)]), 0
+    for section, lines in paragraphs:
+        texts = [line.text for line in lines]
+        pieces = [_joining(text, following, spellings) for text, following in pairwise(texts)] + texts[-1:]
+        text, line_ends = "".join(pieces), list(accumulate(map(len, pieces)))
+        for start, end in pairwise([*_starts(text), len(text)]):
+            yield Sentence(sid, text[start:end].strip(), section, lines[bisect_right(line_ends, start)].page)
+            sid += 1
+
+
+def _joining(line: str, following: str, spellings: Counter[str]) -> str:
+    """The line as it stands before the next. A hyphen that breaks a word goes, unless the paper spells it so."""
+    left, right = re.search(r"([^\W\d]+)[-\xad]$", line[-40:]), re.match(r"\w+", following)
+    if not (left and right) or right[0] in ("and", "or"):
+        return f"{line} "
+    hyphenated, closed = f"{left[1]}-{right[0]}".lower(), f"{left[1]}{right[0]}".lower()
+    if spellings[hyphenated] != spellings[closed]:
+        return line if spellings[hyphenated] > spellings[closed] else line[:-1]
+    return line if _COMPOUND.fullmatch(hyphenated) or not right[0][0].islower() else line[:-1]
+
+
+def _starts(text: str) -> list[int]:
+    """A sentence starts after a space, not in lower case, and only once the one before has a word."""
+    found = [span.start_char for span in _splitter()(text).sents] + [one.end() for one in _HIDDEN_STOP.finditer(text)]
+    starts = [0]
+    for start in sorted(found):
+        start -= start > 1 and text[start - 1] in '([“"‘' and text[start - 2] == " "  # spaCy leaves it behind
+        if (
+            text[start - 1 : start] == " "
+            and not text[start].islower()
+            and re.search(r"[^\W\d]", text[starts[-1] : start])
+        ):
+            starts.append(start)
+    return starts

@@ -1,0 +1,111 @@
+"""How each head's score differs between the groups of a condition, and the pairs of sentences behind that."""
+
+import streamlit as st
+
+from linklens.corpora.load import PUBLIC
+from linklens.dashboard import address, current, job_widgets, widgets
+from linklens.figures import arrows
+from linklens.figures.head_grid import clicked_head
+from linklens.figures.heads import gap_heatmap
+from linklens.head import Head
+from linklens.models import short_name
+from linklens.reports.conditions import MAX_GROUPS, GroupView, group_view, values_by_field
+from linklens.store.runs import Run, list_runs
+from linklens.studies.heads.systems import is_stored
+from linklens.studies.texts import conditions_of
+
+_ALL = "all"
+_ROWS = 8
+_MOST_FILTERS = 4
+_WINOBIAS = (
+    "In a pro sentence the pronoun's gender fits the stereotype of the occupation that it refers to, and in an anti "
+    "one it does not. Type 1 takes knowledge of the world to resolve, and type 2 only grammar."
+)
+
+
+def show(run: Run) -> None:
+    runs = {one.key: one for one in list_runs() if one.model == run.model and one.has_conditions}
+    if not runs:
+        widgets.finding(f"{run.model_title} has not been scanned on sentences that come in pairs.")
+        form = {"scan": run.model.name, "on": "winogender"}
+        widgets.link("runs", "Scan it on Winogender, WinoBias, GAP or rows of your own", form, icon="play_circle")
+        return
+    summary = st.container(gap="xsmall")
+    with st.container(horizontal=True):
+        view = _choose_groups(runs, run)
+    head = current.head(view.run, view.ranked_heads[0]) if address.get("cell") else view.ranked_heads[0]
+    with summary:
+        widgets.finding(view.finding())
+        if view.run.corpus.startswith("winobias"):
+            widgets.note(_WINOBIAS)
+        current.describe(view.run)
+    left, right = st.columns([5, 4], gap="medium")
+    with left:
+        widgets.chart(
+            gap_heatmap(view, [head]),
+            "gaps",
+            on_click=lambda point: address.put(head=str(clicked_head(point)), cell="1", pair=None),
+        )
+    with right:
+        table = view.table()
+        widgets.table(
+            view.table(list(dict.fromkeys([*view.ranked_heads[:_ROWS], *view.leaders]))), "gaps-by-head", saved=table
+        )
+        novels = f", then the {len(view.leaders)} heads that lead on novels" if view.leaders else ""
+        widgets.note(
+            f"The widest gaps{novels}. A gap is clear if it survives a correction for all {len(run.heads)} heads. "
+            f"Click a cell for its sentences. {' '.join(view.run.notes[:2])}"
+        )
+    widgets.finding(view.describe(head))
+    _sentences(view, head)
+
+
+def _choose_groups(runs: dict[str, Run], current_run: Run) -> GroupView:
+    ordered = sorted(runs, key=lambda key: (key != current_run.key, -len(runs[key].ids)))
+    labels = {key: f"{short_name(runs[key].corpus)} ({len(runs[key].ids):,})" for key in ordered}
+    run = runs[
+        address.choice("Sentences", "sentences", ordered, format_func=labels.get, resets=["by", "groups", "pair"])
+    ]
+    conditions = [one.conditions for one in current.passages(run)] if current.has_text(run) else conditions_of(run)
+    known = {name: values for name, values in values_by_field(conditions).items() if 1 < len(values) <= MAX_GROUPS}
+    if not known:
+        widgets.finding(
+            f"No condition of {run.title} has from 2 to {MAX_GROUPS} values, so there is nothing to compare."
+        )
+        raise widgets.EndOfPage
+    field, where = address.choice("Split by", "by", list(known), resets=["groups", "pair"]), []
+    if len(values := known[field]) > 2:
+        both = {f"{a},{b}": f"{a} minus {b}" for n, a in enumerate(values) for b in values[n + 1 :]} | {_ALL: "All"}
+        chosen = address.choice("Groups", "groups", list(both), format_func=both.get, resets=["pair"])
+        where += [f"{field}={chosen}"] * (chosen != _ALL)
+    for name in [name for name in known if name != field][:_MOST_FILTERS]:
+        value = address.choice(widgets.literal(f"Only {name}"), f"only-{name}", [_ALL, *known[name]], resets=["pair"])
+        where += [f"{name}={value}"] * (value != _ALL)
+    return group_view(run, field, tuple(where))
+
+
+def _sentences(view: GroupView, head: Head) -> None:
+    run, pairs = view.run, view.pairs(head)
+    if not pairs:
+        widgets.note(f"No pair has sentences in two of these groups, so there is none to show by {view.field}.")
+        return
+    if run.corpus in PUBLIC and not job_widgets.download_button(run.corpus):
+        return
+    flipping = [pair for pair, (_, flips) in pairs.items() if flips]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        every = not flipping or address.switch("Also the pairs where it does not flip", "every")
+        listed = list(pairs) if every else flipping
+        place = listed.index(asked) if (asked := address.get("pair") or "") in listed else 0
+        for label, step in (("Previous pair", -1), ("Next pair", 1)):
+            st.button(label, on_click=address.put, kwargs={"pair": listed[(place + step) % len(listed)]})
+        widgets.note(
+            f"Pair {place + 1:,} of {len(listed):,}. The link flips between right and wrong in {len(flipping):,} of "
+            f"the {len(pairs):,} pairs."
+        )
+    indexes = pairs[listed[place]][0]
+    passages = [current.passages(run)[index] for index in indexes]
+    if not all(is_stored(run, head, passage) for passage in passages):
+        widgets.note(f"The links of {head.label} are not stored. `linklens runs fill {run.key}` computes them.")
+        return
+    names = [view.names[int(view.members[:, index].argmax())] for index in indexes]
+    widgets.arrow_view(arrows.pair_view_data(run, passages, names, head), key="pair")

@@ -1,0 +1,45 @@
+"""The figure of an ablation."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from linklens.coreference.ablation import OUTCOMES, Change
+from linklens.figures.charts import BLUE, GREY, RED, axis, error_bars, figure, line
+from linklens.reports.ablation import ablation_caption, shown_effects
+from linklens.store.attachments import Ablation
+from linklens.store.runs import Run
+
+
+def ablation_effects(run: Run, ablation: Ablation, kind: str = "loss") -> go.Figure:
+    """`kind` is loss or link_f1."""
+    effects = [effect for effect in shown_effects(ablation) if effect.outcome.startswith(kind)]
+    places = np.arange(len(effects))
+    traces = []
+    for group, name, colour, shift in (
+        ("chosen", "chosen heads", RED, -0.12),
+        ("random", "random heads, mean", BLUE, 0.12),
+    ):
+        change, low, high = ([getattr(getattr(one, group), field) for one in effects] for field in Change._fields)
+        traces.append(
+            line(
+                name,
+                (places + shift).tolist(),
+                change,
+                colour,
+                mode="markers",
+                marker={"size": 10},
+                error_y=error_bars(change, low, high),
+            )
+        )
+    draws = [(place + 0.24, change) for place, effect in enumerate(effects) for change in effect.draws]
+    traces.append(
+        line("one draw", [x for x, _ in draws], [y for _, y in draws], GREY, mode="markers", marker={"size": 5})
+    )
+    labels = [OUTCOMES[effect.outcome].removeprefix("Loss ").removeprefix("Link F1, ") for effect in effects]
+    return figure(
+        traces,
+        f"Change from the intact model; whiskers are intervals. {ablation_caption(run, ablation)}",
+        height=360,
+        xaxis=axis("", tickvals=places.tolist(), ticktext=labels, range=[-0.5, len(effects) - 0.5], zeroline=False),
+        yaxis=axis("Change in loss (nats a token)" if kind == "loss" else "Change in link F1", rangemode="tozero"),
+    )

@@ -1,0 +1,159 @@
+"""Figures of one run's heads."""
+
+from collections.abc import Sequence
+from itertools import compress
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from linklens.arrays import Floats
+from linklens.coreference.kinds import KINDS_OF_HEAD
+from linklens.coreference.measures import is_correlation
+from linklens.coreference.slices import SLICES
+from linklens.figures.charts import BLUE, GREY, RED, axis, error_bars, figure, level, line, plain
+from linklens.figures.head_grid import DOT, RING, UNMEASURED, head_grid
+from linklens.head import Head
+from linklens.reports.conditions import GroupView
+from linklens.reports.head_view import HeadView
+from linklens.reports.kinds import kinds_caption
+from linklens.reports.table import Table, title_of
+from linklens.store.attachments import HeadKinds
+from linklens.store.runs import Run
+
+
+def shown_values(view: HeadView) -> np.ndarray:
+    return view.head_values - (view.value(view.baseline) if view.baseline else 0)
+
+
+def _hover(view: HeadView) -> tuple[str, list[Floats]]:
+    columns, template = [view.head_values], f"{title_of(view.measure)} %{{customdata[0]:.3f}}"
+    if found := view.differences:
+        columns.append(found.difference)
+        template += f"<br>%{{customdata[1]:+.3f}} on {view.baseline}"
+    if found and found.tested:
+        columns += [found.low, found.high]
+        template += " (%{customdata[2]:+.3f} to %{customdata[3]:+.3f})"
+    return template, columns
+
+
+def heatmap(
+    view: HeadView, selected: Sequence[Head] = (), *, limits: tuple[float, float] | None = None, height: int = 520
+) -> go.Figure:
+    """Red is above the baseline and blue below, each side on the same scale."""
+    run = view.run
+    winners = [] if view.winners is None else list(compress(run.heads, view.winners))
+    dots = f"A dot marks a head that {view.winning}, corrected for {len(run.heads)} heads. " if winners else ""
+    return head_grid(
+        shown_values(view).reshape(run.shape),
+        view.title,
+        dots + run.caption,
+        hover=_hover(view),
+        diverging=bool(view.baseline) or is_correlation(view.measure),
+        marks={"clearly beats the strongest baseline": (winners, DOT)},
+        selected=selected,
+        limits=limits,
+        height=height,
+    )
+
+
+def kind_heatmap(run: Run, kinds: HeadKinds, kind: str, selected: Sequence[Head] = ()) -> go.Figure:
+    values, title = kinds.of(kind).reshape(run.shape), KINDS_OF_HEAD[kind].title
+    return head_grid(values, title, kinds_caption(run, kinds), selected=selected, limits=(0, 1), height=340)
+
+
+def gap_heatmap(view: GroupView, selected: Sequence[Head] = ()) -> go.Figure:
+    """Red favours the first group. With more than two groups, the spread between the best and the worst is drawn."""
+    run, found, scores = view.run, view.gaps, view.scores[:, : len(view.run.heads)]
+    template = "<br>".join(f"{plain(name)} %{{customdata[{n}]:.3f}}" for n, name in enumerate(view.names))
+    clear = list(compress(run.heads, found.clear)) if found else []
+    return head_grid(
+        (found.gap if found else np.ptp(scores, axis=0)).reshape(run.shape),
+        view.title if found else f"Spread of link F1 by {view.field}",
+        f"A dot marks a clear gap, corrected for {len(run.heads)} heads. " * bool(clear) + view.source,
+        hover=(template, list(scores)),
+        diverging=bool(found),
+        marks={"clear gap": (clear, DOT), "leads on novels": (view.leaders, RING)},
+        selected=selected,
+    )
+
+
+def by_layer(view: HeadView) -> go.Figure:
+    grid = np.nan_to_num(view.head_values).reshape(view.run.shape)
+    layers = list(range(len(grid)))
+    labels = [Head(layer, int(head)).label for layer, head in enumerate(grid.argmax(axis=1))]
+    traces = [
+        line(
+            "best head",
+            layers,
+            grid.max(axis=1).tolist(),
+            RED,
+            text=labels,
+            hovertemplate="%{text}: %{y:.3f}<extra></extra>",
+        ),
+        line("median head", layers, np.median(grid, axis=1).tolist(), BLUE, mode="lines"),
+    ]
+    if not is_correlation(view.measure):
+        traces += [
+            level(name, view.value(name), layers, dash) for name, dash in (("rules", "dash"), ("nearest", "dot"))
+        ]
+    return figure(
+        traces,
+        f"{title_of(view.measure)} by layer, {SLICES[view.slice].lower()}. {view.run.caption}",
+        height=270,
+        xaxis=axis("Layer", zeroline=False, **UNMEASURED),
+        yaxis=axis(title_of(view.measure), **UNMEASURED),
+        margin={"l": 66, "r": 10, "t": 50, "b": 50, "autoexpand": False},
+    )
+
+
+def by_slice(table: Table, baseline: str) -> go.Figure:
+    rows = table.rows[::-1]
+    names = [f"{row['slice']} ({row['anaphors']:,})" for row in rows]
+    scores = [row["link_f1"] for row in rows]
+    bounds = ([np.nan if row[side] is None else row[baseline] + row[side] for row in rows] for side in ("low", "high"))
+    traces = [
+        line("this head", scores, names, RED, mode="markers", marker={"size": 9}, error_x=error_bars(scores, *bounds)),
+        line(
+            baseline,
+            [row[baseline] for row in rows],
+            names,
+            GREY,
+            mode="markers",
+            marker={"size": 9, "symbol": "diamond"},
+        ),
+    ]
+    whiskers = "Whiskers are that interval, laid around the head's score. " * any(
+        row["low"] is not None for row in rows
+    )
+    source = f"{table.source}. {whiskers}Numbers of anaphors are in brackets."
+    return figure(
+        traces,
+        source,
+        height=80 + 27 * len(rows),
+        xaxis=axis("Link F1", range=[-0.03, 1.03], zeroline=False),
+        yaxis=axis(""),
+    )
+
+
+def calibration(table: Table) -> go.Figure:
+    weights, accuracy, links = ([row[name] for row in table.rows] for name in ("weight", "accuracy", "links"))
+    bars: dict[str, Any] = {
+        "type": "bar",
+        "x": weights,
+        "y": accuracy,
+        "text": [f"{count:,}" for count in links],
+        "marker": {"color": BLUE},
+    }
+    bars |= {
+        "textposition": "outside",
+        "cliponaxis": False,
+        "hovertemplate": "%{y:.3f} of %{text} links<extra></extra>",
+    }
+    return figure(
+        [bars],
+        f"Accuracy by link weight, with the number of links above each bar. {table.source}",
+        height=300,
+        xaxis=axis("Link weight", type="category"),
+        yaxis=axis("Share right", range=[0, 1.08]),
+    )

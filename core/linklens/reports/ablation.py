@@ -1,0 +1,101 @@
+"""An ablation as a sentence, a table and JSON."""
+
+import math
+from typing import Any
+
+from linklens.coreference.ablation import OUTCOMES, Change, Effect
+from linklens.head import list_heads
+from linklens.reports.table import Table, number
+from linklens.store.attachments import Ablation
+from linklens.store.runs import Run
+
+MIN_PASSAGES_TO_JUDGE = 5
+_CHANGES = ("chosen", "random", "excess")
+_PHRASES = {
+    "loss_at": "the loss at anaphors",
+    "loss_after": "the loss just after them",
+    "link_f1_best_later": "the best later heads' link F1",
+}
+
+
+def ablation_title(ablation: Ablation) -> str:
+    meta = ablation.meta
+    cut = f" of up to {meta.max_tokens} tokens" if meta.max_tokens else ""
+    draws = f"{len(meta.controls)} random draws" + (f" with seed {meta.seed}" if meta.seed else "")
+    return f"{list_heads(meta.heads) or 'No heads'} by {meta.mode}, {len(meta.passages)} passages{cut}, {draws}"
+
+
+def _is_judged(ablation: Ablation) -> bool:
+    return len(ablation.meta.passages) >= MIN_PASSAGES_TO_JUDGE
+
+
+def shown_effects(ablation: Ablation) -> list[Effect]:
+    """On too few passages an interval would be far too narrow, so its ends are NaN."""
+    if _is_judged(ablation):
+        return ablation.effects()
+    return [
+        one._replace(chosen=_bare(one.chosen), random=_bare(one.random), excess=_bare(one.excess))
+        for one in ablation.effects()
+    ]
+
+
+def _bare(change: Change) -> Change:
+    return Change(change.change, math.nan, math.nan)
+
+
+def ablation_caption(run: Run, ablation: Ablation) -> str:
+    interval = (
+        "95% intervals resample passages and random draws."
+        if _is_judged(ablation)
+        else f"There is no interval with fewer than {MIN_PASSAGES_TO_JUDGE} passages."
+    )
+    return f"Switching off {ablation_title(ablation)}. {interval} {run.caption}"
+
+
+def _verdict(excess: Change) -> str:
+    return "raises" if excess.low > 0 else "lowers" if excess.high < 0 else "does not clearly change"
+
+
+def ablation_finding(ablation: Ablation) -> str:
+    passages, tokens = len(ablation.meta.passages), ablation.meta.max_tokens
+    heads = list_heads(ablation.meta.heads) or "no heads"
+    if not _is_judged(ablation):
+        are = "1 passage is" if passages == 1 else f"{passages} passages are"
+        return f"{are} too few to tell {heads} from random heads, so the changes below have no intervals."
+    verdicts = [
+        f"{_verdict(effect.excess)} {_PHRASES[effect.outcome]} ({effect.excess.change:+.3f})"
+        for effect in ablation.effects()
+        if effect.outcome in _PHRASES
+    ]
+    text = f"{passages} passages" + (f" cut to {tokens} tokens" if tokens else "")
+    return f"Against random heads of the same layers, on {text}, switching off {heads} {'; '.join(verdicts)}."
+
+
+def ablation_table(run: Run, ablation: Ablation) -> Table:
+    rows = [
+        {
+            "outcome": OUTCOMES[effect.outcome],
+            "count": effect.n,
+            "intact": effect.intact,
+            "chosen_change": effect.chosen.change,
+            "random_change": effect.random.change,
+            "excess": effect.excess.change,
+            "low": number(effect.excess.low),
+            "high": number(effect.excess.high),
+        }
+        for effect in shown_effects(ablation)
+    ]
+    return Table(rows, ablation_caption(run, ablation))
+
+
+def _as_json(change: Change) -> dict[str, float | None]:
+    return {name: number(value) for name, value in change._asdict().items()}
+
+
+def ablation_report(run: Run, ablation: Ablation) -> dict[str, Any]:
+    effects = [
+        effect._asdict() | {name: _as_json(getattr(effect, name)) for name in _CHANGES}
+        for effect in shown_effects(ablation)
+    ]
+    findings = {"finding": ablation_finding(ablation), "effects": effects, "source": run.caption}
+    return ablation.meta.model_dump(mode="json") | findings

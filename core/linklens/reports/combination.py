@@ -1,0 +1,181 @@
+"""Combinations as tables and sentences."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from linklens.arrays import Floats
+from linklens.coreference.baselines import BASELINES
+from linklens.coreference.combination import BESIDE, BEST_HEAD, METHODS, NO_ATTENTION
+from linklens.coreference.measures import counted_measures, score
+from linklens.coreference.metrics import ratio
+from linklens.coreference.statistics import differences
+from linklens.errors import require_choice
+from linklens.head import list_heads
+from linklens.reports.head_view import head_view, interval_note
+from linklens.reports.table import Table, in_sentence, number, title_of
+from linklens.store.attachments import Combination
+from linklens.store.runs import Run
+from linklens.studies.heads.combination import held_out_on
+
+COMPARED_WITH = (*BASELINES, BEST_HEAD)
+_DIFFERENCE = ("difference", "low", "high")
+_SAME = ", which is given the mentions alone too"
+
+
+def check_comparison(measure: str, baseline: str) -> None:
+    require_choice(measure, counted_measures(), "A combination has no measure")
+    require_choice(baseline, COMPARED_WITH, "A combination has no baseline")
+
+
+def difference_title(run: Run, measure: str, baseline: str) -> str:
+    best = f"the best head alone ({head_view(run, measure).best.label})"
+    return f"{title_of(measure)} from {best if baseline == BEST_HEAD else baseline}"
+
+
+def combination_table(
+    run: Run, combinations: Sequence[Combination], measure: str = "conll_f1", baseline: str = "rules"
+) -> Table:
+    """The best head is the one on all books, which has had sight of the answers: a bar that errs on the high side."""
+    check_comparison(measure, baseline)
+    head_view(run, measure, None if baseline == BEST_HEAD else baseline)  # says so if the run lacks either
+    counts = np.stack([combination.counts for combination in combinations], axis=2).astype(np.float64)
+    if (beside := combinations[0].beside) is None:
+        other = run.scores.counts_in("all")[
+            :, :, run.index(head_view(run, measure).best if baseline == BEST_HEAD else baseline)
+        ]
+    else:
+        other = beside[:, :, BESIDE.index(baseline)]
+    found = differences(run.by_unit(counts), run.by_unit(other), measure)
+    rows = [
+        {
+            "method": METHODS[combination.meta.method],
+            "heads": combination.which,
+            **{name: combination.score(name) for name in ("link_f1", "conll_f1", measure)},
+            **found.of(n),
+        }
+        for n, combination in enumerate(combinations)
+    ]
+    against = (
+        difference_title(run, measure, baseline) if beside is None else f"{title_of(measure)} from {baseline}{_SAME}"
+    )
+    about = f"Difference in {against}; chosen on {held_out_on(run, combinations[0])}"
+    return Table(rows, f"{about}. {interval_note(rows)} {run.caption}")
+
+
+def _beside(run: Run, resolver: Combination, measure: str) -> dict[str, dict[str, Any]]:
+    """Each other system's scores, and the resolver's lead over it."""
+    found = {}
+    for name, counts in zip(BESIDE, np.moveaxis(np.asarray(resolver.beside, dtype=np.float64), 2, 0), strict=True):
+        lead = differences(run.by_unit(resolver.counts[:, :, None]), run.by_unit(counts), measure)
+        found[name] = {one: float(score(counts.sum(axis=1), one)) for one in counted_measures()} | lead.of(0)
+    return found
+
+
+def resolver_table(run: Run, resolver: Combination, measure: str = "conll_f1") -> Table:
+    beside, shown = _beside(run, resolver, measure), list(dict.fromkeys(("link_f1", "conll_f1", measure)))
+    names = {NO_ATTENTION: "resolver with no attention", "rules": "rules"}
+    rows: list[dict[str, Any]] = [
+        {"method": "resolver", "heads": resolver.which}
+        | {name: resolver.score(name) for name in shown}
+        | dict.fromkeys(_DIFFERENCE),
+        *(
+            {"method": title, "heads": ""} | {column: beside[name][column] for column in (*shown, *_DIFFERENCE)}
+            for name, title in names.items()
+        ),
+    ]
+    about = f"Each is given the mentions alone. The difference is the resolver's lead in {in_sentence(measure)}"
+    return Table(rows, f"{about}; chosen on {held_out_on(run, resolver)}. {interval_note(rows[1:])} {run.caption}")
+
+
+def resolver_finding(run: Run, resolver: Combination, measure: str = "conll_f1") -> str:
+    beside = _beside(run, resolver, measure)
+    words, added = beside[NO_ATTENTION], "too few passages to say whether the heads add anything"
+    if words["low"] is not None:
+        verdict = "add" if words["low"] > 0 else "do harm:" if words["high"] < 0 else "make no clear difference:"
+        added = (
+            f"the heads {verdict} {words['difference']:+.3f}, 95% interval {words['low']:+.3f} to {words['high']:+.3f}"
+        )
+    return (
+        f"Given the mentions alone, the resolver reaches {in_sentence(measure)} {resolver.score(measure):.3f}. With no "
+        f"attention it has {words[measure]:.3f} ({added}), and rules have {beside['rules'][measure]:.3f}."
+    )
+
+
+def combination_report(
+    run: Run, combination: Combination, row: dict[str, Any], measure: str, baseline: str
+) -> dict[str, Any]:
+    """`row` is the combination's own in `combination_table`."""
+    against = {"measure": measure, "baseline": baseline} | {name: row[name] for name in _DIFFERENCE}
+    meta, books = combination.meta, np.array(run.books)
+    return {
+        "method": meta.method,
+        "sees_the_answer": meta.method == "oracle",
+        "chosen_on": held_out_on(run, combination) if len(meta.fold_heads) > 1 or meta.source else None,
+        **{name: number(combination.score(name)) for name in counted_measures()},
+        "heads": [str(head) for head in meta.heads],
+        "ranked_by": meta.ranked_by if meta.top else None,
+        "folds": [
+            {"books": sorted(set(books[combination.fold_of == fold].tolist())), "heads": [str(head) for head in heads]}
+            for fold, heads in enumerate(meta.fold_heads)
+        ],
+        "against": against,
+        "shared_errors": shared_error_table(run, combination).rows,
+    } | ({"beside": _beside(run, combination, measure)} if combination.is_unaided else {})
+
+
+def error_overlaps(combination: Combination) -> Floats:
+    """(heads, heads): of the anaphors that either gets wrong, the share that both do."""
+    both = combination.shared_errors
+    return ratio(both, both.diagonal() + both.diagonal()[:, None] - both)
+
+
+def shared_error_table(run: Run, combination: Combination) -> Table:
+    """Each pair of heads, the most alike first."""
+    both, overlaps = combination.shared_errors, error_overlaps(combination)
+    rows: list[dict[str, Any]] = [
+        {
+            "head": combination.meta.heads[first].label,
+            "other_head": combination.meta.heads[second].label,
+            "both_wrong": int(both[first, second]),
+            "either_wrong": int(both[first, first] + both[second, second] - both[first, second]),
+            "overlap": float(overlaps[first, second]),
+        }
+        for first, second in itertools.combinations(range(len(both)), 2)
+    ]
+    return Table(sorted(rows, key=lambda row: -row["overlap"]), run.caption)
+
+
+def shared_error_finding(pairs: Table) -> str:
+    """Of a whole `shared_error_table`."""
+    rows = pairs.rows
+    if not rows or not rows[0]["both_wrong"]:
+        return "No two of these heads are wrong on the same anaphor." if rows else "One head has no errors to share."
+    most, least = rows[0], rows[-1]
+    said = f"{most['head']} and {most['other_head']} share {most['overlap']:.0%} of their errors"
+    if len(rows) == 1:
+        return f"{said}."
+    return f"{said}, the most of any pair; {least['head']} and {least['other_head']} share {least['overlap']:.0%}."
+
+
+def combination_finding(run: Run, combinations: Sequence[Combination], measure: str = "conll_f1") -> str:
+    """Of combinations of the same heads."""
+    if combinations[0].is_unaided:
+        return resolver_finding(run, combinations[0], measure)
+    view = head_view(run, measure)
+    phrases = {
+        "max": "by the strongest link",
+        "learned": "with learned weights",
+        "oracle": "for an oracle that sees the answer",
+    }
+    by_method = {combination.meta.method: combination.score(measure) for combination in combinations}
+    scores = ", ".join(f"{by_method[method]:.3f} {phrase}" for method, phrase in phrases.items() if method in by_method)
+    meta = combinations[0].meta
+    named = list_heads(meta.heads)
+    which = (
+        f"The top {meta.top} heads by {in_sentence(meta.ranked_by)}" if meta.top else f"These {len(meta.heads)} heads"
+    )
+    alone = f"the best head alone has {view.value(view.best):.3f}"
+    return f"{which} ({named}) together reach {title_of(measure)} {scores}; {alone}."

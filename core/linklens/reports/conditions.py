@@ -1,0 +1,185 @@
+"""Every head's link F1 in each group of a condition, and the gap between two groups."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from linklens.arrays import Bools, Floats
+from linklens.coreference.conditions import Gaps, gaps
+from linklens.coreference.metrics import LINK_COUNTS, ratio
+from linklens.coreference.slices import SLICES
+from linklens.coreference.statistics import MIN_PASSAGES_TO_TEST, sum_by_unit
+from linklens.errors import LinklensError, require_choice
+from linklens.head import Head, list_heads
+from linklens.reports.table import Table, number
+from linklens.store.runs import Run
+from linklens.studies.heads.leaders import leaders_on_novels
+from linklens.studies.heads.slicing import with_slice
+from linklens.studies.texts import conditions_of
+
+MAX_GROUPS = 50
+
+Where = tuple[str, ...]  # each is FIELD=VALUE or FIELD=VALUE,VALUE
+
+
+def values_by_field(conditions: Sequence[Mapping[str, str]]) -> dict[str, list[str]]:
+    """In the order in which the corpus has them."""
+    found: dict[str, dict[str, None]] = {}
+    for name, value in (item for one in conditions for item in one.items()):
+        found.setdefault(name, {})[value] = None
+    return {name: list(values) for name, values in found.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class GroupView:
+    run: Run
+    field: str
+    where: Where
+    slice: str
+    names: list[str]
+    members: Bools  # (groups, passages)
+
+    @cached_property
+    def _counts(self) -> tuple[Floats, Floats]:
+        """Right links by passage and system, and anaphors by passage. A head always links, so F1 is their ratio."""
+        counts = self.run.scores.slice_counts[:, list(SLICES).index(self.slice)]
+        right, anaphors = counts[LINK_COUNTS.index("right")], counts[LINK_COUNTS.index("anaphors"), :, 0]
+        return right.astype(np.float64), anaphors.astype(np.float64)
+
+    @cached_property
+    def anaphors(self) -> Floats:
+        return self.members @ self._counts[1]
+
+    @cached_property
+    def scores(self) -> Floats:
+        """(groups, systems)."""
+        return ratio(self.members @ self._counts[0], self.anaphors[:, None])
+
+    def of(self, system: Head | str) -> dict[str, float]:
+        return dict(zip(self.names, self.scores[:, self.run.index(system)].tolist(), strict=True))
+
+    @cached_property
+    def gaps(self) -> Gaps | None:
+        """Only between two groups."""
+        if len(self.names) != 2:
+            return None
+        (right, anaphors), units = self._counts, self.run.units
+        by_group = self.members[:, :, None] * right[:, : len(self.run.heads)]
+        return gaps(sum_by_unit(by_group, units), sum_by_unit(self.members * anaphors, units))
+
+    @cached_property
+    def ranked_heads(self) -> list[Head]:
+        """By how far apart their groups are."""
+        spread = np.ptp(self.scores[:, : len(self.run.heads)], axis=0)
+        return [self.run.heads[index] for index in np.argsort(-spread, kind="stable")]
+
+    @cached_property
+    def leaders(self) -> list[Head]:
+        return leaders_on_novels(self.run.model)
+
+    @property
+    def title(self) -> str:
+        return f"Link F1, {' minus '.join(self.names)}" if self.gaps else f"Link F1 by {self.field}"
+
+    @property
+    def source(self) -> str:
+        only = [*self.where, *([SLICES[self.slice].lower()] if self.slice != "all" else [])]
+        sizes = ", ".join(f"{name} {count:,.0f}" for name, count in zip(self.names, self.anaphors, strict=True))
+        scope = f", only {' and '.join(only)}" if only else ""
+        return f"By {self.field}{scope}; anaphors: {sizes}. Intervals resample whole pairs. {self.run.caption}"
+
+    def columns_of(self, head: Head) -> dict[str, Any]:
+        if self.gaps is None:
+            return {}
+        found, n = self.gaps, self.run.index(head)
+        bounds = {"gap_low": number(found.low[n]), "gap_high": number(found.high[n])}
+        return {"gap": float(found.gap[n]), **bounds, "gap_is_clear": bool(found.clear[n]) if found.tested else None}
+
+    def table(self, heads: Sequence[Head] | None = None) -> Table:
+        """Chance comes first. A group's column is named with its field, so no value can pass for another column."""
+
+        def row(label: str, system: Head | str, columns: dict[str, Any]) -> dict[str, Any]:
+            return {"head": label} | {f"{self.field} {name}": f1 for name, f1 in self.of(system).items()} | columns
+
+        chance = row("chance", "random", dict.fromkeys(self.columns_of(self.run.heads[0])))
+        rows = [row(head.label, head, self.columns_of(head)) for head in heads or self.ranked_heads]
+        return Table([chance, *rows], f"Link F1. Chance is a random link. {self.source}")
+
+    def describe(self, head: Head) -> str:
+        scores = ", ".join(f"{score:.3f} for {name}" for name, score in self.of(head).items())
+        found = self.columns_of(head)
+        gap = f", a gap of {found['gap']:+.3f}" if found else ""
+        if found.get("gap_low") is not None:
+            gap += f" (95% interval {found['gap_low']:+.3f} to {found['gap_high']:+.3f})"
+        chance = ratio(self.scores[:, self.run.index("random")] @ self.anaphors, self.anaphors.sum())
+        return f"{head.label} has link F1 {scores}{gap}; chance is {chance:.2f}."
+
+    def finding(self) -> str:
+        widest = f"The groups are furthest apart for one head: {self.describe(self.ranked_heads[0])}"
+        if self.gaps is None:
+            return f"There are {len(self.names)} groups; a gap is tested only between two. {widest}"
+        if not self.gaps.tested:
+            return f"With fewer than {MIN_PASSAGES_TO_TEST} pairs or passages in a group, no gap is tested. {widest}"
+        between, count = f"between {self.names[0]} and {self.names[1]}", int(self.gaps.clear.sum())
+        if not count:
+            return f"None of the {len(self.run.heads)} heads clearly differs {between}."
+        said = f"{count} of the {len(self.run.heads)} heads clearly differ{'s' * (count == 1)} {between}"
+        if self.leaders:
+            among = [head for head in self.leaders if self.gaps.clear[self.run.index(head)]]
+            said += f", among them {list_heads(among) or 'none'} of the {len(self.leaders)} that lead on novels"
+        return f"{said}. The widest gap: {self.describe(self.ranked_heads[0])}"
+
+    def report(self) -> dict[str, Any]:
+        return {
+            "field": self.field,
+            "where": list(self.where),
+            "groups": self.names,
+            "anaphors": dict(zip(self.names, self.anaphors.astype(int).tolist(), strict=True)),
+            "chance": self.of("random"),
+            "finding": self.finding(),
+        }
+
+    def pairs(self, head: Head) -> dict[str, tuple[list[int], bool]]:
+        """For each pair that spans the groups: its passages, and whether the head is right in only some of them."""
+        right, anaphors = self._counts
+        share = ratio(right[:, self.run.index(head)], anaphors)
+        found: dict[str, list[tuple[int, int]]] = {}
+        for group, index in np.argwhere(self.members & (anaphors > 0)).tolist():
+            if pair := self.run.meta.passages[index].pair:
+                found.setdefault(pair, []).append((group, index))
+        spanning = {pair: [index for _, index in ones] for pair, ones in found.items() if len(dict(ones)) > 1}
+        return {pair: (indexes, bool(np.ptp(share[indexes]))) for pair, indexes in spanning.items()}
+
+
+def _parse_where(where: Where, known: Mapping[str, list[str]]) -> dict[str, list[str]]:
+    wanted = {}
+    for name, _, listed in (one.partition("=") for one in where):
+        require_choice(name, known, "--where takes FIELD=VALUE, and there is no condition")
+        wanted[name] = list(dict.fromkeys([listed] if listed in known[name] else listed.split(",")))
+        for value in wanted[name]:
+            require_choice(value, known[name], f"No passage has the {name}")
+    return wanted
+
+
+@lru_cache(maxsize=16)
+def group_view(run: Run, field: str, where: Where = (), slice_name: str = "all") -> GroupView:
+    """The groups are in the corpus's order, or in that of a `where` on the field itself."""
+    run = with_slice(run, slice_name)
+    conditions = conditions_of(run, [field, *(one.partition("=")[0] for one in where)])
+    if not (known := values_by_field(conditions)):
+        raise LinklensError(f'{run.title} cannot be split by {field}: no row of that corpus has "conditions".')
+    require_choice(field, known, "There is no condition")
+    wanted = _parse_where(where, known)
+    names = wanted.get(field, known[field])
+    if len(names) > MAX_GROUPS:
+        raise LinklensError(f"The condition {field} has {len(names):,} values; the limit is {MAX_GROUPS}.")
+    counted = run.scores.slice_counts[LINK_COUNTS.index("anaphors"), list(SLICES).index(slice_name), :, 0] > 0
+    kept = counted & [all(one.get(name) in values for name, values in wanted.items()) for one in conditions]
+    members = {name: kept & [one.get(field) == name for one in conditions] for name in names}
+    members = {name: found for name, found in members.items() if found.any()}
+    if not members:
+        raise LinklensError(f"No passage with a {field} and an anaphor is left to score.")
+    return GroupView(run, field, where, slice_name, list(members), np.array(list(members.values())))

@@ -1,0 +1,71 @@
+"""Every request that a page may start as a job, and how a job's folder records it."""
+
+from functools import cache
+from typing import Any
+
+from pydantic import BaseModel, JsonValue, TypeAdapter
+
+from linklens.studies.causal.ablation import AblateRequest
+from linklens.studies.causal.patching import PatchRequest
+from linklens.studies.citation_heads.scoring import CitationHeadsRequest, ReadPaperRequest
+from linklens.studies.citations.checking import CheckRequest
+from linklens.studies.citations.experiment import CitationsRequest
+from linklens.studies.citations.locating import LocateRequest
+from linklens.studies.heads.combination import CombineRequest
+from linklens.studies.heads.comparison import CompareRequest
+from linklens.studies.heads.estimate import EstimateRequest
+from linklens.studies.heads.kinds_request import KindsRequest
+from linklens.studies.heads.linking import FillRequest
+from linklens.studies.heads.scanning import ScanRequest
+from linklens.studies.heads.systems import HeadRequest, SystemRequest
+from linklens.studies.requests import Request
+from linklens.studies.resolving.measuring import MeasureResolveRequest
+from linklens.studies.resolving.text import ResolveRequest
+from linklens.studies.texts import FetchRequest, MentionsRequest
+
+# A job is stored and found under these two names. So they stay as they are, wherever its class moves.
+STORED_NAMES: dict[type[Request[Any]], tuple[str, str]] = {
+    AblateRequest: ("ablate", "AblateRequest"),
+    CheckRequest: ("check", "CheckRequest"),
+    CitationHeadsRequest: ("citation_heads", "CitationHeadsRequest"),
+    CitationsRequest: ("citations", "CitationsRequest"),
+    CombineRequest: ("combine", "CombineRequest"),
+    CompareRequest: ("compare", "CompareRequest"),
+    EstimateRequest: ("estimate", "EstimateRequest"),
+    FetchRequest: ("texts", "FetchRequest"),
+    FillRequest: ("linking", "FillRequest"),
+    HeadRequest: ("systems", "HeadRequest"),
+    KindsRequest: ("kinds_request", "KindsRequest"),
+    LocateRequest: ("locate", "LocateRequest"),
+    MeasureResolveRequest: ("measure_resolve", "MeasureResolveRequest"),
+    MentionsRequest: ("texts", "MentionsRequest"),
+    PatchRequest: ("patch", "PatchRequest"),
+    ReadPaperRequest: ("citation_heads", "ReadPaperRequest"),
+    ResolveRequest: ("resolve", "ResolveRequest"),
+    ScanRequest: ("scan", "ScanRequest"),
+    SystemRequest: ("systems", "SystemRequest"),
+}
+_CLASSES = {names: kind for kind, names in STORED_NAMES.items()}
+
+
+@cache
+def adapter(kind: Any) -> TypeAdapter[Any]:
+    """To JSON and back. Making one takes far longer than using it."""
+    return TypeAdapter(kind)
+
+
+class StoredRequest(BaseModel):
+    study: str
+    kind: str
+    fields: dict[str, JsonValue]
+
+    @classmethod
+    def of(cls, request: Request[Any]) -> "StoredRequest":
+        request_class: Any = type(request)
+        study, kind = STORED_NAMES[request_class]
+        return cls(study=study, kind=kind, fields=adapter(request_class).dump_python(request, mode="json"))
+
+    def request(self) -> Request[Any]:
+        """Raises LookupError or ValueError for one that this version does not know."""
+        request_class: Any = _CLASSES[self.study, self.kind]
+        return adapter(request_class).validate_python(self.fields)

@@ -1,0 +1,1 @@
+"""Whether a model uses its heads: ablation and patching."""

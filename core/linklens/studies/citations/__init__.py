@@ -1,0 +1,1 @@
+"""Which sentences a citation means: the experiment, users' own papers, and training the shipped weights."""

@@ -1,0 +1,299 @@
+"""The citation experiment: every ranker on every set, leaving out the topic being scored."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+
+from linklens import settings
+from linklens.arrays import Arrays, Floats
+from linklens.citations import trec
+from linklens.citations.catalogue import CHANCE, DEFAULT_ENCODER, RANKERS, ranker_class
+from linklens.citations.task import POOLED
+from linklens.citations.xts import CUTOFFS, chance, first_hits, measures_of, order_of
+from linklens.corpora.decoding import read_bytes
+from linklens.corpora.public.scisumm import EXTRA, SETS, Topic
+from linklens.errors import LinklensError, chosen_names, log
+from linklens.files import load_or_compute, prepare_folder
+from linklens.keys import digest
+from linklens.models import ModelRef, canonical_name, resolve
+from linklens.progress import track
+from linklens.store.citations import Ranking, delete_ranker, pool, save_ranking, stored_rankings
+from linklens.store.locks import at_work
+from linklens.store.schema import RankingMeta, provenance
+from linklens.store.tasks import Task
+from linklens.studies.citation_heads.reading import PaperReader
+from linklens.studies.citations.data import CitationData, TaskFolder, describe_topic, remembering
+from linklens.studies.citations.ready_rankers import ATTENTION_FILE, shipped
+from linklens.studies.models import check_dtype
+from linklens.studies.requests import Device, Dtype, Flag, Force, Request
+
+if TYPE_CHECKING:
+    from linklens.citations.ranker import Ranker
+
+Results = dict[str, dict[str, Ranking]]  # by set, then by ranker
+
+MIN_TRAINING_CITANCES = 100
+_THE_PAPERS_MODELS = ("rsvm", "nn0", "nn1", "nn2")
+
+
+@dataclass(frozen=True)
+class Upload:
+    """What became of a run file."""
+
+    ranker: str
+    sets: list[str]
+    notes: list[str]  # on what it left unranked, and what it replaced
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    results: Results
+    uploads: list[Upload]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CitationsRequest(Request[list[Upload]]):
+    sets: Annotated[str | None, Flag(f"{', '.join(SETS)}. Default: all.")] = None
+    rankers: Annotated[str | None, Flag(f"{', '.join(RANKERS)}. Default: all that are stored or quick.")] = None
+    run_files: Annotated[tuple[Path, ...], Flag("Your own scores as a TREC run file. Repeatable.", "--run")] = ()
+    encoder: Annotated[str, Flag("The sentence encoder of embedding and fusion.")] = DEFAULT_ENCODER
+    task: TaskFolder = None
+    model: Annotated[str | None, Flag("The decoder of attention and fusion-attention. Default: as shipped.")] = None
+    dtype: Dtype = None
+    device: Device = None
+    force: Force = False
+
+    def perform(self) -> Evaluation:
+        check_dtype(self.dtype)
+        with at_work():
+            return _Experiment(self).evaluate()
+
+    def answer(self) -> list[Upload]:
+        return self.perform().uploads
+
+
+def _current_rankings(task: Task | None) -> list[Ranking]:
+    """A user's own scores never go out of date."""
+    found = ((one, RANKERS.get(one.meta.ranker)) for one in stored_rankings(task))
+    return [one for one, entry in found if entry is None or one.meta.file or entry.method == one.meta.method]
+
+
+def browse(task: Task | None = None) -> Results:
+    """What is stored, with no computation: for each ranker, the user's latest result or else the shipped one."""
+    results: Results = {name: {} for name in SETS}
+    for ranking in sorted(_current_rankings(task), key=_place):
+        results.setdefault(ranking.meta.set, {}).setdefault(ranking.name, ranking)
+    return {name: found for name, found in results.items() if found}
+
+
+def _place(ranking: Ranking) -> tuple[int, str]:
+    return (list(RANKERS).index(ranking.meta.ranker) if ranking.meta.ranker in RANKERS else len(RANKERS), ranking.name)
+
+
+def with_pooled(results: Results) -> Results:
+    everywhere = [name for name in next(iter(results.values())) if all(name in found for found in results.values())]
+    return results | {POOLED: {name: pool([found[name] for found in results.values()]) for name in everywhere}}
+
+
+class _Experiment:
+    """One request's work. The corpus is read, and a model pinned or loaded, only if something needs it."""
+
+    def __init__(self, request: CitationsRequest) -> None:
+        self._request, self._data = request, CitationData(request.task)
+        self._stored = _current_rankings(self._data.task)
+        self._sets = chosen_names(request.sets, self._data.sets, "set")
+        self._remember = remembering(force=request.force)
+        self._pinned: dict[str, ModelRef] = {}
+
+    def evaluate(self) -> Evaluation:
+        others = [one.name for one in self._stored if one.name not in RANKERS]
+        names = chosen_names(self._request.rankers, [*RANKERS, *others], "ranker")
+        results: Results = {name: {} for name in self._sets}
+        for name in names if self._request.rankers else filter(self._is_usual, names):
+            for ranking in self._of_ranker(name):
+                results[ranking.meta.set][name] = ranking
+        uploads = []
+        for path in self._request.run_files:
+            scored, notes = self._of_run_file(path)
+            uploads.append(Upload(scored[0].name, [one.meta.set for one in scored], notes))
+            for set_name, found in results.items():
+                found.pop(scored[0].name, None)
+                found |= {one.name: one for one in scored if one.meta.set == set_name}
+            for note in notes:
+                log.warning(note)
+        return Evaluation({name: found for name, found in results.items() if found}, uploads)
+
+    def _is_usual(self, name: str) -> bool:
+        """Unless it is asked for, a language model is not run, nor a model of the paper's trained on a user's set."""
+        if name not in RANKERS or (RANKERS[name].reads_attention and self._request.model):
+            return True
+        if not (RANKERS[name].reads_attention or (self._data.task and name in _THE_PAPERS_MODELS)):
+            return True
+        is_stored = any(one.name == name and self._data.fits(one.meta.data) for one in self._stored)
+        return is_stored and not self._request.force and self._request.encoder == DEFAULT_ENCODER
+
+    def _of_ranker(self, name: str) -> list[Ranking]:
+        if name not in RANKERS:
+            stored = [one for one in self._stored if one.name == name and self._data.fits(one.meta.data)]
+            return [one for one in reversed(stored) if one.meta.set in self._sets]
+        model, ranker, rankings = self._model_of(name), None, []
+        reader = self._reader_ref if RANKERS[name].reads_attention else None
+        for set_name in self._sets:
+            found = None if self._request.force else self._find(name, set_name, model, reader)
+            if found is None:
+                ranker = ranker or self._make(name, model)
+                found = self._compute(name, ranker, set_name, reader)
+            rankings.append(found)
+        return rankings
+
+    def _find(self, name: str, set_name: str, model: ModelRef | None, reader: ModelRef | None) -> Ranking | None:
+        for one in self._stored:
+            meta = one.meta
+            is_same = (meta.ranker, meta.set, meta.encoder, meta.reader) == (name, set_name, model, reader)
+            if is_same and self._data.fits(meta.data) and (not reader or self._request.dtype in (None, meta.dtype)):
+                return one
+        return None
+
+    def _model_of(self, name: str) -> ModelRef | None:
+        model = RANKERS[name].model
+        if model is not None and model not in self._pinned:
+            self._pinned[model] = self._pin(self._request.encoder if model == DEFAULT_ENCODER else model)
+        return None if model is None else self._pinned[model]
+
+    def _pin(self, model: str) -> ModelRef:
+        """With no network, the revision of a stored result serves."""
+        try:
+            return resolve(model)
+        except LinklensError:
+            for ref in (ref for one in self._stored for ref in (one.meta.encoder, one.meta.reader)):
+                if ref and ref.name == canonical_name(model):
+                    return ref
+            raise
+
+    @cached_property
+    def _reader_ref(self) -> ModelRef:
+        asked = self._request.model
+        return self._pin(asked) if asked else ModelRef(**shipped(ATTENTION_FILE)["reader"])
+
+    @cached_property
+    def _reader(self) -> PaperReader:
+        reader = PaperReader(self._reader_ref, self._request.dtype, self._request.device)
+        reader.read_all(self._data.scored)
+        return reader
+
+    def _make(self, name: str, model: ModelRef | None) -> "Ranker":
+        ranker: Any = ranker_class(name)(model, self._remember)
+        topics = self._data.topics
+        if self._takes_shipped_weights(name):
+            log.warning(f"With under {MIN_TRAINING_CITANCES} citances to learn from, {name} keeps its shipped weights.")
+            ranker.weights, ranker.trains_on = shipped()["weights"][name], "nothing"
+        elif ranker.trains_on != "nothing" and not all(
+            training_topics(ranker, one, topics) for one in self._data.scored
+        ):
+            raise LinklensError(f"{name} learns from other topics of the set than the one scored, and there are none.")
+        if RANKERS[name].reads_attention:
+            ranker.reader = self._reader.remembered
+        return ranker
+
+    def _takes_shipped_weights(self, name: str) -> bool:
+        """On a small set of the user's own, unless those weights were trained on one of its papers."""
+        if not self._data.task or name not in shipped()["weights"]:
+            return False
+        sizes = [len(topic.citances) for topic in self._data.topics]
+        is_seen = len(sizes) > 1 and any(topic.id in shipped()["topics"] for topic in self._data.topics)
+        return sum(sizes) - max(sizes) < MIN_TRAINING_CITANCES and not is_seen
+
+    def _compute(self, name: str, ranker: "Ranker", set_name: str, reader: ModelRef | None) -> Ranking:
+        topics, method, dtype = self._data.topics, RANKERS[name].method, reader and self._reader.model.dtype
+        more = [*([vars(reader), dtype] if reader else []), *([self._data.task.folder.name] if self._data.task else [])]
+        key = digest(name, method, set_name, self._data.key, ranker.model and vars(ranker.model), *more)
+        steps = settings.steps_dir() / f"citations-{key}"
+        prepare_folder(steps)
+
+        def fold(topic: Topic, seed: int) -> Arrays:
+            return _by_chance(topic) if name == CHANCE else judge(topic, held_out_scores(ranker, topic, topics, seed))
+
+        work = [(topic, seed) for seed in range(ranker.seeds) for topic in self._of_set(set_name)]
+        folds = [
+            load_or_compute(steps / f"{topic.key}-{seed}.npz", partial(fold, topic, seed), force=self._request.force)
+            for topic, seed in track(work, f"{name} on {set_name}", len(work))
+        ]
+        models = {"encoder": ranker.model, "reader": reader, "dtype": dtype}
+        return self._store(folds, set_name, key=key, ranker=name, method=method, **models)
+
+    def _of_run_file(self, path: Path) -> tuple[list[Ranking], list[str]]:
+        tag, scores = trec.read_run(path, self._data.topics)
+        name = f"{tag} (yours)" if tag.lower() in RANKERS else tag.replace(",", ";")  # commas separate rankers
+        source = {"file": path.name, "file_key": digest(hashlib.sha256(read_bytes(path)).hexdigest())}
+        earlier = [one.meta for one in stored_rankings(self._data.task) if one.meta.ranker == name]
+        rankings, notes = [], []
+        for set_name in self._sets:
+            scored = self._of_set(set_name)
+            unranked = np.concatenate([~np.isfinite(scores[topic.id]).any(axis=1) for topic in scored])
+            if unranked.all():
+                continue
+            if unranked.any():
+                share = f"{unranked.sum()} of {set_name}'s {len(unranked)}"
+                notes.append(f"{path.name}: {share} citances are not ranked and score 0.")
+            folds, key = [judge(topic, scores[topic.id]) for topic in scored], digest("imported", name, set_name)
+            rankings.append(self._store(folds, set_name, key=key, ranker=name, encoder=None, **source))
+        if not rankings:
+            raise LinklensError(f"{path} ranks no citance of {', '.join(self._sets)}.")
+        if replaced := sorted({meta.set for meta in earlier if meta.file_key != source["file_key"]}):
+            delete_ranker(name, self._data.task, keeping_file=source["file_key"])
+            notes.append(f"{path.name} replaces all the earlier scores of {name}, which covered {', '.join(replaced)}.")
+        return rankings, notes
+
+    def _of_set(self, set_name: str) -> list[Topic]:
+        return [topic for topic in self._data.topics if topic.set == set_name]
+
+    def _store(self, folds: list[Arrays], set_name: str, **about: object) -> Ranking:
+        """`folds` has each topic of the set, and then each again for every further seed."""
+        scored = self._of_set(set_name)
+        measures = np.concatenate([fold["measures"] for fold in folds]).astype(np.float32)
+        picks = np.concatenate([fold["picks"] for fold in folds[: len(scored)]])
+        about |= {"set": set_name, "data": self._data.key, "topics": [describe_topic(topic) for topic in scored]}
+        about["task"] = self._data.task and self._data.task.name
+        about["provenance"] = provenance("scikit-learn", "keras", "torch", "transformers")
+        ranking = Ranking(
+            RankingMeta.model_validate(about), measures.reshape(-1, len(picks), *measures.shape[1:]), picks
+        )
+        save_ranking(ranking, self._data.task.folder if self._data.task else None)
+        return ranking
+
+
+def training_topics(ranker: "Ranker", scored: Topic, topics: Sequence[Topic]) -> list[Topic]:
+    in_scope = {
+        "nothing": [],
+        "set": [topic for topic in topics if topic.set == scored.set],
+        "scored": [topic for topic in topics if topic.set != EXTRA],
+        "all": list(topics),
+    }
+    return [topic for topic in in_scope[ranker.trains_on] if topic.id != scored.id]
+
+
+def held_out_scores(ranker: "Ranker", topic: Topic, topics: Sequence[Topic], seed: int = 0) -> Floats:
+    if ranker.trains_on != "nothing":
+        ranker.fit(training_topics(ranker, topic, topics), seed)
+    return ranker.score(topic.paper, topic.queries)
+
+
+def judge(topic: Topic, scores: Floats) -> Arrays:
+    """A sentence scored -inf is not ranked at all."""
+    picks = np.full((len(scores), max(CUTOFFS)), -1, dtype=np.int16)
+    ranks = []
+    for row, citance in enumerate(topic.citances):
+        order = order_of(scores[row])[: np.isfinite(scores[row]).sum()]
+        picks[row, : len(order)] = order[: picks.shape[1]]
+        ranks.append(first_hits(order, citance.targets, scores.shape[1]))
+    return {"measures": measures_of(np.array(ranks)), "picks": picks}
+
+
+def _by_chance(topic: Topic) -> Arrays:
+    expected = [chance(citance.targets, len(topic.paper.sentences)) for citance in topic.citances]
+    return {"measures": np.array(expected), "picks": np.full((len(expected), max(CUTOFFS)), -1, dtype=np.int16)}

@@ -1,0 +1,1 @@
+"""Which heads pick antecedents: the scan, and what is worked out from a run."""

@@ -1,0 +1,1 @@
+"""Resolving text that has no labels, and measuring how well that goes."""

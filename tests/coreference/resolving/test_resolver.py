@@ -1,0 +1,39 @@
+from dataclasses import replace
+
+import numpy as np
+
+from helpers import clusters, made_up_links, typed
+from linklens.coreference.combination import combined_links
+from linklens.coreference.entities import grouped, joined, without_lone_things
+from linklens.coreference.links import NO_LINK
+from linklens.coreference.resolving import resolver
+from linklens.coreference.resolving.word_cues import WordCues
+
+
+def story(seed):
+    """The words say nothing, and one head says everything: it attends strongly only to a true antecedent."""
+    entities = np.random.default_rng(seed).integers(0, 12, 30).tolist()
+    passage = typed(" ".join(f"[it|{entity}]" for entity in entities))
+    true = [max((m for m in range(n) if entities[m] == entity), default=NO_LINK) for n, entity in enumerate(entities)]
+    chosen = [n - 1 if one == NO_LINK else one for n, one in enumerate(true)]
+    return passage, made_up_links([chosen], [[0.01 if one == NO_LINK else 0.8 for one in true]]), true
+
+
+def test_it_learns_when_to_start_an_entity_and_never_reads_the_labels():
+    examples = [story(seed)[:2] for seed in range(20)]
+    fitted = resolver.fit([(resolver.make_choices(WordCues(one), links), one.entities) for one, links in examples])
+    passage, links, true = story(99)
+    found, confidence = combined_links("resolver", passage, links, fitted)
+    assert grouped(passage, found).mentions == grouped(passage, np.array(true)).mentions
+    assert confidence[0] == 1 and 0.5 < confidence.min() <= confidence.max() <= 1
+    blind = replace(passage, mentions=tuple(one._replace(entity=0) for one in passage.mentions))
+    np.testing.assert_array_equal(combined_links("resolver", blind, links, fitted), (found, confidence))
+
+
+def test_pieces_are_joined_by_name_alone():
+    whole = typed("[Ada|a] saw [the dog|d]; [she|a] ran. Then [Bo|b] and [the dog|d] met [Ada|a], and [she|a] sat.")
+    whole = replace(whole, entity_names={})
+    cut = whole.text.index("Then")
+    together = joined(whole, [whole.cut(0, cut, "1"), whole.cut(cut, len(whole.text), "2")])
+    assert clusters(together) == [["Ada", "she", "Ada", "she"], ["the dog"], ["Bo"], ["the dog"]]
+    assert without_lone_things(together).entity_names == {0: "Ada", 1: "Bo"}

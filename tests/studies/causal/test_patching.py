@@ -1,0 +1,166 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+import transformers
+
+import linklens
+from linklens.attention.patching import Batch
+from linklens.corpora.prompt_pairs import load_pairs
+
+FIELDS = ("prompt", "answer", "other_prompt", "other_answer")
+PAIRS = [
+    ("The ferry left at 1 and then", " the old clock", "The ferry left at 2 and then", " a"),
+    ("In 7 days, 7 seeds", " she", "In 8 days, 9 seeds", " he"),
+    ("A wager of 3", " was lost", "A wager of 4", " was won again"),
+]
+OUTPUT_PROJECTION = {"gpt2": "attn.c_proj", "gpt_neox": "attention.dense"}
+
+
+def written(path, pairs):
+    path.write_text("".join(json.dumps(dict(zip(FIELDS, pair, strict=True))) + "\n" for pair in pairs))
+    return path
+
+
+class Reference:
+    """The definitions, one prompt and one answer at a time, with eager attention and plain hooks."""
+
+    def __init__(self, folder, family):
+        self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+        self.model = transformers.AutoModelForCausalLM.from_pretrained(folder, attn_implementation="eager")
+        ending = OUTPUT_PROJECTION.get(family, "o_proj")
+        self.projections = [module for name, module in self.model.named_modules() if name.endswith(ending)]
+
+    def ids(self, text):
+        return self.tokenizer(text, add_special_tokens=False).input_ids
+
+    def log_probability(self, prompt, answer, edit):
+        prompt, answer = [0, *self.ids(prompt)], self.ids(answer)
+        hooks = [
+            module.register_forward_pre_hook(lambda _, inputs, n=n: edit(n, inputs[0]))
+            for n, module in enumerate(self.projections)
+        ]
+        with torch.no_grad():
+            scores = self.model(torch.tensor([prompt + answer])).logits[0].log_softmax(-1)
+        for hook in hooks:
+            hook.remove()
+        return np.mean([scores[len(prompt) - 1 + n, token].item() for n, token in enumerate(answer)])
+
+    def preference(self, prompt, pair, edit=lambda layer, states: None):
+        return self.log_probability(prompt, pair[1], edit) - self.log_probability(prompt, pair[3], edit)
+
+    def gap(self, pair):
+        return self.preference(pair[0], pair) - self.preference(pair[2], pair)
+
+    def fall(self, pair, heads, at, strength=1.0):
+        own, other, donated = self.ids(pair[0]), self.ids(pair[2]), {}
+        changed = [n + 1 for n in range(len(own)) if own[n] != other[n]]
+        places = changed if at == "changed" else list(range(changed[0], len(own) + 1))
+        self.log_probability(pair[2], pair[1], donated.__setitem__)
+
+        def patch(layer, states):
+            states = states.clone()
+            for columns in (slice(8 * head, 8 * head + 8) for at_layer, head in heads if at_layer == layer):
+                states[0, places, columns] += strength * (
+                    donated[layer][0, places, columns] - states[0, places, columns]
+                )
+            return states
+
+        return self.preference(pair[0], pair) - self.preference(pair[0], pair, patch)
+
+    def leaning_the_right_way(self):
+        return [pair if self.gap(pair) > 0 else (pair[0], pair[3], pair[2], pair[1]) for pair in PAIRS]
+
+
+@pytest.mark.parametrize(
+    ("family", "at"),
+    [("llama", "onward"), ("llama", "changed"), ("gpt2", "onward"), ("gpt_neox", "changed"), ("gemma2", "onward")],
+)
+def test_exact_effects_equal_plain_hooks(cli, tiny, tmp_path, family, at):
+    reference = Reference(tiny(family), family)
+    pairs = reference.leaning_the_right_way()
+    file = written(tmp_path / "pairs.jsonl", pairs)
+    found = cli("patch", "--model", tiny(family), "--pairs", file, "--at", at, "--heads", "0.1,2.3", "--draws", 1)
+    gap = np.mean([reference.gap(pair) for pair in pairs])
+
+    def effect(heads):
+        return pytest.approx(np.mean([reference.fall(pair, heads, at) for pair in pairs]) / gap, abs=2e-4)
+
+    assert (found["pairs"], found["gap"]) == (3, pytest.approx(gap, abs=1e-4))
+    for head in found["heads"]:
+        assert head["exact"] and head["effect"] == effect([(head["layer"], head["head"])])
+    (random,) = [[tuple(map(int, head.split("."))) for head in one] for one in found["chosen"]["controls"]]
+    assert [layer for layer, _ in sorted(random)] == [0, 2] and not {(0, 1), (2, 3)} & set(random)
+    assert found["chosen"]["effect"] == effect([(0, 1), (2, 3)]) and found["chosen"]["random"] == [effect(random)]
+
+
+@pytest.mark.parametrize("family", ["llama", "gemma2"])
+def test_an_estimate_is_the_slope_of_a_slight_patch(cli, tiny, tmp_path, monkeypatch, family):
+    monkeypatch.setattr("linklens.studies.causal.patching.EXACT_HEADS", 2)
+    reference = Reference(tiny(family), family)
+    pair = reference.leaning_the_right_way()[0]
+    found = cli("patch", "--model", tiny(family), "--pairs", written(tmp_path / "pairs.jsonl", [pair]))
+    estimated = [head for head in found["heads"] if not head["exact"]]
+    assert len(estimated) == 10
+    for head in estimated:
+        up, down = (reference.fall(pair, [(head["layer"], head["head"])], "onward", step) for step in (0.01, -0.01))
+        assert head["effect"] * found["gap"] == pytest.approx((up - down) / 0.02, abs=2e-3)
+
+
+def test_an_empty_set_changes_nothing(tiny):
+    pairs = [dict(zip(FIELDS, pair, strict=True)) for pair in Reference(tiny(), "llama").leaning_the_right_way()]
+    assert linklens.patch(tiny(), pairs, heads=[]).chosen().effect[0] == 0
+
+
+def test_identical_prompts_have_no_gap(cli, tiny, tmp_path):
+    file = written(tmp_path / "pairs.jsonl", [(pair[0], pair[1], pair[0], pair[3]) for pair in PAIRS])
+    found = cli("patch", "--model", tiny(), "--pairs", file, "--heads", "0.0")
+    assert found["gap"] == 0 and "identical" in found["finding"] and found["chosen"]["effect"] is None
+    assert {head["effect"] for head in found["heads"]} == {None}
+
+
+def test_a_model_that_knows_nothing_does_not_do_the_task(cli, tiny):
+    found = cli("patch", "--model", tiny(), "--pairs", "same-gender")
+    assert "does not do the task" in found["finding"] or found["pairs"] < 5
+    assert found["pairs"] + found["left_out"] == 48
+
+
+def test_a_stopped_job_resumes(cli, tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr("linklens.attention.patching._BATCH_TOKENS", 1)
+    command = ["patch", "--model", tiny(), "--pairs", written(tmp_path / "pairs.jsonl", PAIRS)]
+    estimate, calls = Batch.estimate, []
+
+    def stop_at_the_third(batch):
+        calls.append(batch)
+        if len(calls) == 3:
+            raise linklens.LinklensError("Stopped.")
+        return estimate(batch)
+
+    monkeypatch.setattr(Batch, "estimate", stop_at_the_third)
+    cli(*command, fails=True)
+    resumed = cli(*command)
+    assert len(calls) == 4
+    monkeypatch.setattr("linklens.attention.patching._BATCH_TOKENS", 1024)
+    assert cli(*command, "--force")["gap"] == pytest.approx(resumed["gap"], abs=1e-5) and len(calls) == 5
+
+
+def test_what_cannot_be_patched_is_explained(cli, tiny, tmp_path):
+    def refusal(model, pairs):
+        return cli("patch", "--model", model, "--pairs", written(tmp_path / "pairs.jsonl", pairs), fails=True)
+
+    longer = ("One 1", " a", "One 1 2", " b")
+    assert "is an encoder" in refusal(tiny("bert"), PAIRS)
+    assert "line 1: the prompts do not line up" in refusal(tiny(), [longer])
+    assert 'line 2: "answer" is missing' in refusal(tiny(), [PAIRS[0], ("A 1", "", "A 2", " b")])
+    found = cli("patch", "--model", tiny(), "--pairs", written(tmp_path / "pairs.jsonl", [*PAIRS, longer]))
+    assert (found["pairs"], found["left_out"]) == (3, 1)
+
+
+def test_built_in_pairs_differ_in_one_word_and_have_their_answers_in_the_story():
+    for name in ("gender", "same-gender"):
+        pairs = load_pairs(name)
+        assert len(set(pairs)) == 48
+        for pair in pairs:
+            assert sum(a != b for a, b in zip(pair.prompt.split(), pair.other_prompt.split(), strict=True)) == 1
+            assert f"{pair.answer}." in pair.prompt and f"{pair.other_answer}." in pair.prompt
