@@ -53,10 +53,10 @@ with st.container(horizontal=True):
     intervals = address.switch("95% intervals over topics", "intervals", default=True)
     paper = not task and address.switch("The paper's printed figures", "paper")
     stacked = address.switch("Two panels a row", "stacked", default="Mobi" in st.context.headers.get("User-Agent", ""))
-curves = partial(curves, results, rankers, intervals=intervals, paper=paper)
+draw = partial(curves, results, rankers, intervals=intervals, paper=paper)
 # A phone stacks the panels by itself, which is not to show in the saved figure.
-for_print = curves(columns=2 if address.get("stacked") == "1" else 4, legend_beside=True)
-widgets.chart(curves(columns=2 if stacked else 4), "xts-curves", printed=for_print)
+for_print = draw(columns=2 if address.get("stacked") == "1" else 4, legend_beside=True)
+widgets.chart(draw(columns=2 if stacked else 4), "xts-curves", printed=for_print)
 chosen = reports.of_rankers(results, rankers or names)
 marks = curves_key([one for found in chosen.values() for one in found.values()], intervals, paper)
 widgets.note(

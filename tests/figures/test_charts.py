@@ -8,7 +8,6 @@ import plotly.graph_objects as go
 import pytest
 
 import linklens
-from linklens import figures
 from linklens.figures import charts
 from linklens.figures.ablation import ablation_effects
 from linklens.figures.citation_heads import mrr_against_links, mrr_heatmap
@@ -69,7 +68,7 @@ def test_every_figure_is_valid_plotly_and_carries_its_source():
         curves: [(results, ["fusion", "nn0", "random"])],
         by_topic: [(results["pooled"], "fusion", "bm25", 0, colours_of([]))],
     }
-    modules = [import_module(one.name) for one in pkgutil.iter_modules(figures.__path__, "linklens.figures.")]
+    modules = [import_module(one.name) for one in pkgutil.iter_modules(linklens.figures.__path__, "linklens.figures.")]
     functions = [one for module in modules for one in vars(module).values() if inspect.isfunction(one)]
     assert {one for one in functions if one.__annotations__["return"] is go.Figure} == {
         *arguments,

@@ -78,7 +78,8 @@ def corpus_name(corpus: Given, what: str = "corpus") -> str:
 def unlabelled_name(given: Given) -> str:
     if isinstance(given, str | os.PathLike) and is_a_name(given):
         return canonical_corpus(os.fspath(given))
-    passages, warnings = list[Passage](), list[str]()
+    passages: list[Passage] = []
+    warnings: list[str] = []
     for number, item in enumerate(items_of(given, "The text"), start=1):
         where = f"item {number}"
         passages += read_unlabelled_text(item if isinstance(item, str) else _json_line(item, where), where, warnings)
@@ -114,7 +115,8 @@ def paper_path(paper: Given, name: str = "paper") -> Path:
         return Path(_kept(f"{name}.txt", paper))
     sentences = []
     for place, item in enumerate(items_of(paper, f"The {name}")):
-        where, row = f"The {name}, item {place + 1},", {} if isinstance(item, str) else item
+        where = f"The {name}, item {place + 1},"
+        row = {} if isinstance(item, str) else item
         if not str(sid := row.get("sid", place)).isdecimal():
             raise LinklensError(f"{where} has the sid {str(sid)[:20]!r}, which is not a whole number.")
         sentences.append(Sentence(int(sid), _text_of(item, where, "text", "sentence"), str(row.get("section", ""))))

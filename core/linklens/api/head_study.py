@@ -54,7 +54,8 @@ class HeadStudy:
     """
 
     def __init__(self, run: Run, device: str | None = None) -> None:
-        self._run, self._scan = run, ScanRequest(run=run.key, device=device)
+        self._run = run
+        self._scan = ScanRequest(run=run.key, device=device)
 
     def __repr__(self) -> str:
         return f"<{self._run.title}: {self.finding()}>"
@@ -195,7 +196,8 @@ class HeadStudy:
 
         >>> second_guesses = study.candidates("17.0").query("rank == 2 and correct")
         """
-        chosen, passages = self._head(head), passages_of(self._run, download=True)
+        chosen = self._head(head)
+        passages = passages_of(self._run, download=True)
         ensure_links(self._run, passages, [chosen], self._scan.device)
         return candidate_table(self._run, passages, chosen).to_frame()
 
@@ -209,7 +211,8 @@ class HeadStudy:
 
         >>> errors = study.links("17.0").query("not correct")
         """
-        chosen, passages = self._head(head), passages_of(self._run, download=True)
+        chosen = self._head(head)
+        passages = passages_of(self._run, download=True)
         ensure_stored(self._run, chosen, passages, self._scan.device)
         warn_if_coarse(self._run, passages, chosen)
         return link_table(self._run, passages, chosen).to_frame()

@@ -23,7 +23,8 @@ class SwitchOff(Observer):
     """Replaces a query head's output before the layer mixes its heads, so its group's other heads are untouched."""
 
     def __init__(self, heads: Sequence[Head], means: Floats | None) -> None:
-        self._heads, self._means = heads, means
+        self._heads = heads
+        self._means = means
 
     def after(self, layer: int, output: Tensor) -> None:
         for head in self._heads:

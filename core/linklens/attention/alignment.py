@@ -30,7 +30,8 @@ class Aligner:
         if not causal:
             wrapped = tokenizer("a", return_special_tokens_mask=True)
             special = wrapped["special_tokens_mask"]
-            first, end = special.index(0), len(special) - special[::-1].index(0)
+            first = special.index(0)
+            end = len(special) - special[::-1].index(0)
             return cls(tokenizer, wrapped["input_ids"][:first], wrapped["input_ids"][end:], causal)
         # With no start token the first word becomes the attention sink, and looks like everyone's antecedent.
         # EOS comes last: in a chat model it ends a turn, where the configuration's BOS separates documents.
@@ -61,5 +62,6 @@ class Aligner:
         starts, ends = np.maximum.accumulate(offsets, axis=0).T
         first = np.minimum(np.searchsorted(ends, passage.spans[:, 0], "right"), len(ids) - 1)
         end = np.maximum(np.searchsorted(starts, passage.spans[:, 1], "left"), first + 1)
-        ids, tokens = [*self.prefix, *ids, *self.suffix], np.stack([first, end], axis=1) + len(self.prefix)
+        ids = [*self.prefix, *ids, *self.suffix]
+        tokens = np.stack([first, end], axis=1) + len(self.prefix)
         return Encoded(ids, ids[: tokens.max(initial=1)] if self.causal else ids, passage.spans, tokens)

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 SHORT_TOKENS = 256
 BATCH_TOKENS = 1536
 # A batch's longest input may be this much longer than its shortest.
-_PADDING_SHARE, _PADDING_TOKENS = 0.125, 4
+_PADDING_SHARE = 0.125
+_PADDING_TOKENS = 4
 
 
 def batches(lengths: Sequence[int], *, may_pad: bool) -> Iterator[list[int]]:
@@ -14,7 +15,8 @@ def batches(lengths: Sequence[int], *, may_pad: bool) -> Iterator[list[int]]:
     batch: list[int] = []
     for position in short:
         if batch:
-            shortest, longest = lengths[batch[0]], lengths[position]
+            shortest = lengths[batch[0]]
+            longest = lengths[position]
             allowed = shortest * _PADDING_SHARE + _PADDING_TOKENS if may_pad else 0
             if longest - shortest > allowed or (len(batch) + 1) * longest > BATCH_TOKENS:
                 yield batch

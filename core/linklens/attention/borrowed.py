@@ -105,7 +105,8 @@ class BorrowedModel(Model):
             raise not_loaded(ref)
         if with_logits and lent.get_output_embeddings() is None:
             raise LinklensError(f"{ref.name} has no language-model head. Load it with AutoModelForCausalLM.")
-        self._twin, self._moves = _twin(lent), device not in (None, SPREAD)
+        self._twin = _twin(lent)
+        self._moves = device not in (None, SPREAD)
         own = str(lent.dtype).removeprefix("torch.")
         super().__init__(
             ref,

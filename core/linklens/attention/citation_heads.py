@@ -34,15 +34,20 @@ class _Branches:
     """Lets each citance attend as if it came straight after the trunk, and adds up its attention by sentence."""
 
     def __init__(self, trunk: int, sentence_edges: list[int], lengths: list[int], layers: int) -> None:
-        self._trunk, self._edges, self._lengths, self._layers = trunk, sentence_edges, lengths, layers
+        self._trunk = trunk
+        self._edges = sentence_edges
+        self._lengths = lengths
+        self._layers = layers
         self.shares: list[Tensor] = []  # for each layer, (heads, citances, sentences)
 
     def __call__(self, layer: int, attention: LayerAttention, value: Tensor, usual: Callable[[int], Tensor]) -> Tensor:
-        trunk, room = self._trunk, self._trunk + max(self._lengths)
+        trunk = self._trunk
+        room = self._trunk + max(self._lengths)
         sources = attention.query, attention.key, value
         query, key, values = joined = [states[:, :room].clone() for states in sources]
         alone = replace(attention, query=query, key=key, length=room)
-        outputs, on_tokens = [], []
+        outputs = []
+        on_tokens = []
         for start, length in zip(accumulate(self._lengths, initial=trunk), self._lengths, strict=False):
             for target, source in zip(joined, sources, strict=True):
                 target[:, trunk : trunk + length] = source[:, start : start + length]

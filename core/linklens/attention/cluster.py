@@ -61,11 +61,14 @@ def on_cluster(
     address: str, model: Model, device: str | None, work: Callable[[Model, Item], Result], items: Sequence[Item]
 ) -> Iterator[tuple[Item, Result, str]]:
     """In the order they finish, each with the device used. Dask hands a dead worker's items to the others."""
-    ref, dtype = model.ref, model.dtype
+    ref = model.ref
+    dtype = model.dtype
     with _connect(address) as client:
         from distributed import as_completed
 
-        waiting, running, supplied = iter(items), {}, set()
+        waiting = iter(items)
+        running = {}
+        supplied = set()
         finished = as_completed(loop=client.loop)
 
         def submit(item: Item) -> None:

@@ -60,7 +60,8 @@ def _in_float32(network: Any, layers: int) -> Iterator[None]:
 
 def agrees_with_eager(network: Any, layers: int) -> bool:
     """On a short input. The network comes with eager attention, and is left with ours."""
-    ids, maps = torch.arange(3, 19, device=network.device)[None], _FullMaps()
+    ids = torch.arange(3, 19, device=network.device)[None]
+    maps = _FullMaps()
     with _in_float32(network, layers):
         with torch.no_grad():
             expected = network.base_model(ids, output_attentions=True, use_cache=False).attentions

@@ -115,7 +115,8 @@ def watching(
 def _attend(
     module: torch.nn.Module, query: Tensor, key: Tensor, value: Tensor, attention_mask: Tensor | None, **options: Any
 ) -> tuple[Tensor, None]:
-    causal, scaling = options.get("is_causal"), options.get("scaling")
+    causal = options.get("is_causal")
+    scaling = options.get("scaling")
     attention = LayerAttention(
         query=_end_to_end(query),
         key=_end_to_end(key),

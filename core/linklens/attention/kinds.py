@@ -11,17 +11,21 @@ from linklens.attention.kernels import quick_kernels
 from linklens.attention.model import Model
 from linklens.coreference.kinds import KINDS_OF_HEAD
 
-SEQUENCES, SEQUENCE_TOKENS = 8, 50
+SEQUENCES = 8
+SEQUENCE_TOKENS = 50
 
 
 class _SecondCopy(Observer):
     def __init__(self, first_row: int, length: int, layers: int) -> None:
-        self._first_row, self._length, self._layers = first_row, length, layers
+        self._first_row = first_row
+        self._length = length
+        self._layers = layers
         self.scores: list[Tensor] = []  # for each layer, (kinds, heads)
 
     def before(self, layer: int, attention: LayerAttention) -> None:
         within = torch.arange(self._length, device=attention.query.device)
-        rows, by_sequence = self._first_row + within, []
+        rows = self._first_row + within
+        by_sequence = []
         for start in range(0, attention.query.shape[1], attention.length):
             weights = attention.weights(start + rows, slice(start, start + attention.length))
             targets = (rows - kind.steps_back(self._length) for kind in KINDS_OF_HEAD.values())
@@ -32,7 +36,8 @@ class _SecondCopy(Observer):
 
 
 def repeated_sequences(model: Model) -> list[list[int]]:
-    aligner, generator = model.aligner, np.random.default_rng(0)
+    aligner = model.aligner
+    generator = np.random.default_rng(0)
     known = np.arange(min(len(aligner.tokenizer), model.config.vocab_size))
     ordinary = np.setdiff1d(known, [*aligner.tokenizer.all_special_ids, *aligner.prefix])
     length = min(SEQUENCE_TOKENS, len(ordinary), (model.context - len(aligner.prefix) - len(aligner.suffix)) // 2)
@@ -42,9 +47,11 @@ def repeated_sequences(model: Model) -> list[list[int]]:
 
 def kind_scores(model: Model) -> Floats:
     """(KINDS_OF_HEAD, heads): the mean attention from the second copy to each kind's target."""
-    sequences, before = repeated_sequences(model), len(model.aligner.prefix)
+    sequences = repeated_sequences(model)
+    before = len(model.aligner.prefix)
     length = (len(sequences[0]) - before - len(model.aligner.suffix)) // 2
-    observer, ids = _SecondCopy(before + length, length, model.shape[0]), model.as_input(*sequences)
+    observer = _SecondCopy(before + length, length, model.shape[0])
+    ids = model.as_input(*sequences)
     with memory_advice("measuring the kinds of head"), watching(observer), quick_kernels(model.network):
         model.network.base_model(ids, use_cache=False)
     return torch.cat(observer.scores, dim=1).numpy()

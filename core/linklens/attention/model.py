@@ -34,10 +34,14 @@ class Model:
     def __init__(self, ref: ModelRef, *, dtype: str, device: str, with_logits: bool = False) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        self.ref, self.dtype, self.device, self._with_logits = ref, dtype, device, with_logits
+        self.ref = ref
+        self.dtype = dtype
+        self.device = device
+        self._with_logits = with_logits
         with self._explained("configuration"):
             whole = self._load_configuration()
-        self._whole_config, self.config = whole, whole.get_text_config()
+        self._whole_config = whole
+        self.config = whole.get_text_config()
         self.checkpoint_dtype: torch.dtype = whole.dtype or self.config.dtype or torch.float32
         self.family: str = whole.model_type
         if getattr(whole, "is_encoder_decoder", False) or not getattr(self.config, "num_attention_heads", None):

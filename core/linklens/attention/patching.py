@@ -49,7 +49,8 @@ class TokenPair(NamedTuple):
 
 
 def tokenise(model: Model, pair: PromptPair) -> TokenPair:
-    ids, start = model.aligner.ids, model.aligner.prefix
+    ids = model.aligner.ids
+    start = model.aligner.prefix
     prompt = ids(pair.prompt)
 
     def continuation(answer: str) -> Tokens:
@@ -69,7 +70,8 @@ def tokenise(model: Model, pair: PromptPair) -> TokenPair:
 def in_batches(model: Model, pairs: Sequence[TokenPair]) -> list[list[TokenPair]]:
     """Pairs of about one length together."""
     bytes_a_token = 112 * model.shape[0] * model.config.hidden_size + 6 * model.config.vocab_size
-    room, rows = min(_BATCH_TOKENS, _BATCH_BYTES / bytes_a_token), 0
+    room = min(_BATCH_TOKENS, _BATCH_BYTES / bytes_a_token)
+    rows = 0
     batches: list[list[TokenPair]] = []
     for pair in sorted(pairs, key=lambda pair: pair.length):
         rows += len(pair.endings)
@@ -82,7 +84,8 @@ def in_batches(model: Model, pairs: Sequence[TokenPair]) -> list[list[TokenPair]
 
 class _Outputs(Observer):
     def __init__(self, places: Tensor | None = None) -> None:
-        self._places, self.layers = places, list[Tensor]()
+        self._places = places
+        self.layers: list[Tensor] = []
 
     def after(self, layer: int, output: Tensor) -> None:
         self.layers.append(output if self._places is None else output[self._places.to(output.device)])
@@ -90,7 +93,9 @@ class _Outputs(Observer):
 
 class _Patch(Observer):
     def __init__(self, heads: Sequence[Head], places: Tensor, donated: Sequence[Tensor]) -> None:
-        self._heads, self._places, self._donated = heads, places, donated
+        self._heads = heads
+        self._places = places
+        self._donated = donated
 
     def after(self, layer: int, output: Tensor) -> None:
         for head in self._heads:
@@ -102,9 +107,14 @@ class Batch:
     """Pairs as rows of input. A pair's two prompts have the same length, so their tokens have the same places."""
 
     def __init__(self, model: Model, pairs: Sequence[TokenPair], at: str) -> None:
-        self._model, self._pairs, width = model, pairs, max(pair.length for pair in pairs)
-        own, other = list[Tokens](), list[Tokens]()
-        reads, weights, patched = [], [], []
+        self._model = model
+        self._pairs = pairs
+        width = max(pair.length for pair in pairs)
+        own: list[Tokens] = []
+        other: list[Tokens] = []
+        reads = []
+        weights = []
+        patched = []
         for number, pair in enumerate(pairs):
             starts = [(len(own) + row) * width for row in range(len(pair.endings))]
             own += [pair.prompt + ending for ending in pair.endings]
@@ -114,7 +124,8 @@ class Batch:
                 weights += [sign / len(answer)] * len(answer)
             onward = range(min(pair.changed, default=len(pair.prompt)), len(pair.prompt))
             patched += [(start + n, number) for start in starts for n in (onward if at == "onward" else pair.changed)]
-        self._own, self._other = model.as_input(*own), model.as_input(*other)
+        self._own = model.as_input(*own)
+        self._other = model.as_input(*other)
         places, self._tokens, self._reader = torch.tensor(reads).T
         self._read_places, self._read_row = places.unique(return_inverse=True)
         self._weights = torch.tensor(weights)
@@ -133,7 +144,8 @@ class Batch:
     def _preferences(self, ids: Tensor) -> Tensor:
         with self._few_logits():
             logits = self._model.network(ids, use_cache=False).logits[0].float()
-        rows, tokens = self._read_row.to(logits.device), self._tokens.to(logits.device)
+        rows = self._read_row.to(logits.device)
+        tokens = self._tokens.to(logits.device)
         chosen = (logits[rows, tokens] - logits.logsumexp(dim=-1)[rows]).cpu()
         preferences = torch.zeros(len(self._pairs)).index_add(0, self._reader, chosen * self._weights)
         if not preferences.isfinite().all():
@@ -150,12 +162,14 @@ class Batch:
 
     def estimate(self) -> tuple[Floats, Floats, Floats]:
         """Each prompt's preference, each other prompt's, and the (pairs, heads) falls that the gradient predicts."""
-        donor, outputs = _Outputs(self._patched), _Outputs()
+        donor = _Outputs(self._patched)
+        outputs = _Outputs()
         other = self._run(self._other, donor)
         with memory_advice("patching"), watching(outputs, mode=torch.enable_grad):
             own = self._preferences(self._own)
             gradients = torch.autograd.grad(own.sum(), outputs.layers)
-        own, by_layer = own.detach(), []
+        own = own.detach()
+        by_layer = []
         for output, donated, gradient in zip(outputs.layers, donor.layers, gradients, strict=True):
             places = self._patched.to(output.device)
             change = output.detach()[places].float() - donated.float()
@@ -168,7 +182,9 @@ class Batch:
 
     def exact_falls(self, head_sets: Sequence[Sequence[Head]], *, skip_layers: bool = True) -> Floats:
         """(pairs, sets). Each set takes one pass, from its lowest layer up."""
-        donor, layers, falls = _Outputs(self._patched), skippable_layers(self._model) if skip_layers else [], []
+        donor = _Outputs(self._patched)
+        layers = skippable_layers(self._model) if skip_layers else []
+        falls = []
         self._run(self._other, donor)
         with recording(layers) as outputs:
             intact = self._run(self._own)

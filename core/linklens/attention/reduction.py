@@ -32,9 +32,11 @@ class _Mentions:
 
     @classmethod
     def of(cls, inputs: Sequence[Encoded], length: int) -> "_Mentions":
-        parts, earlier = [], 0
+        parts = []
+        earlier = 0
         for number, one in enumerate(inputs):
-            tokens, starts = one.tokens + number * length, one.spans[:, 0]
+            tokens = one.tokens + number * length
+            starts = one.spans[:, 0]
             ranks = np.argsort(tie_order(one.spans))
             candidates = (np.full(len(starts), earlier), earlier + np.searchsorted(starts, starts))
             parts.append(np.stack([*tokens.T, first_rows(one.spans, tokens), ranks, *candidates]))
@@ -65,7 +67,8 @@ def _expand(first: Ints, end: Ints) -> tuple[Ints, Ints]:
 
 
 def _plan(mentions: _Mentions, attention: LayerAttention) -> Iterator[_Block]:
-    heads, length = len(attention.query), attention.length
+    heads = len(attention.query)
+    length = attention.length
     cells = _BLOCK_CELLS.get(attention.query.device.type, _DEVICE_BLOCK_CELLS)
     by_rows = (np.cumsum(mentions.end - mentions.row_first) - 1) // max(32, cells // (heads * length))
     by_passages = mentions.first // length // max(1, _BATCH_BLOCK_TOKENS // length)
@@ -74,7 +77,8 @@ def _plan(mentions: _Mentions, attention: LayerAttention) -> Iterator[_Block]:
 
 
 def _index_block(mentions: _Mentions, block: Ints, attention: LayerAttention) -> _Block:
-    first, end = mentions.first, mentions.end
+    first = mentions.first
+    end = mentions.end
     rows, row_owner = _expand(mentions.row_first[block], end[block])
     keys = attention.seen_by(int(rows.min()), int(rows.max()))
     offered = np.arange(mentions.candidates_from[block[0]], block[-1] + 1)
@@ -125,7 +129,8 @@ class LinkRecorder(Observer):
     """Records every layer's links in one forward pass, and ends the pass after `stop_after` layers."""
 
     def __init__(self, inputs: Sequence[Encoded], stop_after: int | None = None) -> None:
-        self._inputs, self._stop_after = inputs, stop_after
+        self._inputs = inputs
+        self._stop_after = stop_after
         self._plans: dict[torch.device, list[_Block]] = {}
         self._layers: dict[int, list[Tensor]] = {}
         self._windows: list[int] = []

@@ -18,7 +18,8 @@ from linklens.studies.texts import passages_of
 
 _MENTIONS = 2000
 _CLICKS = 15
-_GOAL, _GOAL_MS = "the goal", 100
+_GOAL = "the goal"
+_GOAL_MS = 100
 _TIME_CLICK = """(node) => new Promise((resolve) => {
   const started = performance.now();
   node.click();
@@ -29,7 +30,8 @@ _TIME_CLICK = """(node) => new Promise((resolve) => {
 def _median_click(page: Any, data: dict[str, Any], selector: str) -> float:
     page.set_content(arrows.standalone_html(data))
     page.wait_for_selector("[data-head]")
-    targets, times = page.locator(selector), []
+    targets = page.locator(selector)
+    times = []
     for number in np.linspace(1, targets.count() - 1, _CLICKS).astype(int).tolist():
         targets.nth(number).scroll_into_view_if_needed()
         page.wait_for_timeout(200)
@@ -39,7 +41,8 @@ def _median_click(page: Any, data: dict[str, Any], selector: str) -> float:
 
 def random_links(passage: Passage, shape: tuple[int, int]) -> PassageLinks:
     """Drawing costs the same whoever chose the links, and no shipped model reads a text this long."""
-    generator, counts = np.random.default_rng(0), candidate_counts(passage)
+    generator = np.random.default_rng(0)
+    counts = candidate_counts(passage)
     size = (shape[0] * shape[1], len(counts))
     chosen = np.where(counts > 0, np.maximum(counts - generator.geometric(0.1, size), 0), NO_LINK)
     weights = generator.random(size, dtype=np.float32)
@@ -56,7 +59,8 @@ def random_links(passage: Passage, shape: tuple[int, int]) -> PassageLinks:
 
 def clicks(setup: Setup) -> Iterator[Comparison]:
     run = ScanRequest(corpus=setup.corpus).perform()
-    passages, mapped = passages_of(run, download=True), run.passages_holding(run.heads)
+    passages = passages_of(run, download=True)
+    mapped = run.passages_holding(run.heads)
     busiest = max((one for one in passages if one.id in mapped), key=lambda one: len(one.mentions))
     long = joined(passages, lambda one: len(one.mentions) >= _MENTIONS)
     links = random_links(long, run.shape)

@@ -10,7 +10,8 @@ from linklens.corpora.load import load_corpus
 from linklens.corpora.prepare import select
 from linklens.corpora.public.scisumm import load_topics
 
-_SENTENCES, _CITANCES = 300, 20
+_SENTENCES = 300
+_CITANCES = 20
 _OPENING_CHARACTERS = 2000
 
 
@@ -23,7 +24,8 @@ def scaling(setup: Setup) -> Iterator[Comparison]:
         scan = ["-m", "linklens", "heads", f"--model={setup.model}", f"--corpus={corpus}", "--no-filter"]
         scan += [f"--dtype={setup.dtype}", f"--device={setup.device}"]
         many, few = (run_python([*scan, f"--limit={count}"]) for count in (10 * setup.passages, setup.passages))
-    name, against = f"`heads` on {10 * setup.passages} short passages", f"{setup.passages} of them"
+    name = f"`heads` on {10 * setup.passages} short passages"
+    against = f"{setup.passages} of them"
     yield Comparison(name, against, "s", many.seconds, few.seconds)
     yield Comparison(name, against, "MB", many.megabytes, few.megabytes)
 
@@ -32,7 +34,8 @@ def locate(_setup: Setup) -> Iterator[Comparison]:
     topics, _ = load_topics()
     topic = next(one for one in topics if len(one.paper.sentences) >= _SENTENCES and len(one.citances) >= _CITANCES)
     with tempfile.TemporaryDirectory() as folder:
-        paper, citances = Path(folder, "paper.xml"), Path(folder, "citances.txt")
+        paper = Path(folder, "paper.xml")
+        citances = Path(folder, "citances.txt")
         sentences = (f'<S sid="{sid}">{text}</S>' for sid, text, *_ in topic.paper.sentences[:_SENTENCES])
         paper.write_text(f"<PAPER>{''.join(sentences)}</PAPER>", encoding="utf-8")
         citances.write_text("\n".join(topic.queries[:_CITANCES]), encoding="utf-8")

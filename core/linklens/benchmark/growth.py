@@ -57,14 +57,16 @@ def _learning(mentions: int, repeats: int) -> float:
     weights = -np.sort(-generator.random(candidates.shape, dtype=np.float32)) * (candidates != NO_LINK)
     unused = np.zeros(1, dtype=int)
     links = PassageLinks(np.zeros((1, 2), dtype=int), candidates, weights, weights[:, :, 0], unused, unused, unused)
-    anaphors, coefficients = np.arange(mentions) % 10 > 0, np.ones(learned.FEATURES_PER_HEAD)
+    anaphors = np.arange(mentions) % 10 > 0
+    coefficients = np.ones(learned.FEATURES_PER_HEAD)
     learned.make_pairs(links, anaphors)  # so that importing SciPy is not counted
     return _seconds(lambda: learned.link(learned.make_pairs(links, anaphors), coefficients, anaphors), repeats)
 
 
 def _locating(folder: Path, ranker: str, count: int) -> float:
     topics = load_topics()[0]
-    paper, citances = folder / "paper.xml", folder / "citances.txt"
+    paper = folder / "paper.xml"
+    citances = folder / "citances.txt"
     texts = islice((text for topic in topics for text in topic.paper.texts), _SENTENCES)
     paper.write_text("".join(f'<S sid="{sid}">{text}</S>' for sid, text in enumerate(texts)), encoding="utf-8")
     queries = islice(cycle(query for topic in topics for query in topic.queries), count)

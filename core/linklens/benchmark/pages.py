@@ -53,7 +53,8 @@ def waits(setup: Setup) -> Iterator[Comparison]:
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
         Path(folder, "empty.py").write_text(_EMPTY_APP)
         flags = ["--server.address=127.0.0.1", "--server.headless=true", "--browser.gatherUsageStats=false"]
-        page, started = browser.new_page(), time.perf_counter()
+        page = browser.new_page()
+        started = time.perf_counter()
         with serving(
             lambda port: [sys.executable, "-m", "streamlit", "run", "empty.py", f"--server.port={port}", *flags],
             folder=Path(folder),
@@ -65,7 +66,8 @@ def waits(setup: Setup) -> Iterator[Comparison]:
         page.close()
 
         received: list[int] = []
-        page, started = browser.new_page(), time.perf_counter()
+        page = browser.new_page()
+        started = time.perf_counter()
         page.on(
             "websocket", lambda connection: connection.on("framereceived", lambda frame: received.append(len(frame)))
         )

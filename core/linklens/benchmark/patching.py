@@ -38,7 +38,8 @@ def speed(setup: Setup) -> Iterator[Comparison]:
         batch.exact_falls([[head] for head in heads], skip_layers=False)
         timings.append(np.diff([*moments, time.perf_counter()]))
     estimates, exact, reference = np.median(timings, axis=0).tolist()
-    name, against = f"Patching GPT-2 on {_PAIRS} pairs", "one pass for each head"
+    name = f"Patching GPT-2 on {_PAIRS} pairs"
+    against = "one pass for each head"
     yield Comparison(f"{name}: estimates and the exact top {EXACT_HEADS}", against, "s", estimates + exact, reference)
     yield Comparison(f"{name}: estimates alone", against, "s", estimates, reference)
     many, few = (_megabytes(setup, count) for count in (8 * _PAIRS, 2 * _PAIRS))

@@ -164,10 +164,12 @@ def one_passage() -> None:
 
 def precision(setup: Setup) -> Iterator[Comparison]:
     """On the first passage only, since a processor without bfloat16 takes many times longer over it."""
-    links, seconds = [], []
+    links = []
+    seconds = []
     for dtype in ("bfloat16", "float32"):
         model, passages = _open(setup, dtype)
-        passage, started = passages[0], time.perf_counter()
+        passage = passages[0]
+        started = time.perf_counter()
         links.append(model.scan(passage).candidates[:, is_anaphor(passage), 0])
         seconds.append(time.perf_counter() - started)
     changed = links[0] != links[1]

@@ -43,9 +43,11 @@ class Cost(NamedTuple):
 
 def joined(passages: Sequence[Passage], is_enough: Callable[[Passage], bool]) -> Passage:
     """The passages end to end, over and over, until there is enough."""
-    whole, supply = Passage("joined", "", (), "joined"), cycle(passages)
+    whole = Passage("joined", "", (), "joined")
+    supply = cycle(passages)
     while not is_enough(whole):
-        one, offset = next(supply), len(whole.text)
+        one = next(supply)
+        offset = len(whole.text)
         moved = (Mention(start + offset, end + offset, entity) for start, end, entity in one.mentions)
         whole = replace(whole, text=f"{whole.text}{one.text}\n", mentions=(*whole.mentions, *moved))
     return whole
@@ -57,7 +59,8 @@ def run_python(arguments: Sequence[str]) -> Cost:
     Memory is sampled, because the peak that the system reports for a child starts at its parent's.
     """
     with tempfile.TemporaryDirectory() as cache, tempfile.TemporaryFile("w+") as output:
-        started, peak = time.perf_counter(), 0
+        started = time.perf_counter()
+        peak = 0
         environment = os.environ | {"LINKLENS_CACHE": cache}
         child = psutil.Popen([sys.executable, *arguments], env=environment, stdout=output, stderr=output)
         while child.poll() is None:

@@ -51,10 +51,12 @@ def read_entries(lines: Sequence[str]) -> list[Entry]:
 
 def _in_sequence(labels: dict[int, re.Match[str]]) -> dict[int, re.Match[str]]:
     """A wrapped line may start with a number too, but seldom with the next one."""
-    kept, last = {}, 0
+    kept = {}
+    last = 0
     for n, label in labels.items():
         if label[0][0] == "[" or last < int(label[1]) <= last + 2:
-            kept[n], last = label, int(label[1]) if label[1].isdecimal() else last
+            kept[n] = label
+            last = int(label[1]) if label[1].isdecimal() else last
     return kept
 
 
@@ -65,7 +67,8 @@ def _is_names(text: str) -> bool:
 
 def _starts_an_entry(so_far: Sequence[str], line: str) -> bool:
     """The entry so far has its year and title, and this line starts with people."""
-    before, opening = " ".join(so_far), _FIELD_END.split(line)[0]
+    before = " ".join(so_far)
+    opening = _FIELD_END.split(line)[0]
     if not so_far[-1]:
         return True
     has_a_title = len([one for one in _FIELD_END.split(before) if len(one) > 3]) > 1 or not _is_names(before)
@@ -114,7 +117,8 @@ def find_entry(paper: Paper, entries: Sequence[Entry]) -> Entry | None:
     opening = title + folded(" ".join([paper.authors, *paper.texts[1:_OPENING_SENTENCES]]))[:600]
 
     def likeness(entry: Entry) -> float:
-        listed, first = folded(entry.title), entry.surnames[0] if entry.surnames else ""
+        listed = folded(entry.title)
+        first = entry.surnames[0] if entry.surnames else ""
         has_author = len(first) > 1 and fuzz.partial_ratio(first, opening) >= 85
         whole = fuzz.ratio(title, listed)
         within = fuzz.partial_ratio(listed, opening) if len(listed) >= 15 else 0

@@ -67,7 +67,8 @@ class FusionAttention(ReadsAttention, Fusion):
 
     def fit(self, topics: Sequence[Topic], seed: int) -> None:
         super().fit(topics, seed)
-        of_fusion, read = self.weights, [topic for topic in topics if topic.set != EXTRA]
+        of_fusion = self.weights
+        read = [topic for topic in topics if topic.set != EXTRA]
         self.heads = order_of(self.sums_by_head(read).sum(axis=0))[: HEAD_COUNTS[-1]].tolist()
         mix = np.array(list(of_fusion.values()), dtype=np.float32)
         described = [

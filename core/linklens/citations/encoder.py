@@ -69,7 +69,8 @@ class _Sentences:
     """A paper's sentences, encoded. Their tokens are most of the memory, so they are held just once."""
 
     def __init__(self, encoder: Encoder, texts: Sequence[str]) -> None:
-        self._blocks, vectors = [], []
+        self._blocks = []
+        vectors = []
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
             states = encoder.token_states(texts[start : start + _TEXTS_AT_ONCE])
             vectors.append(pooled(states))

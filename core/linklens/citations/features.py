@@ -66,7 +66,8 @@ class _PaperFeatures:
     def __init__(self, paper: Paper) -> None:
         sentences = [without_markers(text) for text in paper.texts]
         self._letters = tfidf_cosine(sentences, analyzer="char_wb", ngram_range=(3, 5), sublinear_tf=True)
-        self._bm25, self._tfidf = bm25(sentences), tfidf_cosine(sentences)
+        self._bm25 = bm25(sentences)
+        self._tfidf = tfidf_cosine(sentences)
         self._stems, self._pairs, self._numbers = (
             bm25(sentences, analyzer=one) for one in (stems, _stem_pairs, _numbers)
         )
@@ -105,7 +106,8 @@ class _PaperFeatures:
         for name in ("place.title", "place.log_position", "style.claims", "style.like_title"):
             features[f"generic.listed*{name}"] = listed * features[name]
             features[f"generic.close*{name}"] = closeness * features[name]
-        features["generic.listed*match"], features["generic.close*match"] = listed * match, closeness * match
+        features["generic.listed*match"] = listed * match
+        features["generic.close*match"] = closeness * match
         return {name: np.broadcast_to(one.astype(np.float32), match.shape) for name, one in features.items()}, match
 
 
@@ -114,7 +116,9 @@ def feature_blocks(paper: Paper, citances: list[str], meaning: Arrays) -> Iterat
 
     `meaning` is the encoder's part; where it is empty the features are lexical.
     """
-    of_paper, clauses, count = _PaperFeatures(paper), own_clauses(citances), len(citances)
+    of_paper = _PaperFeatures(paper)
+    clauses = own_clauses(citances)
+    count = len(citances)
     step = max(_CELLS_AT_ONCE // len(paper.sentences), 1)
     blocks = [slice(start, start + step) for start in range(0, count, step)]
     match = np.empty((count, len(paper.sentences)))
@@ -122,7 +126,8 @@ def feature_blocks(paper: Paper, citances: list[str], meaning: Arrays) -> Iterat
         own_meaning = {name: scores[rows] if scores.ndim == 2 else scores for name, scores in meaning.items()}
         features, match[rows] = of_paper.of(citances[rows], clauses[rows], own_meaning)
         yield rows, features
-    total, total_sharp = match.sum(axis=0), np.sum([_sharp(match[rows]).sum(axis=0) for rows in blocks], axis=0)
+    total = match.sum(axis=0)
+    total_sharp = np.sum([_sharp(match[rows]).sum(axis=0) for rows in blocks], axis=0)
     for rows in blocks:
         # Shrunk towards nothing when there are few other citances, so that one alone still ranks well.
         mean = (total - match[rows]) / (count + 2)
@@ -144,7 +149,8 @@ def pair_features(paper: Paper, citances: list[str], meaning: Arrays | None = No
 
 
 def _sentence_features(paper: Paper) -> dict[str, Floats]:
-    texts, sections = paper.texts, [sentence.section for sentence in paper.sentences]
+    texts = paper.texts
+    sections = [sentence.section for sentence in paper.sentences]
     position = np.arange(len(texts))
     words = np.array([len(text.split()) for text in texts])
     starts = np.array([index == 0 or sections[index - 1] != section for index, section in enumerate(sections)])

@@ -68,7 +68,8 @@ class Fusion(LinearRanker):
         citances = sum(len(table) for table in tables)
 
         def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
-            loss, gradient = _RIDGE * float(weights @ weights), 2 * _RIDGE * weights
+            loss = _RIDGE * float(weights @ weights)
+            gradient = 2 * _RIDGE * weights
             for table, mask in zip(tables, targets, strict=True):
                 probability = softmax(table @ weights.astype(np.float32), axis=1)
                 on_target = (probability * mask).sum(axis=1, keepdims=True) + 1e-12

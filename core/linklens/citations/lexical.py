@@ -9,7 +9,8 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from linklens.arrays import Floats
 
 Search = Callable[[Sequence[str]], Floats]
-_K1, _B = 1.2, 0.75
+_K1 = 1.2
+_B = 0.75
 
 
 def _nothing(sentences: Sequence[str]) -> Search:

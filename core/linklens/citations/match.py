@@ -51,12 +51,11 @@ def lexical_features(sentences: Sequence[str], citances: Sequence[str], rarity: 
     vectorizer = CountVectorizer(analyzer=list, binary=True, dtype=np.float32)
     present = vectorizer.fit_transform(texts)
     weighted = present.multiply(np.array([rarity.weight(one) for one in vectorizer.get_feature_names_out()])).tocsr()
-    of_paper, queries = weighted[: len(sentences)], weighted[len(sentences) :]
-    counts, unit, by_term = (
-        np.asarray(present[: len(sentences)].sum(axis=0)).ravel(),
-        normalize(queries),
-        normalize(of_paper).T,
-    )
+    of_paper = weighted[: len(sentences)]
+    queries = weighted[len(sentences) :]
+    counts = np.asarray(present[: len(sentences)].sum(axis=0)).ravel()
+    unit = normalize(queries)
+    by_term = normalize(of_paper).T
     whole = np.sqrt(counts) * of_paper.max(axis=0).toarray().ravel()
     blocks = range(0, len(citances), _CITANCES_AT_ONCE)
     pairs = {pair for text in texts[: len(sentences)] for pair in pairwise(text)}

@@ -27,7 +27,8 @@ class Ranker:
 
     def __init__(self, model: ModelRef | None = None, remember: Remember = lambda _key, compute: compute()) -> None:
         """`model` is the catalogue's, pinned to a revision. Load it when it is first needed."""
-        self.model, self.remember = model, remember
+        self.model = model
+        self.remember = remember
 
     def load(self) -> None:
         """Load the model now. Raises LinklensError if that cannot be done."""

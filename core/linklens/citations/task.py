@@ -38,7 +38,8 @@ def read_task(folder: Path) -> list[Topic]:
     for name in TASK_FILES:
         if not os.path.isfile(folder / name):  # noqa: PTH113
             raise LinklensError(f"{folder} has no {name}. A task is a folder with {', '.join(TASK_FILES)}.")
-    papers, rows = _read_papers(folder / SENTENCES), dict[str, tuple[str, str]]()
+    papers = _read_papers(folder / SENTENCES)
+    rows: dict[str, tuple[str, str]] = {}
     sets: dict[str, str] = {}
     for where, row in _rows(folder / CITANCES):
         citance, topic, text = (_field(row, name, where) for name in ("id", "topic", "text"))
@@ -86,7 +87,8 @@ def _read_papers(path: Path) -> dict[str, dict[str, Sentence]]:
     """By topic, then by sid. They are in the order of their sids, which is what a width counts along."""
     papers: dict[str, dict[str, Sentence]] = {}
     for where, row in _rows(path):
-        paper, sid = papers.setdefault(_field(row, "topic", where), {}), _field(row, "sid", where)
+        paper = papers.setdefault(_field(row, "topic", where), {})
+        sid = _field(row, "sid", where)
         if not re.fullmatch("[0-9]{1,9}", sid) or str(int(sid)) in paper:
             raise LinklensError(f"{where}: the sid {sid[:20]!r} is not a whole number, or is given twice in its topic.")
         if len(paper) == MAX_SENTENCES:
@@ -99,7 +101,8 @@ def _read_papers(path: Path) -> dict[str, dict[str, Sentence]]:
 def _read_targets(path: Path, paper_of: Mapping[str, Mapping[str, Sentence]]) -> dict[str, set[int]]:
     targets: dict[str, set[int]] = {}
     for number, line in enumerate(read_text(path).split("\n"), start=1):
-        fields, where = line.split(), f"{path}, line {number}"
+        fields = line.split()
+        where = f"{path}, line {number}"
         if not fields or (fields[0].startswith("#") and fields[0] not in paper_of):
             continue
         if len(fields) != 4 or not re.fullmatch(r"-?[0-9]{1,9}(\.[0-9]+)?", fields[3]):

@@ -20,7 +20,8 @@ def read_run(path: Path, topics: Sequence[Topic]) -> tuple[str, dict[str, Floats
     columns = {(t.id, str(sentence.sid)): n for t in topics for n, sentence in enumerate(t.paper.sentences)}
     tag = None
     for number, line in enumerate(read_text(path).split("\n"), start=1):
-        fields, where = line.split(maxsplit=5), f"{path}, line {number}"
+        fields = line.split(maxsplit=5)
+        where = f"{path}, line {number}"
         if not fields or fields[0].startswith("#"):
             continue
         if len(fields) != 6:

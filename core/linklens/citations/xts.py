@@ -30,7 +30,8 @@ def first_hits(order: Ints, targets: Sequence[int], sentences: int) -> Floats:
 def reciprocal_ranks(scores: Floats, right: Bools) -> Floats:
     """Of the first right sentence, for many rankers at once. `right` is (citances, sentences), as `scores` ends."""
     best = np.where(right, scores, -np.inf)
-    top, first = best.max(axis=-1, keepdims=True), best.argmax(axis=-1, keepdims=True)
+    top = best.max(axis=-1, keepdims=True)
+    first = best.argmax(axis=-1, keepdims=True)
     ahead = (scores > top) | ((scores == top) & (np.arange(scores.shape[-1]) < first))
     return 1 / (1 + ahead.sum(axis=-1))
 

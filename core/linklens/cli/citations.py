@@ -60,7 +60,8 @@ def citation_heads(
     result = request.perform()
     if ship:
         save_citation_heads(result, settings.shipped_dir())
-    table, novels = head_reports.table(result), run_on_novels(result.meta.model.ref)
+    table = head_reports.table(result)
+    novels = run_on_novels(result.meta.model.ref)
     findings = [
         head_reports.finding(result, 0),
         *([head_reports.agreement_finding(result, novels, 0)] if novels else []),

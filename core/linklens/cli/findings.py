@@ -79,7 +79,8 @@ def compare(
             figure = side_by_side(runs, measure)
         write_atomically(chart, as_page(figure).encode())
     if request.other_corpus:
-        found, leaders = comparison.agreement(run, others[0], measure), comparison.leader_table(run, others[0], measure)
+        found = comparison.agreement(run, others[0], measure)
+        leaders = comparison.leader_table(run, others[0], measure)
         show(found | {"leaders": leaders.rows}, found["finding"], leaders, as_json=as_json, output=output)
         return
     table = comparison.comparison_table(runs, measure)

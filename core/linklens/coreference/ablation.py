@@ -51,7 +51,8 @@ def _effect(outcome: str, sums: Floats, sizes: Floats) -> Effect:
     passage_weights = resample_weights(len(sizes)).T
     resampled = ratio(changes @ passage_weights, sizes @ passage_weights)  # (head sets, DRAWS)
     draw_weights = resample_weights(len(draws), seed=1).T.reshape(len(draws), DRAWS)
-    resampled_chosen, resampled_random = resampled[0], (resampled[1:] * draw_weights).mean(axis=0)
+    resampled_chosen = resampled[0]
+    resampled_random = (resampled[1:] * draw_weights).mean(axis=0)
     return Effect(
         outcome=outcome,
         n=int(sizes.sum()),

@@ -17,7 +17,8 @@ def nearest_sharing(passage: Passage, wanted: list[list[object]], offered: list[
     """For each mention, the nearest candidate that offers a key it wants: the last to start, then the shortest."""
     starts = passage.spans[:, 0].tolist()
     latest: dict[object, int] = {}
-    links, seen = [], 0
+    links = []
+    seen = 0
     for keys, count in zip(wanted, candidate_counts(passage).tolist(), strict=True):
         for candidate in reversed(range(seen, count)):
             latest.update(dict.fromkeys(offered[candidate], candidate))

@@ -16,7 +16,8 @@ def rules(passage: Passage) -> Ints:
     for string in passage.strings:
         # Equal strings end in the same word, so one key serves both rules.
         last_word = (lexicon.words(string) or [string])[-1].casefold()
-        pronoun, agrees = lexicon.pronoun_class(string), lexicon.agreement_class(string)
+        pronoun = lexicon.pronoun_class(string)
+        agrees = lexicon.agreement_class(string)
         wanted.append([last_word, ("class", pronoun)] if pronoun else [last_word])
         offered.append([last_word, ("class", agrees)] if agrees else [last_word])
     return nearest_sharing(passage, wanted, offered)

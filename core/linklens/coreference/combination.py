@@ -21,7 +21,8 @@ RESOLVER = "resolver"
 TOLD_THE_ANAPHORS = ("oracle", "max", "learned")
 FITTED = ("learned", RESOLVER)
 # Scored beside a resolver and, like it, not told which mentions are anaphors.
-NO_ATTENTION, BEST_HEAD = "no-attention", "best-head"
+NO_ATTENTION = "no-attention"
+BEST_HEAD = "best-head"
 BESIDE = (NO_ATTENTION, *BASELINES, BEST_HEAD)
 
 
@@ -32,7 +33,8 @@ def combined_links(method: str, passage: Passage, links: PassageLinks, coefficie
     if method == "learned":
         anaphors = is_anaphor(passage)
         return learned.link(learned.make_pairs(links, anaphors), coefficients, anaphors)
-    choices, weights = links.candidates[:, :, 0], links.weights[:, :, 0]
+    choices = links.candidates[:, :, 0]
+    weights = links.weights[:, :, 0]
     # Weights are at most 1, so this puts every right link above every wrong one.
     strength = weights.astype(np.float64) + (2 * is_right(passage, choices) if method == "oracle" else 0)
     winner = (strength.argmax(axis=0), np.arange(choices.shape[1]))

@@ -22,7 +22,8 @@ class Gaps:
 def gaps(right: Floats, anaphors: Floats) -> Gaps:
     """`right` is (2, units, heads) and `anaphors` (2, units). A unit is a pair, or a passage that has none."""
     used = anaphors.any(axis=0)
-    right, anaphors = right[:, used].astype(np.float32), anaphors[:, used, None].astype(np.float32)
+    right = right[:, used].astype(np.float32)
+    anaphors = anaphors[:, used, None].astype(np.float32)
     gap = np.subtract(*ratio(right.sum(axis=1, dtype=np.float64), anaphors.sum(axis=1, dtype=np.float64)))
     if np.count_nonzero(anaphors, axis=1).min() < MIN_PASSAGES_TO_TEST:
         return Gaps(gap, gap * np.nan, gap * np.nan, np.zeros(len(gap), dtype=bool), tested=False)
@@ -36,7 +37,8 @@ def _survive_relabelling(gap: Floats, right: Floats, anaphors: Floats) -> Bools:
     swapped = _swaps(anaphors[:, :, 0] > 0)
 
     def relabelled(counts: Floats) -> Floats:
-        moved, (first, second) = swapped @ (counts[1] - counts[0]), counts.sum(axis=1)
+        moved = swapped @ (counts[1] - counts[0])
+        first, second = counts.sum(axis=1)
         return np.stack([first + moved, second - moved])
 
     by_chance = np.subtract(*ratio(relabelled(right), relabelled(anaphors)))
@@ -46,7 +48,8 @@ def _survive_relabelling(gap: Floats, right: Floats, anaphors: Floats) -> Bools:
 
 def _swaps(present: Bools) -> Floats:
     """(DRAWS, units): 1 where a unit's groups change places. Units that lie in one group are dealt out again."""
-    generator, alone = np.random.default_rng(0), ~present.all(axis=0)
+    generator = np.random.default_rng(0)
+    alone = ~present.all(axis=0)
     swapped = generator.random((DRAWS, present.shape[1])) < 0.5
     in_first = np.tile(present[0, alone], (DRAWS, 1))
     swapped[:, alone] = generator.permuted(in_first, axis=1) != in_first

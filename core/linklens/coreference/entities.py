@@ -42,7 +42,8 @@ def joined(document: Passage, pieces: Sequence[Passage]) -> Passage:
     entity_of: dict[tuple[int, int], int] = {}
     named: dict[str, int] = {}
     for piece in pieces:
-        offset, unused = piece.origin[1] if piece.origin else 0, len(entity_of)
+        offset = piece.origin[1] if piece.origin else 0
+        unused = len(entity_of)
         names = {entity: name for entity, name in entity_names(piece).items() if lexicon.mention_kind(name) == "name"}
         names = {entity: " ".join(lexicon.words(name)).casefold() for entity, name in names.items()}
         numbers = {one.entity: named.get(names.get(one.entity, ""), unused + one.entity) for one in piece.mentions}

@@ -44,7 +44,11 @@ class Scores:
 
 def score_heads(scanned: Iterable[tuple[Passage, PassageLinks]]) -> Scores:
     """Takes one passage at a time, and keeps of its links only what the correlations need."""
-    counts, slice_counts, weights, distances, right = [], [], [], [], []
+    counts = []
+    slice_counts = []
+    weights = []
+    distances = []
+    right = []
     sums: Arrays = {}
     for passage, stored in scanned:
         links = np.concatenate([stored.candidates[:, :, 0], baseline_links(passage)])
@@ -53,7 +57,8 @@ def score_heads(scanned: Iterable[tuple[Passage, PassageLinks]]) -> Scores:
         counts.append(link_counts(passage, links).astype(np.float32))
         slice_counts.append(_by_slice(members, links, correct))
 
-        heads, linking = len(stored.heads), candidate_counts(passage) > 0
+        heads = len(stored.heads)
+        linking = candidate_counts(passage) > 0
         first_tokens = stored.tokens[:, 0]
         weights.append(stored.weights[:, linking, 0])
         distances.append(np.minimum(first_tokens - first_tokens[links[:heads]], 65535)[:, linking].astype(np.uint16))
@@ -81,11 +86,14 @@ def with_slices(
 ) -> Scores:
     """Adds slices from links that are stored. Unless those are exact, what needs their weights is left unknown."""
     rows = [list(SLICES).index(name) for name in names]
-    slice_counts, habits, calibration = scores.slice_counts.copy(), scores.habits.copy(), scores.calibration.copy()
+    slice_counts = scores.slice_counts.copy()
+    habits = scores.habits.copy()
+    calibration = scores.calibration.copy()
     habits[:, rows] = 0
     for index, (passage, stored) in enumerate(scanned):
         links = np.concatenate([stored.candidates[:, :, 0], baseline_links(passage)])
-        members, correct = slice_members(passage).astype(np.float32), is_right(passage, links)
+        members = slice_members(passage).astype(np.float32)
+        correct = is_right(passage, links)
         slice_counts[:, rows, index] = _by_slice(members[rows], links, correct)
         habits[:, rows] += _habits(passage, links, stored.mention_share, members[rows])
         if exact:
@@ -137,7 +145,8 @@ def _correlations(weights: list[Floats], distances: list[Ints], right: list[Bool
     """Spearman's ρ against a yes/no outcome is Pearson's r between the outcome and the ranks."""
     from scipy.stats import rankdata
 
-    heads, mentions = len(weights[0]), sum(part.shape[1] for part in weights)
+    heads = len(weights[0])
+    mentions = sum(part.shape[1] for part in weights)
     result = np.full((len(CORRELATIONS), heads), np.nan)
     step = max(1, _RANKED_AT_ONCE // max(mentions, 1))
     for start in range(0, heads if mentions else 0, step):

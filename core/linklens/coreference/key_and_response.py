@@ -20,8 +20,10 @@ Entities = dict[Hashable, int]  # for each mention
 
 
 def score_files(key: str | Path, response: str | Path) -> dict[str, Any]:
-    counts, warnings = np.zeros(len(COUNTS)), list[str]()
-    keys, responses = list(documents(key, "key", warnings)), list(documents(response, "response", warnings))
+    counts = np.zeros(len(COUNTS))
+    warnings: list[str] = []
+    keys = list(documents(key, "key", warnings))
+    responses = list(documents(response, "response", warnings))
     files = f"{key} and {response}"
     for key_document, response_document in _pair_documents(keys, responses, files, warnings):
         sides = _line_up(key_document, response_document, files, warnings)
@@ -39,7 +41,8 @@ def score_files(key: str | Path, response: str | Path) -> dict[str, Any]:
 
 def _by_name(found: Sequence[Document], *, numbered: bool) -> dict[tuple[str, int], Document]:
     """Documents of one name pair in order. A CoNLL file cannot hold a space or # in a name."""
-    seen, named = Counter[str](), {}
+    seen = Counter[str]()
+    named = {}
     for document in found:
         name = re.sub(r"[\s#]+", "_", (numbered and document.numbered_id) or document.id)
         seen[name] += 1

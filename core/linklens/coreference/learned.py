@@ -72,7 +72,8 @@ def most_attended(links: PassageLinks, most: int) -> tuple[Ints, Ints]:
     """Mentions in order, each with up to so many of the candidates that the heads together give most to."""
     votes = reduce(add, (_spread(*head) for head in zip(links.candidates, _shares(links) + 1e-6, strict=True))).tocoo()
     order = np.lexsort((votes.col, -votes.data, votes.row))
-    anaphor, candidate = votes.row[order].astype(np.int64), votes.col[order].astype(np.int64)
+    anaphor = votes.row[order].astype(np.int64)
+    candidate = votes.col[order].astype(np.int64)
     place = np.arange(len(order)) - np.searchsorted(anaphor, anaphor)
     return anaphor[place < most], candidate[place < most]
 
@@ -151,7 +152,8 @@ def fit(examples: Sequence[tuple[Pairs, Ints]]) -> Floats:
 
     def loss_and_gradient(point: Floats) -> tuple[float, Floats]:
         coefficients = whiten @ point
-        loss, gradient = _RIDGE * float(coefficients @ coefficients), 2 * _RIDGE * coefficients
+        loss = _RIDGE * float(coefficients @ coefficients)
+        gradient = 2 * _RIDGE * coefficients
         for pairs, right in labelled:
             probability = pairs.probabilities(coefficients)
             on_right = pairs.total(probability * right)
@@ -173,7 +175,8 @@ def link(pairs: Pairs, coefficients: Floats, anaphors: Bools) -> tuple[Ints, Flo
     strong vote for another. The link then goes to that entity's likeliest mention.
     """
     mentions = len(anaphors)
-    links, confidence = np.full(mentions, NO_LINK), np.zeros(mentions, dtype=np.float32)
+    links = np.full(mentions, NO_LINK)
+    confidence = np.zeros(mentions, dtype=np.float32)
     if not len(pairs.anaphor):
         return links, confidence
     probabilities = (pairs.probabilities(coefficients) + 1e-9).astype(np.float32)
@@ -185,8 +188,10 @@ def link(pairs: Pairs, coefficients: Floats, anaphors: Bools) -> tuple[Ints, Flo
     for mention in np.flatnonzero(anaphors):
         own = slice(*np.searchsorted(pairs.anaphor, [mention, mention + 1]))
         order = np.argsort(pairs.candidate[own])  # a tie goes to the earlier mention
-        candidates, probability = pairs.candidate[own][order], probabilities[own][order]
-        summed, reachable = probability @ belief[candidates], np.unique(entity[candidates])
+        candidates = pairs.candidate[own][order]
+        probability = probabilities[own][order]
+        summed = probability @ belief[candidates]
+        reachable = np.unique(entity[candidates])
         entity[mention] = reachable[summed[reachable].argmax()]
         links[mention] = candidates[(probability * (entity[candidates] == entity[mention])).argmax()]
         confidence[mention] = min(summed[entity[mention]], 1)

@@ -55,7 +55,8 @@ def cluster_counts(key: Ints, response: Ints) -> list[float]:
     With n the mentions that a key entity K shares with a response entity R: MUC sums n - 1, B³ sums n² / |K| and
     n² / |R|, and CEAFe sums 2n / (|K| + |R|) over the best one-to-one pairing of entities.
     """
-    key_sizes, response_sizes = np.bincount(key[key != ABSENT]), np.bincount(response[response != ABSENT])
+    key_sizes = np.bincount(key[key != ABSENT])
+    response_sizes = np.bincount(response[response != ABSENT])
     shared = (key != ABSENT) & (response != ABSENT)
     width = max(len(response_sizes), 1)
     cells, overlap = np.unique(key[shared] * width + response[shared], return_counts=True)
@@ -76,7 +77,8 @@ def _best_pairing(rows: Ints, columns: Ints, similarity: Floats) -> float:
     """Entities that share no mention, even by way of others, are paired apart: the solvers' time is quadratic."""
     if not len(rows):
         return 0.0
-    height, width = int(rows.max()) + 1, int(columns.max()) + 1
+    height = int(rows.max()) + 1
+    width = int(columns.max()) + 1
     if height * width <= _DENSE_CELLS:
         return _solve(rows, columns, similarity)
     from scipy import sparse
@@ -101,7 +103,8 @@ def _solve(rows: Ints, columns: Ints, similarity: Floats) -> float:
     # SciPy takes half a second to import, and browsing stored scores never gets here.
     from scipy import optimize, sparse
 
-    height, width = int(rows.max()) + 1, int(columns.max()) + 1
+    height = int(rows.max()) + 1
+    width = int(columns.max()) + 1
     if height * width <= _DENSE_CELLS:
         table = np.zeros((height, width))
         table[rows, columns] = similarity

@@ -81,7 +81,8 @@ def slice_members(passage: Passage) -> Bools:
     """(SLICES, mentions)."""
     antecedents = true_antecedents(passage)
     kinds = np.array([mention_kind(string) for string in passage.strings])
-    distance, quoted = word_distances(passage, antecedents), is_quoted(passage)
+    distance = word_distances(passage, antecedents)
+    quoted = is_quoted(passage)
     members = {
         "all": np.ones(len(kinds), dtype=bool),
         "pronoun": kinds == "pronoun",

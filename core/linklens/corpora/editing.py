@@ -24,17 +24,20 @@ def _matcher(before: Sequence[re.Match[str]], after: Sequence[re.Match[str]]) ->
 
 def is_edit(old: str, new: str) -> bool:
     """False for an unrelated text: one that shares no more than half of the shorter one's words, in runs."""
-    before, after = _words(old), _words(new)
+    before = _words(old)
+    after = _words(new)
     shared = sum(size for _, _, size in _matcher(before, after).get_matching_blocks() if size > 1)
     return 2 * shared > min(len(before), len(after))
 
 
 def _places(old: str, new: str, *, with_swaps: bool) -> tuple[dict[int, int], dict[int, int]]:
     """Where a span may start in `old` and where it then starts in `new`, and the same for its end."""
-    before, after = _words(old), _words(new)
+    before = _words(old)
+    after = _words(new)
     steps = [(kind, before[a:b], after[c:d]) for kind, a, b, c, d in _matcher(before, after).get_opcodes()]
     is_new_text = [kind == "replace" and max(len(was), len(now)) > _SWAPPED_WORDS for kind, was, now in steps]
-    starts, ends = dict[int, int](), dict[int, int]()
+    starts: dict[int, int] = {}
+    ends: dict[int, int] = {}
     for (kind, was, now), neighbours in zip(steps, _beside(is_new_text), strict=True):
         if kind == "equal" and (len(was) >= _TELLING_WORDS or not any(neighbours)):
             for here, there in zip(was, now, strict=True):
@@ -43,7 +46,8 @@ def _places(old: str, new: str, *, with_swaps: bool) -> tuple[dict[int, int], di
         elif kind == "replace" and with_swaps and max(len(was), len(now)) <= _SWAPPED_WORDS:
             for here, there in zip(was, now, strict=True) if len(was) == len(now) else ():
                 starts[here.start()], ends[here.end()] = there.span()
-            starts[was[0].start()], ends[was[-1].end()] = now[0].start(), now[-1].end()
+            starts[was[0].start()] = now[0].start()
+            ends[was[-1].end()] = now[-1].end()
     return starts, ends
 
 

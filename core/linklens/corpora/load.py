@@ -53,7 +53,8 @@ def public_conditions(passage: Passage) -> dict[str, str]:
 
 
 def load_corpus(corpus: str | Path, *, download: bool = True) -> Corpus:
-    name, warnings = canonical_corpus(corpus), list[str]()
+    name = canonical_corpus(corpus)
+    warnings: list[str] = []
     if name in PUBLIC and name != "bookcoref":
         stamped = tuple((path, path.stat().st_mtime_ns) for path in _public_files(name, download))
         passages, remembered = _read_public(stamped)

@@ -41,9 +41,11 @@ def make_pairs(*, same_gender: bool) -> Iterator[tuple[str, str, str, str]]:
         for template in _TEMPLATES:
             gender, other_gender = ("she", "he") if number % 2 else ("he", "she")
             if same_gender:
-                genders, names = (gender, gender), draw.sample(_NAMES[gender], 2)
+                genders = (gender, gender)
+                names = draw.sample(_NAMES[gender], 2)
             else:
-                genders, names = (gender, other_gender), [draw.choice(_NAMES[one]) for one in (gender, other_gender)]
+                genders = (gender, other_gender)
+                names = [draw.choice(_NAMES[one]) for one in (gender, other_gender)]
             answers = draw.sample(template.answers, 2)
             facts = [f"{name} {template.fact} {answer}." for name, answer in zip(names, answers, strict=True)]
             story = " ".join(draw.sample(facts, 2))

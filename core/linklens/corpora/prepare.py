@@ -40,7 +40,9 @@ def select(
         raise LinklensError(f"--limit must be 1 or more, not {limit}.")
     # The filter would drop nearly every sentence about two people.
     use_filter = use_filter and not corpus.has_conditions
-    kept, dropped, notes = [], {}, []
+    kept = []
+    dropped = {}
+    notes = []
     for document in corpus.passages:
         pieces = cut_long_document(document, passage_words)
         if len(pieces) > 1:
@@ -79,7 +81,8 @@ def _design_notes(corpus: Corpus, kept: Sequence[Passage]) -> list[str]:
     """The rows of a corpus with conditions that no head can get right, or wrong."""
     if not corpus.has_conditions:
         return []
-    notes, reasons = [], Counter(passage.unscorable for passage in corpus.passages if passage.unscorable)
+    notes = []
+    reasons = Counter(passage.unscorable for passage in corpus.passages if passage.unscorable)
     if reasons:
         listed = "; in ".join(f"{count:,} {reason}" for reason, count in reasons.items())
         notes.append(

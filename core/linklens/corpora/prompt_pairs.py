@@ -63,7 +63,8 @@ def read_pairs(text: str, name: str) -> list[PromptPair]:
     else:
         problem = "line 1: this is neither JSON Lines nor a table" if text.strip() else "it is empty"
         raise LinklensError(f"{name}, {problem}. A pair has {', '.join(FIELDS)}.")
-    pairs, warnings = list[PromptPair](), list[str]()
+    pairs: list[PromptPair] = []
+    warnings: list[str] = []
     for where, row in rows:
         pairs.append(_checked(row, where, warnings))
         if len(pairs) > MAX_PAIRS:

@@ -62,7 +62,8 @@ def _noun_phrases(document: Any) -> Iterator[Any]:
         if is_name and (tokens := list(run)):
             yield document[tokens[0].i : tokens[-1].i + 1]
     for chunk in chunks.values():
-        start, end = chunk.start, chunk.end
+        start = chunk.start
+        end = chunk.end
         while end < len(document) and document[end].lower_ == "of" and document[end].head.i == end - 1:
             objects = [chunks[child.i] for child in document[end].rights if child.i in chunks]
             if not objects:
@@ -90,7 +91,8 @@ def _guess(document: Any) -> list[Any]:
     def is_noun(token: Any) -> bool:
         return token.is_alpha and not token.is_stop and not token.lower_.endswith("ed")
 
-    spans, start = [], 0
+    spans = []
+    start = 0
     while start < len(document):
         end = start + (document[start].lower_ in (*_ARTICLES, *POSSESSIVES))
         head = end

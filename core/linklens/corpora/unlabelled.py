@@ -30,7 +30,8 @@ _PARSED_CHARACTERS = 100_000  # the parser needs about 1 GB for so many
 
 
 def read_unlabelled(given: str) -> list[Passage]:
-    name, warnings = canonical_corpus(given), list[str]()
+    name = canonical_corpus(given)
+    warnings: list[str] = []
     if name in BUILT_IN or not os.path.isfile(name):  # noqa: PTH113
         return list(load_corpus(given).passages)
     passages = with_unique_ids(read_unlabelled_text(read_text(Path(name), warnings.append), name, warnings), warnings)
@@ -74,7 +75,8 @@ def with_proposals(document: Passage, *, rough: bool = False, things: bool = Tru
         raise LinklensError(
             f"{document.id} has {len(document.text):,} characters; the limit is {MAX_PLAIN_CHARACTERS:,}."
         )
-    spans, offset = list[tuple[int, int]](), 0
+    spans: list[tuple[int, int]] = []
+    offset = 0
     for piece in cut_long_document(replace(document, mentions=())):
         if len(piece.text) > _PARSED_CHARACTERS:
             raise LinklensError(f"{piece.id} has {len(piece.text):,} characters in few words. Is it English prose?")

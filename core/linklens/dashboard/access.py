@@ -25,7 +25,8 @@ def may_operate(listening_on: str | None, headers: Mapping[str, str]) -> bool:
     named = {name.lower(): value for name, value in headers.items()}
     host = "//" + named.get("host", "localhost")
     try:
-        asked_for, page_from = urlsplit(host), urlsplit(named.get("origin", host))
+        asked_for = urlsplit(host)
+        page_from = urlsplit(named.get("origin", host))
         is_direct = asked_for.port == page_from.port  # a proxy may rewrite Host, but the browser says where it went
     except ValueError:
         return False

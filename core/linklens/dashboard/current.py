@@ -62,7 +62,8 @@ def run() -> Run:
         raise LinklensError("There is no run yet. Start one on the Runs page.")
     address.take_carried()
     asked = address.whole()
-    model, corpus = asked.get("model"), asked.get("corpus")
+    model = asked.get("model")
+    corpus = asked.get("corpus")
     if widgets.is_operator():  # these look at the disk, to take a relative path as the command line would
         model = model and canonical_name(model)
         corpus = (
@@ -115,7 +116,8 @@ def _draw_choice(runs: list[Run], chosen: Run, variants: list[Run]) -> None:
 
 
 def _variant_name(run: Run) -> str:
-    name, made = run.meta.model.revision_name, local_time(run.meta.provenance.created)
+    name = run.meta.model.revision_name
+    made = local_time(run.meta.provenance.created)
     length = f" of up to {run.options.passage_words:,} words" if run.options.passage_words else ""
     about = f"{len(run.ids)} passages{length}, {run.options.dtype}, @{run.model.revision[:10]} ({run.key[:6]})"
     return f"{name}, {made}: {about}" if name else f"{made}: {about}"

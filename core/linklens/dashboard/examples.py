@@ -32,7 +32,8 @@ def _entry(kind: str, example: Example, place: str) -> dict[str, Any]:
 
 
 def show(run: Run, passages: Sequence[Passage], head: Head) -> None:
-    found, place = find_examples(run, passages, head, _LISTED), places(run)
+    found = find_examples(run, passages, head, _LISTED)
+    place = places(run)
     if not found.searched:
         return
     st.subheader(f"Telling examples of {head.label}", anchor=False)

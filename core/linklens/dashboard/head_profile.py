@@ -47,7 +47,9 @@ def offered_slices(run: Run) -> list[str]:
 
 
 def selected(view: HeadView, head: Head) -> None:
-    run, index, found = view.run, view.run.index(head), view.differences
+    run = view.run
+    index = view.run.index(head)
+    found = view.differences
     text = (
         f"{head.label}: {title_of(view.measure)} {view.value(head):.3f}, rank {view.ranking.tolist().index(index) + 1}"
     )
@@ -72,7 +74,8 @@ def selected(view: HeadView, head: Head) -> None:
 def _passage_for(view: HeadView, head: Head) -> str | None:
     """One that has this head's links, and if possible every head's. For a slice, the one with the most examples."""
     run = view.run
-    with_head, last_read = run.passages_holding([head]), address.get("passage")
+    with_head = run.passages_holding([head])
+    last_read = address.get("passage")
     if view.slice == "all":
         return last_read if last_read in with_head else None
     examples = dict(zip(run.ids, view.counts[ANAPHORS, :, 0], strict=True))
@@ -121,7 +124,8 @@ def _kinds(run: Run, head: Head) -> None:
     st.subheader("On random tokens", anchor=False)
     if (kinds := stored_kinds(run)) is None:
         widgets.note(HOW_MEASURED)
-        request, title = KindsRequest(scan=ScanRequest(run=run.key)), f"Kinds of head of {run.model_title}"
+        request = KindsRequest(scan=ScanRequest(run=run.key))
+        title = f"Kinds of head of {run.model_title}"
         job_widgets.button("Measure the kinds of head", request, title=title, cost=run_cost(run, 800), type="secondary")
         return
     scores = ", ".join(

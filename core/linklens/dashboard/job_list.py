@@ -33,7 +33,9 @@ def _is_of_interest(job: jobs.Job, runs: dict[str, Run]) -> bool:
 
 
 def _card(job: jobs.Job, runs: dict[str, Run]) -> None:
-    label, state, request = job.label, job.state, job.request
+    label = job.label
+    state = job.state
+    request = job.request
     widgets.finding(label.title + ": finished" * (state == "done"))
     job_widgets.status(job)
     for warning in job.warnings[:_SHOWN_WARNINGS]:

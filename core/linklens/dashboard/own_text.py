@@ -51,7 +51,8 @@ def model_and_head() -> tuple[Run, Head]:
 
 def labelled_text(run: Run, head: Head) -> Passage:
     """Ends the page if what is in the box has no mentions yet."""
-    passage, typed = draft.load(address.get("draft")), kept.read_text(address.get("typed"))
+    passage = draft.load(address.get("draft"))
+    typed = kept.read_text(address.get("typed"))
     text = typed if typed is not None else passage.text if passage else EXAMPLE
     kept.text_area("Text", text, lambda new: _typed(new, text, passage), max_chars=MAX_TEXT_CHARACTERS, height=110)
     if passage and passage.text == text:
@@ -63,7 +64,8 @@ def labelled_text(run: Run, head: Head) -> Passage:
         last_drawn = address.get("draft" if draft.linked(run, head, passage) else "before")
         DESK.keep(opening_words(text), draft=draft.save(text, mentions), before=last_drawn, typed=None)
         st.rerun()
-    label, title = "Take over the edit" if passage else "Find mentions", f"Finding mentions in “{opening_words(text)}”"
+    label = "Take over the edit" if passage else "Find mentions"
+    title = f"Finding mentions in “{opening_words(text)}”"
     resolving.pipeline_notice()
     left, right = st.columns(2, gap="medium")
     with left:
@@ -71,13 +73,15 @@ def labelled_text(run: Run, head: Head) -> Passage:
         job_widgets.button(label, request, title=title, cost=f"{cost}This takes a few seconds, and downloads nothing.")
     if text.strip() and not passage:
         with right:
-            about, keep = "Or let the model group them into entities too.", partial(DESK.keep, opening_words(text))
+            about = "Or let the model group them into entities too."
+            keep = partial(DESK.keep, opening_words(text))
             resolving.button(run, text, request.file, keep, about=about, kind="secondary")
     raise widgets.EndOfPage
 
 
 def _typed(new: str, shown: str, passage: Passage | None) -> None:
-    typed, old = kept.save_text(_FILE, new), passage.text if passage else shown
+    typed = kept.save_text(_FILE, new)
+    old = passage.text if passage else shown
     if not new.strip():  # on the way to other words; what was saved stays as it is
         address.put(typed=typed)
     elif address.get("draft") is address.get("typed") is None or is_edit(old, new):
@@ -91,7 +95,8 @@ def _controls(run: Run, passage: Passage, *, has_links: bool, is_resolved: bool)
     """True if the links are to be scored. At first they are not, against groups that the heads helped to make."""
     if not has_links and passage.mentions:
         request = FillRequest(run=run.key, text=draft.path(address.get("draft")))
-        title, cost = f"Linking “{opening_words(passage.text)}”", run_cost(run, len(passage.text) / CHARACTERS_A_TOKEN)
+        title = f"Linking “{opening_words(passage.text)}”"
+        cost = run_cost(run, len(passage.text) / CHARACTERS_A_TOKEN)
         job_widgets.button("Draw the links", request, title=title, cost=cost)
     with st.container(horizontal=True, vertical_alignment="center"):
         scored = count_anaphors([passage]) > 0 and address.switch(
@@ -105,11 +110,13 @@ def _controls(run: Run, passage: Passage, *, has_links: bool, is_resolved: bool)
 
 
 def links(run: Run, head: Head, passage: Passage) -> None:
-    now, before = draft.linked(run, head, passage), draft.load(address.get("before"))
+    now = draft.linked(run, head, passage)
+    before = draft.load(address.get("before"))
     resolved = resolving.result(passage)
     with st.container(gap="xsmall"):
         scored = _controls(run, passage, has_links=now is not None, is_resolved=resolved is not None)
-    systems, changed = [now] if now else [], []
+    systems = [now] if now else []
+    changed = []
     with st.container(gap="xsmall"):
         if now and before and (earlier := draft.linked(run, head, before)):
             changes = link_changes(before, (earlier["links"], earlier["weights"]), passage, now["links"], scored=scored)

@@ -51,7 +51,8 @@ def _in_order(ids: list[str], scores: dict[str, Tally], order: str) -> list[str]
 
 def _asked_for(run: Run) -> str | None:
     """A sample story may stand in for a passage whose corpus is missing. That one is shown once it is downloaded."""
-    asked, awaited = address.get("passage"), address.get("awaited")
+    asked = address.get("passage")
+    awaited = address.get("awaited")
     if asked is None or asked in run.ids:
         return asked
     address.complete(**dict.fromkeys(IN_A_PASSAGE))
@@ -78,11 +79,16 @@ def _onward(run: Run, system: System, later: list[str]) -> dict[str, str]:
 
 
 def choose(run: Run, passages: Sequence[Passage], system: System) -> Choice:
-    pattern, ids, asked = search_pattern(address.get("search") or ""), run.ids, _asked_for(run)
-    found, scores, mapped = _found(run, passages, pattern), tallies(run, system), run.passages_holding(run.heads)
+    pattern = search_pattern(address.get("search") or "")
+    ids = run.ids
+    asked = _asked_for(run)
+    found = _found(run, passages, pattern)
+    scores = tallies(run, system)
+    mapped = run.passages_holding(run.heads)
     with st.sidebar:
         order = address.choice("Sort by", "order", list(_ORDERS), format_func=_ORDERS.get)
-    place, by_id = places(run), dict(zip(ids, passages, strict=True))
+    place = places(run)
+    by_id = dict(zip(ids, passages, strict=True))
     marked = set(mapped) if len(mapped) < len(ids) else set()
 
     def label(one: str) -> str:
@@ -98,7 +104,8 @@ def choose(run: Run, passages: Sequence[Passage], system: System) -> Choice:
     listed = [one for one in ids if one in found or one == asked] if found else ids
     drawable = mapped or (not isinstance(system, Combination) and run.passages_holding([system])) or ids
     title = f"Passage ({len(found) or 'none'} found)" if pattern else "Passage"
-    options, chosen = _in_order(listed, scores, order), asked or (found or drawable)[0]
+    options = _in_order(listed, scores, order)
+    chosen = asked or (found or drawable)[0]
     address.complete(passage=chosen)
     with st.container(key="passage-list"):
         address.choice(title, "passage", options, format_func=label, resets=("mention", "entity", "awaited"))

@@ -89,10 +89,8 @@ def rival(run: Run, passage: Passage) -> Rival | None:
 
 def _compute_button(run: Run, passage: Passage) -> None:
     cost = run_cost(run, run.meta.passages[run.passage_index(passage.id)].tokens)
-    request, title = (
-        FillRequest(run=run.key, passage=passage.id),
-        f"Computing {places(run)[passage.id]} for {run.title}",
-    )
+    request = FillRequest(run=run.key, passage=passage.id)
+    title = f"Computing {places(run)[passage.id]} for {run.title}"
     job_widgets.button("Compute this passage", request, title=title, cost=cost)
 
 

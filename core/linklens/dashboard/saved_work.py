@@ -23,7 +23,8 @@ class Desk:
 
     def open(self) -> None:
         """An address that says no more opens the piece of work that it names, or else the latest."""
-        works, asked = list_work(self.kind), address.get("work")
+        works = list_work(self.kind)
+        asked = address.get("work")
         found = next((work for work in works if asked in (None, work.id)), None)
         if found and not any(map(address.get, self.names)):
             address.complete(work=found.id, **found.state)

@@ -89,10 +89,8 @@ def show() -> None:
 
 
 def _estimate_and_start(scan: ScanRequest) -> None:
-    request, name = (
-        EstimateRequest(scan=scan),
-        f"{short_name(scan.model)}{f'@{scan.revision}' if scan.revision else ''} on {short_name(scan.corpus)}",
-    )
+    request = EstimateRequest(scan=scan)
+    name = f"{short_name(scan.model)}{f'@{scan.revision}' if scan.revision else ''} on {short_name(scan.corpus)}"
     job = job_widgets.recent(request)
     if job is None or job.state != "done":
         cost = f"This takes some seconds, and fetches the model's tokenizer but no weights. {corpus_cost(scan.corpus)}"

@@ -58,7 +58,8 @@ def _ranked(candidates: Ints, weights: Floats) -> list[tuple[int, float]]:
 def head_system(head: Head, stored: StoredLinks, passage: Passage, label: str = "") -> dict[str, Any]:
     """`stored` holds just this head."""
     links = stored.links
-    candidates, weights = links.candidates[0, :, :SHOWN_CANDIDATES], links.weights[0, :, :SHOWN_CANDIDATES]
+    candidates = links.candidates[0, :, :SHOWN_CANDIDATES]
+    weights = links.weights[0, :, :SHOWN_CANDIDATES]
     ranked = [_ranked(*of_mention) for of_mention in zip(candidates, weights, strict=True)]
     return system(label or head.label, candidates[:, 0], weights[:, 0]) | {
         "head": str(head),
@@ -122,10 +123,15 @@ def head_view_data(run: Run, passage: Passage, head: System, rival: Rival | None
 
 def pair_view_data(run: Run, passages: Sequence[Passage], names: Sequence[str], head: Head) -> dict[str, Any]:
     """Passages one above the other, each after its name. No link and no entity crosses from one to the next."""
-    text, mentions, links, weights, coarse = "", list[Mention](), [], [], False
+    text = ""
+    mentions: list[Mention] = []
+    links = []
+    weights = []
+    coarse = False
     for number, (passage, name) in enumerate(zip(passages, names, strict=True)):
         stored = stored_links(run, head, passage)
-        chosen, coarse = stored.links.candidates[0, :, 0], coarse or stored.detail == Detail.COARSE
+        chosen = stored.links.candidates[0, :, 0]
+        coarse = coarse or stored.detail == Detail.COARSE
         links.append(np.where(chosen == NO_LINK, NO_LINK, chosen + len(mentions)))
         weights.append(stored.links.weights[0, :, 0])
         text += "\n\n" * bool(number) + f"{name}:  "

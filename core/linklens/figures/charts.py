@@ -11,7 +11,9 @@ from linklens.arrays import Bools, Floats
 from linklens.head import Head
 from linklens.reports.table import number
 
-BLUE, RED, GREY = "#2f7de1", "#d6453d", "#8a929c"
+BLUE = "#2f7de1"
+RED = "#d6453d"
+GREY = "#8a929c"
 SERIES = (
     BLUE,
     "#e8862e",

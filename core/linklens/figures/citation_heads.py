@@ -19,7 +19,8 @@ from linklens.studies.heads.leaders import leaders_on_novels
 def mrr_heatmap(result: CitationHeads, width: int, selected: Sequence[Head] = ()) -> go.Figure:
     model = result.meta.model
     marks = {"leads on novels": (leaders_on_novels(model.ref), RING)}
-    values, source = result.mrr[:, width].reshape(model.shape), citation_heads.caption(result)
+    values = result.mrr[:, width].reshape(model.shape)
+    source = citation_heads.caption(result)
     return head_grid(values, f"MRR at ±{width}", source, marks=marks, selected=selected, height=420)
 
 

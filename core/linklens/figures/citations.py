@@ -29,7 +29,9 @@ def colours_of(rankers: Iterable[str]) -> dict[str, str]:
 def _curve(
     name: str, set_name: str, result: Ranking, colour: str, intervals: bool, paper: bool
 ) -> list[dict[str, Any]]:
-    widths, mean, seeds = list(WIDTHS), result.mean().tolist(), result.by_seed()
+    widths = list(WIDTHS)
+    mean = result.mean().tolist()
+    seeds = result.by_seed()
     low, high = (bound.tolist() for bound in result.interval())
     style = {"dash": "dash" if name == CHANCE else "solid" if name in RANKERS else "dashdot"}
     interval = "" if np.isnan(low[0]) else " (%{customdata[0]:.3f} to %{customdata[1]:.3f})"
@@ -83,7 +85,9 @@ def curves(
     legend_beside: bool = False,
 ) -> go.Figure:
     """A panel for each set. Bands are 95% intervals over topics; whiskers span the seeds."""
-    traces, titles, named = [], [], set()
+    traces = []
+    titles = []
+    named = set()
     colours = colours_of(name for found in results.values() for name in found)
     layout: dict[str, Any] = {}
     for panel, (set_name, found) in enumerate(results.items()):

@@ -36,8 +36,10 @@ def by_step(runs: Sequence[Run], measure: str = "conll_f1") -> go.Figure:
     ordered = sorted(
         ((run.step, head_view(run, measure)) for run in runs if run.step is not None), key=lambda one: one[0]
     )
-    steps, views = [step for step, _ in ordered], [view for _, view in ordered]
-    places, last = np.log10(np.array(steps) + 1).tolist(), views[-1].best
+    steps = [step for step, _ in ordered]
+    views = [view for _, view in ordered]
+    places = np.log10(np.array(steps) + 1).tolist()
+    last = views[-1].best
     hover = {"hovertemplate": "%{text}: %{y:.3f}<extra></extra>"}
     curves = {
         "best head at each step": (RED, [view.value(view.best) for view in views]),
@@ -57,7 +59,8 @@ def side_by_side(runs: Sequence[Run], measure: str = "conll_f1") -> go.Figure:
 
 
 def across_corpora(first: Run, second: Run, measure: str = "conll_f1") -> go.Figure:
-    here, there = head_view(first, measure), head_view(second, measure)
+    here = head_view(first, measure)
+    there = head_view(second, measure)
     traces = []
     for name, colour, chosen in (
         ("other heads", GREY, here.ranking[LEADERS:]),

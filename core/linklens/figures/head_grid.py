@@ -47,7 +47,8 @@ def head_grid(
     height: int = 520,
 ) -> go.Figure:
     """`values` is (layers, heads). `hover` is a template and its numbers, a third the size of a sentence a head."""
-    (layers, per_layer), finite = values.shape, np.nan_to_num(values)
+    layers, per_layer = values.shape
+    finite = np.nan_to_num(values)
     low, high = limits or (float(finite.min()), float(finite.max()))
     low, high = (-max(-low, high, 1e-3), max(-low, high, 1e-3)) if diverging else (low, max(high, low + 1e-3))
     cells = {

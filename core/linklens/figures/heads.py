@@ -27,7 +27,8 @@ def shown_values(view: HeadView) -> np.ndarray:
 
 
 def _hover(view: HeadView) -> tuple[str, list[Floats]]:
-    columns, template = [view.head_values], f"{title_of(view.measure)} %{{customdata[0]:.3f}}"
+    columns = [view.head_values]
+    template = f"{title_of(view.measure)} %{{customdata[0]:.3f}}"
     if found := view.differences:
         columns.append(found.difference)
         template += f"<br>%{{customdata[1]:+.3f}} on {view.baseline}"
@@ -58,13 +59,16 @@ def heatmap(
 
 
 def kind_heatmap(run: Run, kinds: HeadKinds, kind: str, selected: Sequence[Head] = ()) -> go.Figure:
-    values, title = kinds.of(kind).reshape(run.shape), KINDS_OF_HEAD[kind].title
+    values = kinds.of(kind).reshape(run.shape)
+    title = KINDS_OF_HEAD[kind].title
     return head_grid(values, title, kinds_caption(run, kinds), selected=selected, limits=(0, 1), height=340)
 
 
 def gap_heatmap(view: GroupView, selected: Sequence[Head] = ()) -> go.Figure:
     """Red favours the first group. With more than two groups, the spread between the best and the worst is drawn."""
-    run, found, scores = view.run, view.gaps, view.scores[:, : len(view.run.heads)]
+    run = view.run
+    found = view.gaps
+    scores = view.scores[:, : len(view.run.heads)]
     template = "<br>".join(f"{plain(name)} %{{customdata[{n}]:.3f}}" for n, name in enumerate(view.names))
     clear = list(compress(run.heads, found.clear)) if found else []
     return head_grid(

@@ -25,7 +25,8 @@ def _require_effects(whole: PatchMap) -> None:
 
 def effect_heatmap(whole: PatchMap, selected: Sequence[Head] = ()) -> go.Figure:
     _require_effects(whole)
-    model, interval = whole.meta.model, " (%{customdata[1]:+.3f} to %{customdata[2]:+.3f})" * (len(whole.own) > 1)
+    model = whole.meta.model
+    interval = " (%{customdata[1]:+.3f} to %{customdata[2]:+.3f})" * (len(whole.own) > 1)
     exact = [] if whole.exact.all() else list(compress(model.every_head, whole.exact))
     return head_grid(
         whole.effects.value.reshape(model.shape),
@@ -43,7 +44,8 @@ def effect_against_links(whole: PatchMap, run: Run) -> go.Figure:
     """Heads to the right look at antecedents, and heads near the top matter to the answer."""
     _require_effects(whole)
     reports.require_same_model(whole, run)
-    exact, leaders = whole.exact > 0, leaders_on_novels(run.model)
+    exact = whole.exact > 0
+    leaders = leaders_on_novels(run.model)
     series = {
         "estimated": (~exact, {"size": 5, "color": GREY, "opacity": 0.6}),
         "exact": (exact, {"size": 8, "color": BLUE}),

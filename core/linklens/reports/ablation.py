@@ -57,7 +57,8 @@ def _verdict(excess: Change) -> str:
 
 
 def ablation_finding(ablation: Ablation) -> str:
-    passages, tokens = len(ablation.meta.passages), ablation.meta.max_tokens
+    passages = len(ablation.meta.passages)
+    tokens = ablation.meta.max_tokens
     heads = list_heads(ablation.meta.heads) or "no heads"
     if not _is_judged(ablation):
         are = "1 passage is" if passages == 1 else f"{passages} passages are"

@@ -33,7 +33,8 @@ def source(checked: Checked) -> str:
 
 def finding(checked: Checked) -> str:
     cited = [one for one in checked.citations if one.citance]
-    papers, weak = len({one.paper for one in cited}), sum(map(is_weak, cited))
+    papers = len({one.paper for one in cited})
+    weak = sum(map(is_weak, cited))
     said = "No sentence was found that cites any of these papers."
     if cited:
         said = (
@@ -76,7 +77,8 @@ def _card(citation: Citation) -> str:
     listed = f"<p><small>Taken for: {escape(citation.reference)}</small></p>" if citation.reference else ""
     if citation.citance is None:
         return f"<article><header>{paper} · never found cited</header><p>{escape(citation.note)}</p>{listed}</article>"
-    weak, passages = is_weak(citation), [_passage(passage) for passage in citation.passages]
+    weak = is_weak(citation)
+    passages = [_passage(passage) for passage in citation.passages]
     page = f" · on page {citation.page} of the manuscript" if citation.page else ""
     shown, folded = (f"<p><b>{NOTHING_MATCHES}</b></p>", passages) if weak else (passages[0], passages[1:])
     return (

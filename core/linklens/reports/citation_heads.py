@@ -32,7 +32,8 @@ def caption(result: CitationHeads) -> str:
 
 
 def finding(result: CitationHeads, width: int) -> str:
-    mrr, held_out = result.mrr[:, width], result.held_out[width]
+    mrr = result.mrr[:, width]
+    held_out = result.held_out[width]
     chosen = "" if np.isnan(held_out) else f" ({held_out:.3f} when the head is chosen on other papers)"
     return (
         f"Of {result.meta.model.title}'s {len(mrr)} heads, {result.meta.model.every_head[mrr.argmax()].label} ranks "
@@ -49,7 +50,8 @@ def require_same_model(result: CitationHeads, run: Run) -> None:
 def agreement_finding(result: CitationHeads, run: Run, width: int) -> str:
     from scipy.stats import spearmanr
 
-    links, mrr = head_view(run, "link_f1"), result.mrr[:, width]
+    links = head_view(run, "link_f1")
+    mrr = result.mrr[:, width]
     place = order_of(mrr).tolist().index(run.index(links.best)) + 1
     rho = np.nan_to_num(spearmanr(mrr, links.head_values).statistic)
     return (

@@ -60,7 +60,8 @@ def first_hit(
     which may leave more than one sentence.
     """
     ranks = [round(1 / reciprocal) if reciprocal else 0 for reciprocal in ranking.reciprocal_ranks[0, number].tolist()]
-    rank, picks = ranks[width], ranking.picks[number].tolist()
+    rank = ranks[width]
+    picks = ranking.picks[number].tolist()
     if rank <= len(picks):
         return rank, picks[rank - 1 : rank] if rank else []
     distance = ranks.index(rank)
@@ -70,7 +71,8 @@ def first_hit(
 def width_table(found: Mapping[str, Ranking], width: int) -> Table:
     rows = []
     for name, result in sorted(found.items(), key=lambda item: -item[1].mean()[width]):
-        (low, high), seeds = result.interval(), result.by_seed()[:, width]
+        low, high = result.interval()
+        seeds = result.by_seed()[:, width]
         rows.append(
             {
                 "ranker": name,

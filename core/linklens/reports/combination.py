@@ -75,7 +75,8 @@ def _beside(run: Run, resolver: Combination, measure: str) -> dict[str, dict[str
 
 
 def resolver_table(run: Run, resolver: Combination, measure: str = "conll_f1") -> Table:
-    beside, shown = _beside(run, resolver, measure), list(dict.fromkeys(("link_f1", "conll_f1", measure)))
+    beside = _beside(run, resolver, measure)
+    shown = list(dict.fromkeys(("link_f1", "conll_f1", measure)))
     names = {NO_ATTENTION: "resolver with no attention", "rules": "rules"}
     rows: list[dict[str, Any]] = [
         {"method": "resolver", "heads": resolver.which}
@@ -92,7 +93,8 @@ def resolver_table(run: Run, resolver: Combination, measure: str = "conll_f1") -
 
 def resolver_finding(run: Run, resolver: Combination, measure: str = "conll_f1") -> str:
     beside = _beside(run, resolver, measure)
-    words, added = beside[NO_ATTENTION], "too few passages to say whether the heads add anything"
+    words = beside[NO_ATTENTION]
+    added = "too few passages to say whether the heads add anything"
     if words["low"] is not None:
         verdict = "add" if words["low"] > 0 else "do harm:" if words["high"] < 0 else "make no clear difference:"
         added = (
@@ -109,7 +111,8 @@ def combination_report(
 ) -> dict[str, Any]:
     """`row` is the combination's own in `combination_table`."""
     against = {"measure": measure, "baseline": baseline} | {name: row[name] for name in _DIFFERENCE}
-    meta, books = combination.meta, np.array(run.books)
+    meta = combination.meta
+    books = np.array(run.books)
     return {
         "method": meta.method,
         "sees_the_answer": meta.method == "oracle",
@@ -134,7 +137,8 @@ def error_overlaps(combination: Combination) -> Floats:
 
 def shared_error_table(run: Run, combination: Combination) -> Table:
     """Each pair of heads, the most alike first."""
-    both, overlaps = combination.shared_errors, error_overlaps(combination)
+    both = combination.shared_errors
+    overlaps = error_overlaps(combination)
     rows: list[dict[str, Any]] = [
         {
             "head": combination.meta.heads[first].label,
@@ -153,7 +157,8 @@ def shared_error_finding(pairs: Table) -> str:
     rows = pairs.rows
     if not rows or not rows[0]["both_wrong"]:
         return "No two of these heads are wrong on the same anaphor." if rows else "One head has no errors to share."
-    most, least = rows[0], rows[-1]
+    most = rows[0]
+    least = rows[-1]
     said = f"{most['head']} and {most['other_head']} share {most['overlap']:.0%} of their errors"
     if len(rows) == 1:
         return f"{said}."

@@ -117,7 +117,8 @@ def agreement(first: Run, second: Run, measure: str = "conll_f1") -> dict[str, A
 def paper_table(run: Run) -> Table:
     oracles = [one for one in stored_combinations(run) if (one.meta.method, one.which) == ("oracle", "top 5")]
     oracle = (oracles[0].score("link_f1"), oracles[0].score("conll_f1")) if oracles else (None, None)
-    links, clusters = head_view(run, "link_f1"), head_view(run)
+    links = head_view(run, "link_f1")
+    clusters = head_view(run)
     ours = [(links.value(system), clusters.value(system)) for system in ("rules", clusters.best)]
     rows = [
         {
@@ -133,7 +134,8 @@ def paper_table(run: Run) -> Table:
 
 
 def leader_table(first: Run, second: Run, measure: str = "conll_f1") -> Table:
-    here, there = head_view(first, measure), head_view(second, measure)
+    here = head_view(first, measure)
+    there = head_view(second, measure)
     rows = [
         {
             "head": first.heads[index].label,

@@ -46,7 +46,8 @@ class GroupView:
     def _counts(self) -> tuple[Floats, Floats]:
         """Right links by passage and system, and anaphors by passage. A head always links, so F1 is their ratio."""
         counts = self.run.scores.slice_counts[:, list(SLICES).index(self.slice)]
-        right, anaphors = counts[LINK_COUNTS.index("right")], counts[LINK_COUNTS.index("anaphors"), :, 0]
+        right = counts[LINK_COUNTS.index("right")]
+        anaphors = counts[LINK_COUNTS.index("anaphors"), :, 0]
         return right.astype(np.float64), anaphors.astype(np.float64)
 
     @cached_property
@@ -66,7 +67,8 @@ class GroupView:
         """Only between two groups."""
         if len(self.names) != 2:
             return None
-        (right, anaphors), units = self._counts, self.run.units
+        right, anaphors = self._counts
+        units = self.run.units
         by_group = self.members[:, :, None] * right[:, : len(self.run.heads)]
         return gaps(sum_by_unit(by_group, units), sum_by_unit(self.members * anaphors, units))
 
@@ -94,7 +96,8 @@ class GroupView:
     def columns_of(self, head: Head) -> dict[str, Any]:
         if self.gaps is None:
             return {}
-        found, n = self.gaps, self.run.index(head)
+        found = self.gaps
+        n = self.run.index(head)
         bounds = {"gap_low": number(found.low[n]), "gap_high": number(found.high[n])}
         return {"gap": float(found.gap[n]), **bounds, "gap_is_clear": bool(found.clear[n]) if found.tested else None}
 
@@ -123,7 +126,8 @@ class GroupView:
             return f"There are {len(self.names)} groups; a gap is tested only between two. {widest}"
         if not self.gaps.tested:
             return f"With fewer than {MIN_PASSAGES_TO_TEST} pairs or passages in a group, no gap is tested. {widest}"
-        between, count = f"between {self.names[0]} and {self.names[1]}", int(self.gaps.clear.sum())
+        between = f"between {self.names[0]} and {self.names[1]}"
+        count = int(self.gaps.clear.sum())
         if not count:
             return f"None of the {len(self.run.heads)} heads clearly differs {between}."
         said = f"{count} of the {len(self.run.heads)} heads clearly differ{'s' * (count == 1)} {between}"

@@ -45,13 +45,15 @@ def link_changes(
     scored: bool,
 ) -> LinkChanges:
     """`earlier` has the links and weights on `before`. Scored, only anaphors' links are drawn, so only they count."""
-    now, drawn = mentions_now(before, after), is_anaphor(after) | (not scored)
+    now = mentions_now(before, after)
+    drawn = is_anaphor(after) | (not scored)
     found = LinkChanges(np.full(len(links), NO_LINK), np.zeros(len(links)), {})
     for mention, link, weight in zip(now, *earlier, strict=True):
         if mention is None or link == NO_LINK or not drawn[mention]:
             continue
         antecedent = now[link]
-        found.links[mention], found.weights[mention] = NO_LINK if antecedent is None else antecedent, weight
+        found.links[mention] = NO_LINK if antecedent is None else antecedent
+        found.weights[mention] = weight
         if antecedent != links[mention]:
             found.rows[mention] = {
                 "mention": after.strings[mention],
@@ -64,7 +66,8 @@ def link_changes(
 
 def group_note(before: Passage, after: Passage) -> str:
     """Names the grouped mentions that an edit reworded or removed."""
-    sizes, said = Counter(before.entities.tolist()), []
+    sizes = Counter(before.entities.tolist())
+    said = []
     for was, mention, now in zip(before.strings, before.mentions, mentions_now(before, after), strict=True):
         if sizes[mention.entity] > 1 and now is None:
             said.append(f"“{opening_words(was)}” is gone from its group.")

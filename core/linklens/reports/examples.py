@@ -76,7 +76,8 @@ class Examples:
 
 
 def _row(example: Example) -> dict[str, Any]:
-    passage, (before, after) = example.passage, example.context()
+    passage = example.passage
+    before, after = example.context()
     anaphor = passage.strings[example.mention]
     return {
         "passage": passage.id,
@@ -117,9 +118,11 @@ def find_examples(run: Run, passages: Sequence[Passage], head: Head, top: int) -
         if stored is None:
             continue
         details.append(stored.detail)
-        links, weights = stored.links.candidates[0, :, 0], stored.links.weights[0, :, 0]
+        links = stored.links.candidates[0, :, 0]
+        weights = stored.links.weights[0, :, 0]
         anaphors, rules_fail, words, _ = _facts(passage)
-        right, words_back = is_right(passage, links), words - words[links]
+        right = is_right(passage, links)
+        words_back = words - words[links]
         criteria = ((anaphors & ~right, weights), (right, words_back), (right & rules_fail, weights))
         for kind, (members, strength) in zip(KINDS, criteria, strict=True):
             mentions = np.flatnonzero(members)

@@ -209,7 +209,8 @@ def check_view(measure: str = "conll_f1", baseline: str | None = "rules", slice_
 def head_view(run: Run, measure: str = "conll_f1", baseline: str | None = "rules", slice_name: str = "all") -> HeadView:
     """A slice is scored by link F1 whatever is asked for, and a correlation has no baseline."""
     check_view(measure, baseline, slice_name)
-    run, measure = with_slice(run, slice_name), measure if slice_name == "all" else "link_f1"
+    run = with_slice(run, slice_name)
+    measure = measure if slice_name == "all" else "link_f1"
     baseline = None if is_correlation(measure) else baseline
     if measure not in run.measures or baseline not in (None, *run.baselines):
         raise LinklensError(run.gaps)

@@ -35,7 +35,8 @@ def inventory_table(holdings: Sequence[Holding]) -> Table:
 
 
 def inventory_finding(holdings: Sequence[Holding], *, freed: bool = False) -> str:
-    total, spare = sum(one.bytes for one in holdings), sum(one.spare_bytes for one in holdings)
+    total = sum(one.bytes for one in holdings)
+    spare = sum(one.spare_bytes for one in holdings)
     if freed:
         return f"Freed {in_bytes(spare)}; {in_bytes(total - spare)} is left."
     return f"Your results take {in_bytes(total)}, of which {in_bytes(spare)} is spare."

@@ -26,7 +26,8 @@ def link_records(run: Run, passages: Sequence[Passage], head: System) -> Iterato
         links, weights = links_of(run, head, passage)
         coarse = is_coarse(run, head, passage)
         document, offset = places[passage.id]
-        spans, right = (passage.spans + offset).tolist(), is_right(passage, links)
+        spans = (passage.spans + offset).tolist()
+        right = is_right(passage, links)
         for mention in np.flatnonzero(linking_mentions(head, passage) & (links != NO_LINK)):
             yield {
                 "passage": document,
@@ -65,8 +66,10 @@ def candidate_table(run: Run, passages: Sequence[Passage], head: Head) -> Table:
     """A row for each anaphor and each of its kept candidates. Spans are as in `link_records`."""
     rows: list[dict[str, Any]] = []
     for passage in passages:
-        listed, links = run.meta.passages[run.passage_index(passage.id)], load_links(run, passage, [head])
-        antecedents, entities = true_antecedents(passage), passage.entities.tolist()
+        listed = run.meta.passages[run.passage_index(passage.id)]
+        links = load_links(run, passage, [head])
+        antecedents = true_antecedents(passage)
+        entities = passage.entities.tolist()
         for mention, place in np.argwhere(
             (links.candidates[0] != NO_LINK) & (antecedents != NO_LINK)[:, None]
         ).tolist():

@@ -37,7 +37,9 @@ def book_title(run: Run, book: str) -> str:
 def places(run: Run) -> dict[str, str]:
     """For each passage's id, its book and, if the book has several in this run, its number among them."""
     titles = [book_title(run, book) for book in run.books]
-    sizes, seen, named = Counter(titles), Counter[str](), {}
+    sizes = Counter(titles)
+    seen = Counter[str]()
+    named = {}
     for passage_id, title in zip(run.ids, titles, strict=True):
         seen[title] += 1
         named[passage_id] = f"{title} {seen[title]}" if sizes[title] > 1 else title

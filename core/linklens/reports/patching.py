@@ -29,12 +29,15 @@ def own_share(whole: PatchMap) -> float:
 
 
 def _interval(estimate: Estimate, form: str, index: Any = ()) -> str:
-    low, high = estimate.low[index], estimate.high[index]
+    low = estimate.low[index]
+    high = estimate.high[index]
     return "" if np.isnan(low) else f" (95% interval {low:{form}} to {high:{form}})"
 
 
 def task_finding(whole: PatchMap) -> str:
-    meta, count, gap = whole.meta, len(whole.own), mean_gap(whole.gaps)
+    meta = whole.meta
+    count = len(whole.own)
+    gap = mean_gap(whole.gaps)
     pairs = "this pair" if count == 1 else f"these {count:,} pairs"
     if meta.identical == count:
         return f"The two prompts are identical in {pairs}, so there is no gap and no head can carry any of it."
@@ -83,10 +86,12 @@ def set_effects(whole: PatchMap, chosen: PatchedSet) -> Estimate:
 
 
 def set_finding(whole: PatchMap, chosen: PatchedSet) -> str:
-    found, heads = set_effects(whole, chosen), chosen.meta.heads
+    found = set_effects(whole, chosen)
+    heads = chosen.meta.heads
     if not heads:
         return f"With no head patched, the effect is {found.value[0]:.0%}."
-    random, carry = found.value[1:], "carries" if len(heads) == 1 else "together carry"
+    random = found.value[1:]
+    carry = "carries" if len(heads) == 1 else "together carry"
     return (
         f"{list_heads(heads)} {carry} {found.value[0]:.0%} of that change{_interval(found, '.0%', 0)}. "
         f"Random heads of the same layers carry from {random.min():.0%} to {random.max():.0%}, "
@@ -116,7 +121,8 @@ def _head_columns(whole: PatchMap, index: int) -> dict[str, Any]:
 
 def head_table(whole: PatchMap, run: Run | None = None) -> Table:
     """The largest effect first. A run adds each head's link F1."""
-    heads, links = whole.meta.model.every_head, head_view(run, "link_f1").head_values if run else None
+    heads = whole.meta.model.every_head
+    links = head_view(run, "link_f1").head_values if run else None
     rows = [
         {"head": heads[n].label} | _head_columns(whole, n) | ({} if links is None else {"link_f1": float(links[n])})
         for n in ranking(whole)
@@ -142,7 +148,8 @@ def agreement_finding(whole: PatchMap, run: Run) -> str:
     """Whether the heads that look at antecedents are the heads that matter."""
     from scipy.stats import spearmanr
 
-    links, effect = head_view(run, "link_f1"), whole.effects.value
+    links = head_view(run, "link_f1")
+    effect = whole.effects.value
     top = min(TOP, len(run.heads) // 4)
     shared = [run.heads[n] for n in np.argsort(-effect, kind="stable")[:top] if n in links.ranking[:top]]
     correlation = np.nan_to_num(spearmanr(links.head_values, effect).statistic)
@@ -154,7 +161,8 @@ def agreement_finding(whole: PatchMap, run: Run) -> str:
 
 
 def patch_report(whole: PatchMap, chosen: PatchedSet | None) -> dict[str, Any]:
-    gap, meta = mean_gap(whole.gaps), whole.meta
+    gap = mean_gap(whole.gaps)
+    meta = whole.meta
     report = {
         "pairs": len(whole.own),
         "gap": float(gap.value),

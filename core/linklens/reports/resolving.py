@@ -72,13 +72,15 @@ def as_corpus(resolved: Resolved) -> str:
 
 def corrected_table(passage: Passage, corpus: str) -> Table:
     """The mentions as they are now. One keeps the confidence that `corpus` gave it while it is in that entity."""
-    record, names = json.loads(corpus), entity_names(passage)
+    record = json.loads(corpus)
+    names = entity_names(passage)
     then = {
         tuple(span): (tuple(cluster[0]), sure)
         for cluster, confidence in zip(record["clusters"], record["confidence"], strict=True)
         for span, sure in zip(cluster, confidence, strict=True)
     }
-    first_now, rows = dict[int, tuple[int, int]](), []
+    first_now: dict[int, tuple[int, int]] = {}
+    rows = []
     for mention, string in zip(passage.mentions, passage.strings, strict=True):
         first, sure = then.get(mention[:2], (None, None))
         is_kept = first == first_now.setdefault(mention.entity, mention[:2]) and passage.text == record["text"]

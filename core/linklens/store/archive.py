@@ -102,7 +102,8 @@ def import_run(file: Path | BinaryIO, name: str) -> Run:
         with zipfile.ZipFile(file) as archive:
             run, members = _check(archive, name)
             for member in sorted(members, key=lambda member: member.endswith(SCORES_FILE)):
-                data, target = archive.read(member), settings.cache_dir() / member
+                data = archive.read(member)
+                target = settings.cache_dir() / member
                 if not (member.startswith("links/") and _is_no_better(data, target)):
                     write_atomically(target, data)
     except UNREADABLE as error:
@@ -140,7 +141,8 @@ def _check(archive: zipfile.ZipFile, name: str) -> tuple[Run, list[str]]:
 def _is_no_better(incoming: bytes, existing: Path) -> bool:
     """Of two copies of a passage's links, the one with more heads stays, and then the one with more detail."""
     try:
-        new, old = read_links(incoming), read_links(existing)
+        new = read_links(incoming)
+        old = read_links(existing)
     except DamagedFileError:
         return False
     return (len(new.links.heads), new.detail) <= (len(old.links.heads), old.detail)

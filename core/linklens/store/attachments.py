@@ -173,11 +173,15 @@ def read_weights(run: Run, key: str) -> list[Weights]:
 def attach(run: Run, result: Combination | Ablation | HeadKinds | Weights) -> None:
     arrays = {name: value for name, value in vars(result).items() if name != "meta" and value is not None}
     if isinstance(result, Combination):
-        kind, data = "combination", (_RESOLVED if result.is_unaided else _COMBINATION).write(result.meta, arrays)
+        kind = "combination"
+        data = (_RESOLVED if result.is_unaided else _COMBINATION).write(result.meta, arrays)
     elif isinstance(result, Weights):
-        kind, data = "weights", _WEIGHTS.write(result.meta, arrays)
+        kind = "weights"
+        data = _WEIGHTS.write(result.meta, arrays)
     elif isinstance(result, HeadKinds):
-        kind, data = "kinds", _KINDS.write(result.meta, arrays)
+        kind = "kinds"
+        data = _KINDS.write(result.meta, arrays)
     else:
-        kind, data = "ablation", _ABLATION.write(result.meta, arrays)
+        kind = "ablation"
+        data = _ABLATION.write(result.meta, arrays)
     write_atomically(settings.cache_dir() / "runs" / run.key / f"{kind}-{result.meta.key}.npz", data)

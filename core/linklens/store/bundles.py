@@ -46,7 +46,8 @@ def pack_bundle(meta: LinksMeta, by_input: Mapping[str, PassageLinks]) -> bytes:
 def read_bundle(path: Path, _stamp: Stamp) -> tuple[LinksMeta, dict[str, PassageLinks]]:
     meta, arrays, _ = _LAYOUT.read(path)
     _LAYOUT.check_sizes(arrays, path, passage=len(meta.inputs))
-    ends, by_input = arrays["mentions"].cumsum(), {}
+    ends = arrays["mentions"].cumsum()
+    by_input = {}
     try:
         for n, input_key in enumerate(meta.inputs):
             own = slice(ends[n] - arrays["mentions"][n], ends[n])

@@ -8,7 +8,8 @@ from linklens.arrays import Arrays, Floats, Ints
 from linklens.coreference.links import NO_LINK, PassageLinks
 
 # Mantissa bits kept in rounded weights: a link's is good to 1 part in 16,000, a runner-up's to 1 in 64.
-_LINK_BITS, _RUNNER_UP_BITS = 13, 5
+_LINK_BITS = 13
+_RUNNER_UP_BITS = 5
 # A coarse weight is the middle of its half-octave, so within 19% of the true one. The last level, under 2.2e-5, is 0.
 LEVELS_AN_OCTAVE = 2
 LEVEL_WEIGHTS = np.append(2 ** (-(np.arange(31) + 0.5) / LEVELS_AN_OCTAVE), 0).astype(np.float32)

@@ -65,8 +65,10 @@ def _sound_runs() -> Iterator[Run]:
 
 def _needs() -> dict[str, Callable[[Path], bool]]:
     """For each folder, whether one of its files is needed."""
-    runs, drafted = list(_sound_runs()), drafted_inputs()
-    keys, corpora = {run.key for run in runs}, {run.corpus for run in runs}
+    runs = list(_sound_runs())
+    drafted = drafted_inputs()
+    keys = {run.key for run in runs}
+    corpora = {run.corpus for run in runs}
     linked = {(run.link_store.key, input_key) for run in runs for input_key in run.input_keys}
     referred = {reference for work in list_work() for reference in work.uploads}
 
@@ -87,7 +89,8 @@ def _needs() -> dict[str, Callable[[Path], bool]]:
 
 
 def take_inventory() -> list[Holding]:
-    needs, holdings = _needs(), []
+    needs = _needs()
+    holdings = []
     for folder, holds in _KINDS.items():
         sizes: dict[Path, int] = {}
         for path in (settings.cache_dir() / folder).rglob("*"):

@@ -82,7 +82,8 @@ class Layout(Generic[AnyRecord]):
         if array.ndim != len(self.axes[key]) or array.dtype.kind not in "iuf":
             raise DamagedFileError(f"{name} is damaged ({key} is not a table of numbers by its axes).")
         for number, axis in enumerate(self.axes[key]):
-            ours, theirs = list(self.labels.get(axis, ())), list(stored.get(axis, ()))
+            ours = list(self.labels.get(axis, ()))
+            theirs = list(stored.get(axis, ()))
             if axis not in self.labels or ours == theirs:
                 continue
             unnamed = array.shape[number] - len(theirs)

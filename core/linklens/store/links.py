@@ -33,7 +33,8 @@ from linklens.version import __version__
 
 # Raise this when the scan would give other links for the same input.
 SCAN_METHOD = 1
-LINKS_SUFFIX, FIRST_CHOICES_SUFFIX = ".npz", ".first.npz"
+LINKS_SUFFIX = ".npz"
+FIRST_CHOICES_SUFFIX = ".first.npz"
 _REMEMBERED_BYTES = 256_000_000
 _LAYOUT = Layout(
     LinksMeta,
@@ -83,9 +84,11 @@ def read_links(source: Path | bytes, name: str = "") -> StoredLinks:
     meta, arrays, _ = _LAYOUT.read(source, name)
     try:
         if "back" in arrays:
-            links, detail = unpack_first_choices(arrays), Detail.COARSE if "levels" in arrays else Detail.FIRST_CHOICES
+            links = unpack_first_choices(arrays)
+            detail = Detail.COARSE if "levels" in arrays else Detail.FIRST_CHOICES
         else:
-            links, detail = PassageLinks(**arrays), Detail.ROUNDED if meta.rounded else Detail.EXACT
+            links = PassageLinks(**arrays)
+            detail = Detail.ROUNDED if meta.rounded else Detail.EXACT
         heads, mentions, _ = links.candidates.shape
         shapes = (links.weights.shape, links.mention_share.shape, links.heads.shape, links.tokens.shape)
         if shapes != (links.candidates.shape, (heads, mentions), (heads, 2), (mentions, 2)):
@@ -175,7 +178,9 @@ class LinkStore:
 
     def holding(self, heads: Sequence[Head], input_keys: Sequence[str], *, runners_up: bool = False) -> list[bool]:
         """Which inputs have these heads' first choices, or their runners-up too. No links are read."""
-        wanted, asked, found = frozenset(heads), set(input_keys), set()
+        wanted = frozenset(heads)
+        asked = set(input_keys)
+        found = set()
         for root in settings.result_roots():
             with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self.folder(root)) as entries:
                 for entry in entries:

@@ -52,7 +52,8 @@ def save_work(work_id: str, kind: WorkKind, title: str, state: Mapping[str, str]
 
 def delete_work(work: Work) -> None:
     """Its uploads and links go too, except those that a run or other work uses."""
-    runs, drafted = list_runs(), drafted_inputs()
+    runs = list_runs()
+    drafted = drafted_inputs()
     shared = {reference for other in list_work() if other.id != work.id for reference in other.uploads}
     try:
         (_folder() / f"{work.id}.npz").unlink(missing_ok=True)

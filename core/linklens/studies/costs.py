@@ -58,7 +58,8 @@ def corpus_cost(corpus: str) -> str:
 
 @cache
 def _operations_a_second() -> float:
-    matrix, timings = np.ones((768, 768), dtype=np.float32), []
+    matrix = np.ones((768, 768), dtype=np.float32)
+    timings = []
     for _ in range(4):
         started = time.perf_counter()
         np.matmul(matrix, matrix.copy())
@@ -81,7 +82,8 @@ def reading_cost(model: ModelMeta, dtype: str, topic: Topic) -> str:
 
 
 def _model_cost(model: ModelMeta, dtype: str, tokens: float) -> str:
-    size, guessed = model.size or _SIZES.get(model.name), ""
+    size = model.size or _SIZES.get(model.name)
+    guessed = ""
     if size is None:
         parameters = 12 * model.layers * (64 * model.heads) ** 2  # heads are seldom narrower than 64
         size = ModelSize(parameters=parameters, file_bytes=2 * parameters)

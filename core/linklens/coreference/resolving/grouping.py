@@ -10,7 +10,8 @@ from linklens.arrays import Floats, Ints
 from linklens.coreference.links import NO_LINK
 
 # What an entity loses, in log odds, if all its mentions are of another gender or number, or it has only other names.
-_GENDER_CLASH, _NAME_CLASH = 4.0, 1.0
+_GENDER_CLASH = 4.0
+_NAME_CLASH = 1.0
 _GENDERS = ("male", "female", "neuter", "plural")
 # Two entities are joined if so much probability runs between them, for each mention of the smaller.
 _JOIN_FROM = 0.3
@@ -38,7 +39,8 @@ def group(choices: Choices, logits: Floats, caution: float) -> tuple[Ints, Float
     large entities, and one wrong link joins two for good. So `caution` is added to the log odds of a new entity, and
     entities that it keeps apart are joined at the end if their later mentions speak for it.
     """
-    mention, is_new = choices.mention, choices.candidate == NO_LINK
+    mention = choices.mention
+    is_new = choices.candidate == NO_LINK
     odds = np.exp(logits - np.maximum.reduceat(logits, choices.starts[:-1])[mention])
     cautious = odds * np.exp(caution * is_new)
     entity, known = _left_to_right(choices, cautious)
@@ -60,7 +62,8 @@ class _Known:
 
     def fit(self, other: "_Known") -> float:
         """1, or less where the two disagree."""
-        seen, theirs = self.genders.total(), other.genders.total()
+        seen = self.genders.total()
+        theirs = other.genders.total()
         unlike = seen - sum(self.genders[one] * count for one, count in other.genders.items()) / theirs if theirs else 0
         other_name = bool(self.names and other.names and self.names.isdisjoint(other.names))
         return math.exp(-_GENDER_CLASH * unlike / (seen + 1) - _NAME_CLASH * other_name)
@@ -72,10 +75,12 @@ class _Known:
 
 def _left_to_right(choices: Choices, odds: Floats) -> tuple[Ints, dict[int, _Known]]:
     """Each mention's entity, which is named by its first mention."""
-    entity, known = list[int](), dict[int, _Known]()
+    entity: list[int] = []
+    known: dict[int, _Known] = {}
     for mention, (gender, name) in enumerate(zip(choices.classes, choices.name_words, strict=True)):
         own = _Known(Counter([gender] if gender in _GENDERS else []), name)
-        rows, summed = slice(*choices.starts[mention : mention + 2]), defaultdict[int, float](float)
+        rows = slice(*choices.starts[mention : mention + 2])
+        summed = defaultdict[int, float](float)
         for candidate, weight in zip(choices.candidate[rows].tolist(), odds[rows].tolist(), strict=True):
             summed[mention if candidate == NO_LINK else entity[candidate]] += weight
         fitting = {one: weight * (known[one].fit(own) if one in known else 1) for one, weight in summed.items()}
@@ -86,13 +91,15 @@ def _left_to_right(choices: Choices, odds: Floats) -> tuple[Ints, dict[int, _Kno
 
 def _joined(entity: Ints, known: dict[int, _Known], choices: Choices, probability: Floats) -> Ints:
     """The smallest entity goes first, to the one that it shares most with."""
-    own, other = entity[choices.mention], entity[choices.candidate]
+    own = entity[choices.mention]
+    other = entity[choices.candidate]
     across = (choices.candidate != NO_LINK) & (own != other)
     shared: defaultdict[int, defaultdict[int, float]] = defaultdict(lambda: defaultdict(float))
     for a, b, amount in zip(own[across].tolist(), other[across].tolist(), probability[across].tolist(), strict=True):
         shared[a][b] += amount
         shared[b][a] += amount
-    sizes, now = np.bincount(entity), entity.copy()
+    sizes = np.bincount(entity)
+    now = entity.copy()
     for small in sorted(shared, key=lambda one: (sizes[one], one)):
         fitting = {one: amount * known[one].fit(known[small]) for one, amount in shared[small].items()}
         partner = max(fitting, key=fitting.__getitem__, default=None)

@@ -22,16 +22,23 @@ from linklens.errors import LinklensError
 RESOLVER_METHOD = 1
 _MOST_ATTENDED = 12
 _HIDDEN = 32
-_LEAST_EPOCHS, _MOST_EPOCHS, _LEAST_STEPS, _USUAL_STEPS, _MENTIONS_A_STEP = 12, 30, 200, 1500, 128
-_LEARNING_RATE, _WEIGHT_DECAY = 0.01, 0.3
-_CAUTIONS, _PASSAGES_FOR_CAUTION = (0, 0.5, 1), 40
+_LEAST_EPOCHS = 12
+_MOST_EPOCHS = 30
+_LEAST_STEPS = 200
+_USUAL_STEPS = 1500
+_MENTIONS_A_STEP = 128
+_LEARNING_RATE = 0.01
+_WEIGHT_DECAY = 0.3
+_CAUTIONS = (0, 0.5, 1)
+_PASSAGES_FOR_CAUTION = 40
 
 Table = TypeVar("Table")  # of NumPy in linking and of torch in fitting
 
 
 def make_choices(cues: WordCues, links: PassageLinks | None) -> Choices:
     """With no links, it is the same resolver with no attention features."""
-    count, own = len(cues.of_mentions), cues.of_mentions
+    count = len(cues.of_mentions)
+    own = cues.of_mentions
     shortlists = [cues.shortlist(), (np.arange(count), np.full(count, NO_LINK))]
     shortlists += [learned.most_attended(links, _MOST_ATTENDED)] if links else []
     mention, candidate = np.unique(np.hstack(shortlists), axis=1)
@@ -77,7 +84,8 @@ def fit(examples: Sequence[tuple[Choices, Ints]]) -> Floats:
 
     An example is a passage's choices and its mentions' entities. The coefficients are rounded as they will be stored.
     """
-    network, tried = _fit_network(examples), evenly_spaced(list(examples), _PASSAGES_FOR_CAUTION)
+    network = _fit_network(examples)
+    tried = evenly_spaced(list(examples), _PASSAGES_FOR_CAUTION)
 
     def score(coefficients: Floats) -> float:
         counts = np.zeros(len(COUNTS))
@@ -93,7 +101,8 @@ def _fit_network(examples: Sequence[tuple[Choices, Ints]]) -> Floats:
     import torch
 
     batches = [batch for example in examples for batch in _batches(*example)]
-    generator, width = np.random.default_rng(0), batches[0][0].shape[1]
+    generator = np.random.default_rng(0)
+    width = batches[0][0].shape[1]
     coefficients = torch.tensor(generator.normal(0, 0.1, (width + 2) * _HIDDEN), dtype=torch.float32)
     optimiser = torch.optim.AdamW([coefficients.requires_grad_()], _LEARNING_RATE, weight_decay=_WEIGHT_DECAY)
     epochs = max(_LEAST_EPOCHS, min(_MOST_EPOCHS, _USUAL_STEPS // len(batches)), _LEAST_STEPS // len(batches))

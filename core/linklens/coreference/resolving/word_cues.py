@@ -20,7 +20,8 @@ _OPENERS = (
     lexicon.POSSESSIVES,
 )
 _SPEECH = "said|says|asked|replied|cried|answered|returned|added|continued|observed|exclaimed|whispered|shouted"
-_SPEAKS_BEFORE, _SPEAKS_AFTER = re.compile(rf"\b({_SPEECH})\s+$"), re.compile(rf"\s+({_SPEECH})\b")
+_SPEAKS_BEFORE = re.compile(rf"\b({_SPEECH})\s+$")
+_SPEAKS_AFTER = re.compile(rf"\s+({_SPEECH})\b")
 # How many of the nearest mentions that share each of these are shortlisted.
 _SHORTLISTED = {"any": 10, "string": 3, "head": 2, "name word": 2, "class": 4, "name": 3}
 
@@ -45,7 +46,9 @@ def _shrunk(counts: Ints) -> Floats:
 
 class WordCues:
     def __init__(self, passage: Passage) -> None:
-        self._passage, strings, (starts, ends) = passage, passage.strings, passage.spans.T
+        self._passage = passage
+        strings = passage.strings
+        starts, ends = passage.spans.T
         self._words = [[word.casefold() for word in lexicon.words(string)] or [""] for string in strings]
         self._kinds = np.array([lexicon.mention_kind(string) for string in strings])
         self.classes = np.array([lexicon.agreement_class(string) or "" for string in strings])
@@ -64,10 +67,13 @@ class WordCues:
 
     def _of_mentions(self) -> Floats:
         """(mentions, features)."""
-        text, spans, words = self._passage.text, self._passage.spans.tolist(), self._words
+        text = self._passage.text
+        spans = self._passage.spans.tolist()
+        words = self._words
         before = [text[max(start - 20, 0) : start] for start, _ in spans]
         after = [text[end : end + 20] for _, end in spans]
-        name_seen, seen = [], set[str]()
+        name_seen = []
+        seen: set[str] = set()
         for own in self.name_words:
             name_seen.append(not seen.isdisjoint(own))
             seen |= own
@@ -98,7 +104,8 @@ class WordCues:
     def shortlist(self) -> tuple[Ints, Ints]:
         """Mentions, each with a candidate that its words or its place make likely. A pair may come twice."""
         offering: defaultdict[tuple[str, Hashable], list[int]] = defaultdict(list)
-        pairs, offered = list[tuple[int, int]](), 0
+        pairs: list[tuple[int, int]] = []
+        offered = 0
         for mention, count in enumerate(candidate_counts(self._passage).tolist()):
             for candidate in range(offered, count):
                 for key in self._keys(candidate, is_name=self._kinds[candidate] == "name"):
@@ -130,7 +137,8 @@ class WordCues:
         def apart(values: Ints) -> Ints:
             return values[mention] - values[candidate]
 
-        (starts, ends), is_pronoun = self._passage.spans.T, self._kinds[mention] == "pronoun"
+        starts, ends = self._passage.spans.T
+        is_pronoun = self._kinds[mention] == "pronoun"
         names = [(self.name_words[a], self.name_words[b]) for a, b in zip(mention, candidate, strict=True)]
         columns = [
             *(

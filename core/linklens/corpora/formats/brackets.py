@@ -40,7 +40,8 @@ def _read_document(body: str, title: str, name: str, first_line: int, warnings: 
     length = consumed = 0
     for mark in _MARK.finditer(body):
         pieces.append(body[consumed : mark.start()] + (mark[1] or ""))
-        length, consumed = length + len(pieces[-1]), mark.end()
+        length = length + len(pieces[-1])
+        consumed = mark.end()
         if mark[0] == "[":
             opened.append((length, mark.start()))
             if len(opened) > MAX_NESTING:

@@ -41,7 +41,10 @@ def recognises(text: str) -> bool:
 
 
 def read(source: Source) -> Iterator[Document]:
-    name, part, begun_at, after_gap = source.default_id, 0, 0, True
+    name = source.default_id
+    part = 0
+    begun_at = 0
+    after_gap = True
     rows: list[Row] = []
     lines = source.text.rstrip().split("\n")
     for number, raw in enumerate(lines, start=1):
@@ -54,10 +57,15 @@ def read(source: Source) -> Iterator[Document]:
             if rows:
                 source.warnings.append(f"{source.name}, line {rows[0].line}: text outside any document is left out.")
             name = re.sub(r"^\((.*)\)$", r"\1", begin[1]) or source.default_id
-            part, begun_at, rows = int(begin[2] or 0), number, []
+            part = int(begin[2] or 0)
+            begun_at = number
+            rows = []
         elif _END.match(line):
             yield _document(rows, name, part, begun_at or 1, source)
-            name, part, begun_at, rows = source.default_id, 0, 0, []
+            name = source.default_id
+            part = 0
+            begun_at = 0
+            rows = []
         elif not line:
             after_gap = True
         elif not _COMMENT.match(line):
@@ -163,7 +171,9 @@ def _document(rows: list[Row], name: str, part: int, begun_at: int, source: Sour
 def _sentences(rows: list[Row], column: int, name: str) -> tuple[list[list[str]], list[int]]:
     """The words as written, and which of them each row belongs to."""
     sentences: list[list[str]] = []
-    word_of, words, spelled_out = [], 0, 0
+    word_of = []
+    words = 0
+    spelled_out = 0
     for line, columns, starts_sentence in rows:
         if len(columns) <= column:
             raise LinklensError(f"{name}, line {line}: expected a word in column {column + 1}.")

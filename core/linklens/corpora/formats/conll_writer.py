@@ -16,7 +16,8 @@ def write(passages: Iterable[Passage]) -> str:
         labels = _labels(passage, words)
         sentence_starts = set(passage.sentence_starts)
         lines.append(f"#begin document ({name}); part 000")
-        number, open_mentions = 0, 0
+        number = 0
+        open_mentions = 0
         for (start, end), label in zip(words, labels, strict=True):
             if number and start in sentence_starts and not open_mentions:
                 lines.append("")

@@ -59,7 +59,8 @@ class _Reading:
         gap = self.gap if self.pieces else ""
         start = self.length + len(gap)
         self.pieces += [gap, form]
-        self.length, self.gap = start + len(form), "" if misc.get("spaceafter", "").lower() == "no" else " "
+        self.length = start + len(form)
+        self.gap = "" if misc.get("spaceafter", "").lower() == "no" else " "
         if starts_sentence:
             self.sentence_starts.append(start)
         return start, self.length
@@ -75,11 +76,16 @@ class _Reading:
 
 def read(source: Source) -> Iterator[Document]:
     document = _Reading(source.default_id, 1, OpenSpans(source.name))
-    documents, id_field = 0, _id_field_with_no_header(source)
+    documents = 0
+    id_field = _id_field_with_no_header(source)
     # A token such as "can't" is written once, and then again as its words.
-    token_span, token_form, token_words, token_used = (0, 0), "", 0, 0
+    token_span = (0, 0)
+    token_form = ""
+    token_words = 0
+    token_used = 0
     for number, line in enumerate(source.text.split("\n"), start=1):
-        line, where = line.strip(" \t"), f"{source.name}, line {number}"
+        line = line.strip(" \t")
+        where = f"{source.name}, line {number}"
         if new := _NEW_DOCUMENT.fullmatch(line):
             if document.forms:
                 yield _finish(document, source.warnings)
@@ -97,8 +103,10 @@ def read(source: Source) -> Iterator[Document]:
         first = int(re.split("[-.]", word_id[0])[0])
         starts_sentence = first == 1 and not token_words
         if word_id[1] == "-":
-            token_span, token_form = document.add_token(form, misc, starts_sentence), form
-            token_words, token_used = int(word_id[2]) - first + 1, 0
+            token_span = document.add_token(form, misc, starts_sentence)
+            token_form = form
+            token_words = int(word_id[2]) - first + 1
+            token_used = 0
             continue
         if word_id[1] == ".":
             document.nodes.append(f"{word_id[0]} after {len(document.forms)} words")
@@ -158,7 +166,8 @@ def _columns(line: str, where: str) -> tuple[re.Match[str], str, dict[str, str]]
 
 
 def _read_brackets(label: str, id_field: int, document: _Reading, line: int) -> None:
-    spans, node = document.spans, len(document.nodes) - 1
+    spans = document.spans
+    node = len(document.nodes) - 1
     for opens, written, closes in _BRACKET.findall(label):
         fields = written.split("-")
         if not opens and not closes:
@@ -198,7 +207,8 @@ def _finish(document: _Reading, warnings: list[str]) -> Document:
 
 def _place(nodes: list[int | str]) -> Hashable:
     """For scoring, two mentions are the same if they have the same nodes."""
-    first, last = nodes[0], nodes[-1]
+    first = nodes[0]
+    last = nodes[-1]
     is_plain = isinstance(first, int) and nodes == list(range(first, first + len(nodes)))
     return (first, last) if is_plain else frozenset(nodes)
 

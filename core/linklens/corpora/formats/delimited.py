@@ -24,7 +24,8 @@ def has_columns(text: str, columns: Collection[str]) -> bool:
 
 def rows(text: str, name: str) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row by its header's names in lower case, with its line."""
-    reader, header = _reader(text), list[str]()
+    reader = _reader(text)
+    header: list[str] = []
     try:
         for cells in reader:
             if not "".join(cells).strip():

@@ -18,7 +18,8 @@ def recognises(text: str) -> bool:
 
 
 def _span(row: Mapping[str, str], column: str, where: str) -> tuple[int, int]:
-    words, offset = row[column].strip(), row[f"{column}-offset"].strip().removesuffix(".0")
+    words = row[column].strip()
+    offset = row[f"{column}-offset"].strip().removesuffix(".0")
     if not (words and offset.isdecimal() and len(offset) < 10 and row["text"].startswith(words, int(offset))):
         raise LinklensError(f"{where}: the text does not have {words[:40]!r} at {column.title()}-offset {offset[:20]}.")
     return int(offset), int(offset) + len(words)
@@ -34,7 +35,8 @@ def _is_answer(row: Mapping[str, str], column: str, where: str) -> bool:
 def read(source: Source) -> Iterator[Document]:
     for line, row in delimited.rows(source.text, source.name):
         where = f"{source.name}, line {line}"
-        pronoun, names = _span(row, "pronoun", where), {column: _span(row, column, where) for column in "ab"}
+        pronoun = _span(row, "pronoun", where)
+        names = {column: _span(row, column, where) for column in "ab"}
         answers = [names[column] for column in names if _is_answer(row, column, where)]
         others: dict[Hashable, list[tuple[int, int]]] = {
             column: [span] for column, span in names.items() if span not in answers

@@ -17,7 +17,8 @@ from linklens.errors import LinklensError
 _BLANK = re.compile(r"\s*")
 _WHOLE = re.compile(r"-?[0-9]{1,15}(\.0)?")
 _ID_KEYS = ("doc_key", "doc_id", "document_id", "id")
-_STOPS, _CLOSERS = (".", "?", "!", "/.", "/?"), ("”", "’", "''", '"', ")")
+_STOPS = (".", "?", "!", "/.", "/?")
+_CLOSERS = ("”", "’", "''", '"', ")")
 # With fewer, spans that look miscounted may be chance.
 _SPANS_TO_JUDGE = 4
 
@@ -32,12 +33,15 @@ def records(text: str, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
     position = _skip(text, 0)
     in_array = text.startswith("[", position)
     position = _skip(text, position + in_array)
-    line, counted = 1, 0
+    line = 1
+    counted = 0
     while position < len(text):
-        line, counted = line + text.count("\n", counted, position), position
+        line = line + text.count("\n", counted, position)
+        counted = position
         where = f"{name}, line {line}"
         if in_array and text[position] == "]":
-            in_array, position = False, _skip(text, position + 1)
+            in_array = False
+            position = _skip(text, position + 1)
             continue
         try:
             record, position = decoder.raw_decode(text, position)
@@ -100,7 +104,8 @@ def to_document(
         spans = {entity: [prose.span(*span) for span in cluster] for entity, cluster in clusters.items()}
         return as_passage(prose.text, spans, sentence_starts=prose.sentence_starts)
 
-    words, numbered = [word for sentence in sentences for word in sentence], None if part is None else f"{name}_{part}"
+    words = [word for sentence in sentences for word in sentence]
+    numbered = None if part is None else f"{name}_{part}"
     return Document(part_id(name, part or 0), as_prose, "JSON", words, clusters, numbered, given is not None)
 
 
@@ -133,7 +138,8 @@ def _words_and_clusters(
         if sentence and not 0 <= sentence[0] < len(sentences):
             raise LinklensError(f"{where}: the span {list(span)} is outside its {len(sentences)} sentences.")
         start, end = starts[sentence[0] : sentence[0] + 2] if sentence else (0, starts[-1])
-        first, last = start + first, start + last - (layout.spans != "inclusive")
+        first = start + first
+        last = start + last - (layout.spans != "inclusive")
         if min(span) < 0 or not first <= last < end or not word_of[first] <= word_of[last] < words:
             counted = f"{layout.tools}: the end is {'included' if layout.spans == 'inclusive' else 'excluded'}"
             raise LinklensError(

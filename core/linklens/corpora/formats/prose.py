@@ -33,7 +33,9 @@ def join_words(sentences: Sequence[Sequence[str]]) -> Prose:
     spans: list[tuple[int, int]] = []
     sentence_starts: list[int] = []
     open_marks: set[str] = set()
-    length, previous, glued = 0, "", True
+    length = 0
+    previous = ""
+    glued = True
     for sentence in sentences:
         for position, token in enumerate(sentence):
             word = _ESCAPED.get(token, token)
@@ -41,7 +43,8 @@ def join_words(sentences: Sequence[Sequence[str]]) -> Prose:
                 following = sentence[position + 1] if position + 1 < len(sentence) else None
                 opens = _mark_opens(word, previous, following, position == 0, word in open_marks)
                 (open_marks.add if opens else open_marks.discard)(word)
-                left, right = not opens, opens
+                left = not opens
+                right = opens
             else:
                 both = bool(_JOINS_BOTH.fullmatch(word))
                 left = both or not word or bool(_CLOSES.fullmatch(word)) or _unspaced(previous, word)
@@ -56,7 +59,8 @@ def join_words(sentences: Sequence[Sequence[str]]) -> Prose:
             parts.append(word)
             spans.append((length, length + len(word)))
             length += len(word)
-            previous, glued = word, right
+            previous = word
+            glued = right
     return Prose("".join(parts), spans, sentence_starts)
 
 

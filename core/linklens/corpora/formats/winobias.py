@@ -35,7 +35,8 @@ def _occupations(source: Source) -> re.Pattern[str]:
 
 
 def read(source: Source) -> Iterator[Document]:
-    occupations, named = _occupations(source), _FILE_NAME.search(Path(source.name).name)
+    occupations = _occupations(source)
+    named = _FILE_NAME.search(Path(source.name).name)
     if named is None:
         source.warnings.append(
             f"{source.name}: WinoBias gives stereotype, type and split in its file names, as in "

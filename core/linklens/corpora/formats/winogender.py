@@ -26,11 +26,9 @@ def _find(pattern: str, what: str, text: str, where: str) -> tuple[int, int]:
 
 def read(source: Source) -> Iterator[Document]:
     for number, (line, row) in enumerate(delimited.rows(source.text, source.name), start=1):
-        where, text, named = (
-            f"{source.name}, line {line}",
-            " ".join(row["sentence"].split()),
-            _SENTID.match(row["sentid"].strip()),
-        )
+        where = f"{source.name}, line {line}"
+        text = " ".join(row["sentence"].split())
+        named = _SENTID.match(row["sentid"].strip())
         if named is None:
             raise LinklensError(
                 f"{where}: the sentid {row['sentid'][:60]!r} is not OCCUPATION.PARTICIPANT.0or1.GENDER."

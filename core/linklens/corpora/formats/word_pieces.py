@@ -7,7 +7,8 @@ from typing import Any
 
 from linklens.errors import LinklensError
 
-_OPENING, _CLOSING = ("[CLS]", "<s>"), ("[SEP]", "</s>", "[PAD]", "<pad>")
+_OPENING = ("[CLS]", "<s>")
+_CLOSING = ("[SEP]", "</s>", "[PAD]", "<pad>")
 _CONTINUES = re.compile(r"##(?=[^#])")
 _WHOLE = re.compile(r"[0-9]{1,15}(\.0)?")  # data frames write 3 as 3.0 or "3"
 _WORD_START_MARKS = "▁Ġ"
@@ -42,7 +43,8 @@ def whole_words(
         warnings.append(f"{where}: [UNK] stands for a word that the tokenizer lost, and reaches the model as it is.")
     in_sentence = _numbers(record, "sentence_map", len(pieces)) or [n for n, one in enumerate(segments) for _ in one]
     words: list[tuple[int, str]] = []  # each with its sentence
-    word_of, last_group = [], None
+    word_of = []
+    last_group = None
     for place, piece in enumerate(pieces):
         if piece in _OPENING or piece in _CLOSING:
             word_of.append(len(words) if piece in _OPENING else max(len(words) - 1, 0))

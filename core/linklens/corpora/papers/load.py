@@ -18,7 +18,9 @@ MAX_CHARACTERS = 200 * MAX_SENTENCES
 
 def read_paper(path: Path) -> Paper:
     """The format is recognised from the content."""
-    data, name, warnings = read_bytes(path), str(path), list[str]()
+    data = read_bytes(path)
+    name = str(path)
+    warnings: list[str] = []
     if b"%PDF-" in data[:1024]:
         paper = _paper(path, outline(in_reading_order(read_pages(data, name, warnings, MAX_CHARACTERS))))
     elif len(text := without_ligatures(decode(data, name))) > 5 * MAX_CHARACTERS:

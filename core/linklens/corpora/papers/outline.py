@@ -49,7 +49,8 @@ class _Headings:
     def title_of(self, line: Line, before: Line, after: Line) -> str | None:
         if named := _NAMED_HEADING.fullmatch(line.text) or _MARKED_HEADING.fullmatch(line.text):
             return named[1] if not line.text[0].islower() or not before.text else None
-        numbered, item = _NUMBERED_HEADING.fullmatch(line.text), _LIST_ITEM.match(line.text)
+        numbered = _NUMBERED_HEADING.fullmatch(line.text)
+        item = _LIST_ITEM.match(line.text)
         place = int(item[1]) if item and item[1] else 0
         starts_a_list = place == 1 and (before.text.endswith(":") or after.text.startswith(("2.", "2)")))
         is_item = starts_a_list or (place > 1 and place == self._item + 1)
@@ -58,7 +59,8 @@ class _Headings:
             and not (is_item and not _NAMED_HEADING.fullmatch(numbered[3]))
             and self._is_next(numbered, before, after)
         ):
-            self._number, self._item = tuple(map(int, numbered[1].split("."))), 0
+            self._number = tuple(map(int, numbered[1].split(".")))
+            self._item = 0
             self._dot = self._dot if "." in numbered[1] else numbered[2]
             return numbered[3]
         self._item = place or self._item
@@ -77,10 +79,13 @@ class _Headings:
 
 def outline(lines: Sequence[Line]) -> Outline:
     title, authors, lines = _front_matter(_with_abstract_apart(lines))
-    found, headings = Outline([Paragraph("", title), Paragraph("", [])], authors), _Headings()
-    in_references, before = False, Line("")
+    found = Outline([Paragraph("", title), Paragraph("", [])], authors)
+    headings = _Headings()
+    in_references = False
+    before = Line("")
     for n, line in enumerate(lines):
-        section, after = found.paragraphs[-1].section, lines[n + 1] if n + 1 < len(lines) else Line("")
+        section = found.paragraphs[-1].section
+        after = lines[n + 1] if n + 1 < len(lines) else Line("")
         if _REFERENCES.fullmatch(line.text) and any(_YEAR.search(one.text) for one in lines[n + 1 : n + 13]):
             in_references = True
         elif found.references and (appendix := _heading_after_references(line, before)):

@@ -26,13 +26,16 @@ def in_reading_order(pages: Sequence[list[Line]]) -> list[Line]:
     prose = [line for lines in pages for line in lines if line.is_prose]
     if not prose:
         return [line for lines in pages for line in lines]
-    size, width = median(line.size for line in prose), median(line.right - line.left for line in prose)
-    flow, waiting = list[Line](), list[Line]()
+    size = median(line.size for line in prose)
+    width = median(line.right - line.left for line in prose)
+    flow: list[Line] = []
+    waiting: list[Line] = []
     for column in (column for lines in pages for column in _columns(lines, width)):
         end = len(column) - _footnote_lines(column, size)
         for line in column[:end]:
             if waiting and (not flow or flow[-1].ends_a_sentence):
-                flow, waiting = [*flow, Line(""), *waiting], []
+                flow = [*flow, Line(""), *waiting]
+                waiting = []
             flow.append(line._replace(stands_out=line.size > _LARGE * size))
         waiting += [*column[end:], Line("")] if column[end:] else []
     return [*flow, Line(""), *waiting]

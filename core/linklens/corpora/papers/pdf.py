@@ -25,7 +25,8 @@ _MEASURED_A_LINE = 7
 def read_pages(data: bytes, name: str, warnings: list[str], max_characters: int) -> list[list[Line]]:
     import pypdfium2
 
-    pages, characters = [], 0
+    pages = []
+    characters = 0
     try:
         with _PDFIUM, pypdfium2.PdfDocument(data) as document:
             for number, page in enumerate(document, start=1):
@@ -87,7 +88,9 @@ def _line(layer: Any, page: int, signs: dict[int, str]) -> Line:
     from pypdfium2 import raw
 
     def size_and_baseline(index: int) -> tuple[float, float]:
-        matrix, x, y = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
+        matrix = raw.FS_MATRIX()
+        x = ctypes.c_double()
+        y = ctypes.c_double()
         raw.FPDFText_GetMatrix(layer.raw, index, matrix)
         raw.FPDFText_GetCharOrigin(layer.raw, index, x, y)
         return raw.FPDFText_GetFontSize(layer.raw, index) * abs(complex(matrix.c, matrix.d)), y.value
@@ -95,7 +98,8 @@ def _line(layer: Any, page: int, signs: dict[int, str]) -> Line:
     if not (inked := [index for index, sign in signs.items() if not sign.isspace()]):
         return Line("")
     sizes, baselines = zip(*map(size_and_baseline, inked[:: 1 + len(inked) // _MEASURED_A_LINE]), strict=True)
-    left, right = layer.get_charbox(inked[0])[0], layer.get_charbox(inked[-1])[2]
+    left = layer.get_charbox(inked[0])[0]
+    right = layer.get_charbox(inked[-1])[2]
     return Line(_tidied("".join(signs.values())), page, left, right, median(baselines), median(sizes))
 
 

@@ -26,7 +26,9 @@ def _attribute(attributes: str, name: str) -> str:
 
 
 def xml_sentences(text: str, name: str, warnings: list[str]) -> list[Sentence]:
-    sentences, section, unnumbered = [], "", 0
+    sentences = []
+    section = ""
+    unnumbered = 0
     tags = list(_TAG.finditer(text))
     for tag, end in zip(tags, [*(tag.start() for tag in tags[1:]), len(text)], strict=True):
         kind = "" if tag[1] else tag[2].upper()

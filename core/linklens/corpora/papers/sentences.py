@@ -49,11 +49,13 @@ def _splitter() -> Any:
 def split_sentences(paragraphs: Sequence[Paragraph]) -> Iterator[Sentence]:
     """Numbered from 0."""
     whole = " ".join(line.text for paragraph in paragraphs for line in paragraph.lines).lower()
-    spellings, sid = Counter([*re.findall(r"\w+", whole), *re.findall(r"\b(?=(\w+-\w+))", whole)]), 0
+    spellings = Counter([*re.findall(r"\w+", whole), *re.findall(r"\b(?=(\w+-\w+))", whole)])
+    sid = 0
     for section, lines in paragraphs:
         texts = [line.text for line in lines]
         pieces = [_joining(text, following, spellings) for text, following in pairwise(texts)] + texts[-1:]
-        text, line_ends = "".join(pieces), list(accumulate(map(len, pieces)))
+        text = "".join(pieces)
+        line_ends = list(accumulate(map(len, pieces)))
         for start, end in pairwise([*_starts(text), len(text)]):
             yield Sentence(sid, text[start:end].strip(), section, lines[bisect_right(line_ends, start)].page)
             sid += 1
@@ -61,10 +63,12 @@ def split_sentences(paragraphs: Sequence[Paragraph]) -> Iterator[Sentence]:
 
 def _joining(line: str, following: str, spellings: Counter[str]) -> str:
     """The line as it stands before the next. A hyphen that breaks a word goes, unless the paper spells it so."""
-    left, right = re.search(r"([^\W\d]+)[-\xad]$", line[-40:]), re.match(r"\w+", following)
+    left = re.search(r"([^\W\d]+)[-\xad]$", line[-40:])
+    right = re.match(r"\w+", following)
     if not (left and right) or right[0] in ("and", "or"):
         return f"{line} "
-    hyphenated, closed = f"{left[1]}-{right[0]}".lower(), f"{left[1]}{right[0]}".lower()
+    hyphenated = f"{left[1]}-{right[0]}".lower()
+    closed = f"{left[1]}{right[0]}".lower()
     if spellings[hyphenated] != spellings[closed]:
         return line if spellings[hyphenated] > spellings[closed] else line[:-1]
     return line if _COMPOUND.fullmatch(hyphenated) or not right[0][0].islower() else line[:-1]

@@ -52,7 +52,8 @@ def show(task: Task | None, by_set: Results, own: Sequence[str]) -> None:
     for name in own:
         metas = [found[name].meta for found in by_set.values() if name in found]
         with st.container(horizontal=True, vertical_alignment="center"):
-            sets, made = ", ".join(meta.set for meta in metas), local_time(metas[0].provenance.created)
+            sets = ", ".join(meta.set for meta in metas)
+            made = local_time(metas[0].provenance.created)
             widgets.facts(name, sets, f"from {metas[0].file}", made)
             delete = partial(_delete, name, task)
             widgets.delete_button("ranker", name, "Its scores will be gone for good.", delete, key=name)

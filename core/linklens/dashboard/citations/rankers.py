@@ -15,7 +15,8 @@ from linklens.store.citations import Ranking
 def glossary(rankings: Mapping[str, Ranking]) -> None:
     with st.expander("What each ranker is"):
         for name, one in rankings.items():
-            entry, reader = None if one.meta.file else RANKERS.get(one.meta.ranker), one.meta.reader
+            entry = None if one.meta.file else RANKERS.get(one.meta.ranker)
+            reader = one.meta.reader
             read_by = f" ({short_name(reader.name)})" if reader else ""
             widgets.note(f"{name}: {entry.description if entry else 'Your own scores'}{read_by}.")
 

@@ -84,7 +84,8 @@ def show(
 def _picks(
     topic: Topic, citance: Citance, found: Mapping[str, Ranking], number: int, width: int, colours: Mapping[str, str]
 ) -> list[dict[str, Any]]:
-    rankers, sentences = [], topic.paper.sentences
+    rankers = []
+    sentences = topic.paper.sentences
     for name, result in found.items():
         top = [pick for pick in result.picks[number, :_SHOWN_PICKS].tolist() if pick >= 0]
         picks = [[pick, str(rank), f"#{rank}: sentence {sentences[pick].sid}"] for rank, pick in enumerate(top, 1)]

@@ -73,7 +73,8 @@ def _choose_groups(runs: dict[str, Run], current_run: Run) -> GroupView:
             f"No condition of {run.title} has from 2 to {MAX_GROUPS} values, so there is nothing to compare."
         )
         raise widgets.EndOfPage
-    field, where = address.choice("Split by", "by", list(known), resets=["groups", "pair"]), []
+    field = address.choice("Split by", "by", list(known), resets=["groups", "pair"])
+    where = []
     if len(values := known[field]) > 2:
         both = {f"{a},{b}": f"{a} minus {b}" for n, a in enumerate(values) for b in values[n + 1 :]} | {_ALL: "All"}
         chosen = address.choice("Groups", "groups", list(both), format_func=both.get, resets=["pair"])
@@ -85,7 +86,8 @@ def _choose_groups(runs: dict[str, Run], current_run: Run) -> GroupView:
 
 
 def _sentences(view: GroupView, head: Head) -> None:
-    run, pairs = view.run, view.pairs(head)
+    run = view.run
+    pairs = view.pairs(head)
     if not pairs:
         widgets.note(f"No pair has sentences in two of these groups, so there is none to show by {view.field}.")
         return

@@ -24,7 +24,8 @@ _BOXES = {
 
 
 def _title(whole: PatchMap) -> str:
-    name, example = short_name(whole.meta.pairs), whole.meta.example
+    name = short_name(whole.meta.pairs)
+    example = whole.meta.example
     return f"Yours: {opening_words(example[0]) if name == TYPED_FILE and example else name}"
 
 

@@ -24,7 +24,8 @@ _ROWS = 8
 
 
 def show(run: Run) -> None:
-    stored, summary = [one for one in current_maps() if one.meta.model.ref == run.model], st.container(gap="xsmall")
+    stored = [one for one in current_maps() if one.meta.model.ref == run.model]
+    summary = st.container(gap="xsmall")
     with st.container(horizontal=True):
         source = pair_choice.choose(stored)
         at = address.choice("Heads are patched", "at", list(PLACES), format_func=PLACES.get, width=300)
@@ -45,7 +46,8 @@ def show(run: Run) -> None:
         meta = whole.meta
         _effects(run, whole, replace(request, dtype=meta.dtype, sample=meta.sample, exact=meta.all_exact), usual)
     if widgets.is_operator() and is_users(whole):
-        name, consequence = f"Patching {short_name(pairs)}", "It will have to be computed again."
+        name = f"Patching {short_name(pairs)}"
+        consequence = "It will have to be computed again."
         widgets.delete_button("result", name, consequence, partial(delete_map, whole), key=whole.meta.key)
 
 

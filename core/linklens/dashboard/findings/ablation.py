@@ -29,7 +29,8 @@ def _under_way(run: Run, key: str | None) -> jobs.Job | None:
 
 def show(run: Run) -> None:
     newest_first = sorted(read_ablations(run), key=lambda one: one.meta.provenance.created, reverse=True)
-    stored, asked = {one.meta.key: one for one in newest_first}, address.get("ablation")
+    stored = {one.meta.key: one for one in newest_first}
+    asked = address.get("ablation")
     with st.container():
         if asked not in stored and (job := _under_way(run, asked)):
             widgets.finding(f"{job.label.title}: there is no result yet.")
@@ -64,7 +65,8 @@ def _result(run: Run, stored: dict[str, Ablation]) -> None:
 def _form(run: Run, stored: set[str]) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
-        ranking, total = current.ranking(), len(run.ids)
+        ranking = current.ranking()
+        total = len(run.ids)
         mode = address.choice("Replace their output by", "mode", MODES, widget=st.radio, horizontal=True)
         sample = address.number("Passages", "sample", 1, total, min(10, total))
         draws = address.number("Draws of random heads", "draws", 2, 100, 5)
@@ -81,7 +83,8 @@ def _form(run: Run, stored: set[str]) -> None:
             st.button("Show it", on_click=show_its_result, disabled=is_shown)
             return
         tokens = (draws + 2) * sum(passage.tokens for passage in evenly_spaced(run.meta.passages, sample))
-        title, cost = f"Switching off {list_heads(heads)} of {run.title}", passes_cost(run, tokens)
+        title = f"Switching off {list_heads(heads)} of {run.title}"
+        cost = passes_cost(run, tokens)
         job_widgets.button("Switch them off", request, title=title, cost=cost, on_start=show_its_result)
         if job_widgets.is_running(request):
             widgets.note("Its result will be shown above.")

@@ -38,11 +38,14 @@ def show(run: Run) -> None:
     summary = st.container(gap="xsmall")
     left, right = st.columns(2, gap="medium")
     with left, st.container(horizontal=True):
-        measure, ranking = picking.measure(run), current.ranking()
+        measure = picking.measure(run)
+        ranking = current.ranking()
     with right:
         heads = picking.heads(run, measure, ranking)
-    stored, scan = [one for one in stored_combinations(run) if not one.meta.source], ScanRequest(run=run.key)
-    resolvers, stored = [one for one in stored if one.is_unaided], [one for one in stored if not one.is_unaided]
+    stored = [one for one in stored_combinations(run) if not one.meta.source]
+    scan = ScanRequest(run=run.key)
+    resolvers = [one for one in stored if one.is_unaided]
+    stored = [one for one in stored if not one.is_unaided]
     ranked = [one for one in stored if one.meta.top and one.meta.ranked_by == ranking]
     top = min(picking.TOP, len(run.heads))
     request = CombineRequest(scan=scan, method=ALL_METHODS, heads=write_heads(heads), top=top, rank_by=ranking)

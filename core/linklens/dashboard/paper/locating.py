@@ -55,7 +55,8 @@ def form() -> None:
         if paper is None and _box("Or paste its text", "pasted", "pasted-paper.txt", 90).strip():
             paper = find_upload(address.get("pasted"))
     with right:
-        typed, ranker = _box("Citing sentences, one on each line", "citing", "citing.txt", 130), desk.ranker(_change)
+        typed = _box("Citing sentences, one on each line", "citing", "citing.txt", 130)
+        ranker = desk.ranker(_change)
     citances = tuple(" ".join(line.split()) for line in typed.split("\n") if line.strip())
     cost = locate_cost(ranker, shipped_encoder())
     if paper and citances:

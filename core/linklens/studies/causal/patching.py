@@ -88,7 +88,9 @@ class _Job:
     """One request's work. A shipped result opens with neither the model nor the corpus of its pairs."""
 
     def __init__(self, request: PatchRequest) -> None:
-        self._request, self._name, self._dtype = request, canonical_pairs(request.pairs), request.dtype
+        self._request = request
+        self._name = canonical_pairs(request.pairs)
+        self._dtype = request.dtype
         wanted = canonical_name(request.model), self._name, request.at, request.exact, request.sample
         self._stored = [
             one
@@ -147,7 +149,8 @@ class _Job:
             yield load_or_compute(folder / f"{digest(pairs)}.npz", compute, force=self._request.force)
 
     def _exact_sums(self, task: str, head_sets: list[list[Head]], gaps: Floats) -> Floats:
-        sums, done = np.zeros((len(MOMENTS), len(head_sets))), 0
+        sums = np.zeros((len(MOMENTS), len(head_sets)))
+        done = 0
         for step in self._steps(task, head_sets):
             sums += moments(step["falls"], gaps[done : done + len(step["falls"])])
             done += len(step["falls"])
@@ -155,8 +158,11 @@ class _Job:
 
     def compute_map(self) -> PatchMap:
         meta = self._describe()
-        heads, own, other = meta.model.every_head, [], []
-        sums, exact = np.zeros((len(MOMENTS), len(heads))), np.zeros(len(heads), dtype=np.uint8)
+        heads = meta.model.every_head
+        own = []
+        other = []
+        sums = np.zeros((len(MOMENTS), len(heads)))
+        exact = np.zeros(len(heads), dtype=np.uint8)
         for step in self._steps("Estimating every head", None):
             own.append(step["own"].astype(np.float64))
             other.append(step["other"].astype(np.float64))
@@ -171,7 +177,9 @@ class _Job:
         return whole
 
     def _describe(self) -> PatchMeta:
-        request, model, used = self._request, self._model, [pair for batch in self._batches for pair in batch]
+        request = self._request
+        model = self._model
+        used = [pair for batch in self._batches for pair in batch]
         about = self._name, pairs_key(self._pairs), request.sample, request.at, request.exact
         return PatchMeta(
             key=digest(PATCHING_METHOD, vars(self._ref), model.dtype, *about),
@@ -190,13 +198,15 @@ class _Job:
         )
 
     def compute_set(self, whole: PatchMap) -> PatchedSet:
-        request, self._dtype = self._request, whole.meta.dtype
+        request = self._request
+        self._dtype = whole.meta.dtype
         heads = parse_heads(request.heads or "", whole.meta.model.shape)
         controls = random_controls(heads, whole.meta.model.heads, request.draws, request.seed)
         if whole.does_the_task:
             sums = self._exact_sums("Patching the chosen heads, and random ones", [heads, *controls], whole.gaps)
         else:
-            controls, sums = [], np.full((len(MOMENTS), 1), np.nan)
+            controls = []
+            sums = np.full((len(MOMENTS), 1), np.nan)
         made = provenance("torch", "transformers")
         meta = PatchedSetMeta(key=request.set_key(), heads=heads, controls=controls, seed=request.seed, provenance=made)
         save_set(whole, chosen := PatchedSet(meta, sums))

@@ -51,7 +51,10 @@ class PaperReader:
     def __init__(
         self, ref: ModelRef, dtype: str | None = None, device: str | None = None, scheduler: str | None = None
     ) -> None:
-        self.ref, self._dtype, self._device, self._scheduler = ref, dtype, device, scheduler
+        self.ref = ref
+        self._dtype = dtype
+        self._device = device
+        self._scheduler = scheduler
         self._read: dict[tuple[str, ...], Floats] = {}
 
     @cached_property

@@ -54,10 +54,12 @@ class CitationHeadsRequest(Request[None]):
 
     def _compute(self, ref: ModelRef, data: CitationData) -> CitationHeads:
         reader = PaperReader(ref, self.dtype, self.device, self.scheduler)
-        model, topics = reader.model, data.scored[: self.limit]
+        model = reader.model
+        topics = data.scored[: self.limit]
         reader.read_all(topics, force=self.force)
         sums = np.array([_sums(reader.attention(t.paper, t.queries), t) for t in track(topics, "Scoring", len(topics))])
-        total, citances = sums.sum(axis=0), [(c.targets, len(t.paper.sentences)) for t in topics for c in t.citances]
+        total = sums.sum(axis=0)
+        citances = [(c.targets, len(t.paper.sentences)) for t in topics for c in t.citances]
         held_out = np.sum([own[(total - own).argmax(axis=0), WIDTHS] for own in sums], axis=0) / len(citances)
         shown = order_of(total[:, 0])[:SHOWN_HEADS]
         shades = [as_shades(reader.attention(t.paper, t.queries)[shown]).reshape(len(shown), -1) for t in topics]

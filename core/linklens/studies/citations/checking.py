@@ -62,7 +62,8 @@ class CheckRequest(Request[Checked]):
 
     def perform(self) -> Checked:
         require_at_least(self, top=1)
-        name, files = chosen_names([self.ranker], RANKERS, "ranker")[0], self._files()
+        name = chosen_names([self.ranker], RANKERS, "ranker")[0]
+        files = self._files()
         manuscript = read_paper(self.manuscript)
         if not (entries := read_entries(manuscript.references)):
             raise LinklensError(
@@ -73,7 +74,8 @@ class CheckRequest(Request[Checked]):
         for sentence, cited in zip(manuscript.sentences, cited_entries(manuscript.texts, entries), strict=True):
             for entry in cited:
                 citing.setdefault(entry, []).append(sentence)
-        locator, citations = Locator(name), list[Citation]()
+        locator = Locator(name)
+        citations: list[Citation] = []
         for path in track(files, "Checking papers", len(files)):
             try:
                 paper = read_paper(path)

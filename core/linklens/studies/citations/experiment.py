@@ -104,7 +104,8 @@ class _Experiment:
     """One request's work. The corpus is read, and a model pinned or loaded, only if something needs it."""
 
     def __init__(self, request: CitationsRequest) -> None:
-        self._request, self._data = request, CitationData(request.task)
+        self._request = request
+        self._data = CitationData(request.task)
         self._stored = _current_rankings(self._data.task)
         self._sets = chosen_names(request.sets, self._data.sets, "set")
         self._remember = remembering(force=request.force)
@@ -141,7 +142,9 @@ class _Experiment:
         if name not in RANKERS:
             stored = [one for one in self._stored if one.name == name and self._data.fits(one.meta.data)]
             return [one for one in reversed(stored) if one.meta.set in self._sets]
-        model, ranker, rankings = self._model_of(name), None, []
+        model = self._model_of(name)
+        ranker = None
+        rankings = []
         reader = self._reader_ref if RANKERS[name].reads_attention else None
         for set_name in self._sets:
             found = None if self._request.force else self._find(name, set_name, model, reader)
@@ -191,7 +194,8 @@ class _Experiment:
         topics = self._data.topics
         if self._takes_shipped_weights(name):
             log.warning(f"With under {MIN_TRAINING_CITANCES} citances to learn from, {name} keeps its shipped weights.")
-            ranker.weights, ranker.trains_on = shipped()["weights"][name], "nothing"
+            ranker.weights = shipped()["weights"][name]
+            ranker.trains_on = "nothing"
         elif ranker.trains_on != "nothing" and not all(
             training_topics(ranker, one, topics) for one in self._data.scored
         ):
@@ -209,7 +213,9 @@ class _Experiment:
         return sum(sizes) - max(sizes) < MIN_TRAINING_CITANCES and not is_seen
 
     def _compute(self, name: str, ranker: "Ranker", set_name: str, reader: ModelRef | None) -> Ranking:
-        topics, method, dtype = self._data.topics, RANKERS[name].method, reader and self._reader.model.dtype
+        topics = self._data.topics
+        method = RANKERS[name].method
+        dtype = reader and self._reader.model.dtype
         more = [*([vars(reader), dtype] if reader else []), *([self._data.task.folder.name] if self._data.task else [])]
         key = digest(name, method, set_name, self._data.key, ranker.model and vars(ranker.model), *more)
         steps = settings.steps_dir() / f"citations-{key}"
@@ -231,7 +237,8 @@ class _Experiment:
         name = f"{tag} (yours)" if tag.lower() in RANKERS else tag.replace(",", ";")  # commas separate rankers
         source = {"file": path.name, "file_key": digest(hashlib.sha256(read_bytes(path)).hexdigest())}
         earlier = [one.meta for one in stored_rankings(self._data.task) if one.meta.ranker == name]
-        rankings, notes = [], []
+        rankings = []
+        notes = []
         for set_name in self._sets:
             scored = self._of_set(set_name)
             unranked = np.concatenate([~np.isfinite(scores[topic.id]).any(axis=1) for topic in scored])
@@ -240,7 +247,8 @@ class _Experiment:
             if unranked.any():
                 share = f"{unranked.sum()} of {set_name}'s {len(unranked)}"
                 notes.append(f"{path.name}: {share} citances are not ranked and score 0.")
-            folds, key = [judge(topic, scores[topic.id]) for topic in scored], digest("imported", name, set_name)
+            folds = [judge(topic, scores[topic.id]) for topic in scored]
+            key = digest("imported", name, set_name)
             rankings.append(self._store(folds, set_name, key=key, ranker=name, encoder=None, **source))
         if not rankings:
             raise LinklensError(f"{path} ranks no citance of {', '.join(self._sets)}.")

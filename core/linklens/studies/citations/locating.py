@@ -62,7 +62,8 @@ class LocateRequest(Request[Located]):
 
     def perform(self) -> Located:
         self._check()
-        name, paper = chosen_names([self.ranker], RANKERS, "ranker")[0], read_paper(self.paper)
+        name = chosen_names([self.ranker], RANKERS, "ranker")[0]
+        paper = read_paper(self.paper)
         return Locator(name, paper.id).locate(self.paper.name, paper, self.citances, self.top)
 
 

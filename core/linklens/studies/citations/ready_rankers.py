@@ -46,7 +46,8 @@ def ready_ranker(name: str, paper_id: str | None, remember: "Remember") -> tuple
     if entry.reads_attention:
         trained = shipped(ATTENTION_FILE)
         ranker.reader = PaperReader(ModelRef(**trained["reader"])).attention
-        ranker.heads, ranker.weights = trained["heads"][name], trained["weights"]
+        ranker.heads = trained["heads"][name]
+        ranker.weights = trained["weights"]
     elif name in shipped()["weights"]:
         ranker.weights = shipped()["weights"][name]
     elif ranker.trains_on != "nothing":

@@ -45,7 +45,8 @@ def train_attention(output: Path) -> None:
     """The heads and weights with which `locate` runs the two rankers that read attention."""
     topics, _ = load_topics()
     scored = [topic for topic in topics if topic.set in SETS]
-    reader, encoder = PaperReader(resolve(DEFAULT_READER)), resolve(DEFAULT_ENCODER)
+    reader = PaperReader(resolve(DEFAULT_READER))
+    encoder = resolve(DEFAULT_ENCODER)
     reader.read_all(scored)
     rankers: dict[str, Any] = {
         name: ranker_class(name)(encoder, remembering()) for name in ("attention", "fusion-attention")

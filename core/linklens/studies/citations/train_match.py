@@ -50,7 +50,8 @@ def _fit(features: Floats, is_own: Bools, used: Bools) -> Floats:
     """The intercept, then the slopes. Own and other citances weigh the same in all, so the odds start even."""
     from sklearn.linear_model import LogisticRegression
 
-    rows, labels = np.concatenate(features[:, used]), np.tile(is_own[used], len(features))
+    rows = np.concatenate(features[:, used])
+    labels = np.tile(is_own[used], len(features))
     fitted = LogisticRegression(C=10, class_weight="balanced", solver="newton-cholesky").fit(rows, labels)
     return np.append(fitted.intercept_, fitted.coef_)
 
@@ -75,7 +76,8 @@ def train_match(output: Path) -> dict[str, dict[str, float]]:
     topics, _ = load_topics()
     encoder, vectors = _vectors(topics)
     cited = np.repeat(np.arange(len(topics)), [len(topic.citances) for topic in topics])
-    is_own, matches = np.arange(len(topics))[:, None] == cited, dict[str, Floats]()
+    is_own = np.arange(len(topics))[:, None] == cited
+    matches: dict[str, Floats] = {}
     for fold in track(range(_FOLDS), "Measuring on topics left out", _FOLDS):
         held = np.arange(len(topics)) % _FOLDS == fold
         rarity = Rarity.of(topic.paper.texts for topic, is_held in zip(topics, held, strict=True) if not is_held)
@@ -85,7 +87,8 @@ def train_match(output: Path) -> dict[str, dict[str, float]]:
                 intercept + features[:, held] @ slopes
             )
     in_sets = np.array([topic.set in SETS for topic in topics])
-    scored, rarity = in_sets[:, None] & in_sets[cited], Rarity.of(topic.paper.texts for topic in topics)
+    scored = in_sets[:, None] & in_sets[cited]
+    rarity = Rarity.of(topic.paper.texts for topic in topics)
     held_out = {
         name + part: _measured(one[scored], is_own[scored])
         for name, found in matches.items()

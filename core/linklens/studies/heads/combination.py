@@ -103,7 +103,8 @@ def check_method(method: str) -> None:
 
 
 def _combine(run: Run, method: str, top: int, heads: list[Head], request: CombineRequest) -> Combination:
-    scan, ranked_by = request.scan, USUAL_MEASURE if heads else request.rank_by
+    scan = request.scan
+    ranked_by = USUAL_MEASURE if heads else request.rank_by
     if not heads and not 1 <= top <= len(run.heads):
         raise LinklensError(f"--top must be from 1 to this model's {len(run.heads)} heads, not {top}.")
     if method in FITTED and (len(heads) or top) > MAX_LEARNED_HEADS:
@@ -150,20 +151,25 @@ def _source_for(run: Run, key: str) -> Run:
 
 
 def _score(run: Run, meta: CombinationMeta, folds: list[Bools], source: Run | None, device: str | None) -> Combination:
-    method, passages, needed = meta.method, passages_of(run, download=True), detail_needed(meta.method)
+    method = meta.method
+    passages = passages_of(run, download=True)
+    needed = detail_needed(meta.method)
     ensure_links(run, passages, sorted(set(meta.heads).union(*meta.fold_heads)), device, needed)
-    counts, coefficients = np.zeros((len(COUNTS), len(passages), 1 + len(BESIDE)), dtype=np.float32), []
+    counts = np.zeros((len(COUNTS), len(passages), 1 + len(BESIDE)), dtype=np.float32)
+    coefficients = []
     for fold, heads in track(list(zip(folds, meta.fold_heads, strict=True)), f"Combining by {method}", len(folds)):
         fitted: Floats = np.zeros(0)
         no_attention = fitted
         if method in FITTED and source:
             weights = weights_of(source, method, heads, device)
-            fitted, no_attention = weights.coefficients, weights.no_attention
+            fitted = weights.coefficients
+            no_attention = weights.no_attention
         elif method in FITTED:
             fitted, no_attention = fit(run, method, compress(passages, ~fold), heads)
         coefficients.append(fitted)
         for index in np.flatnonzero(fold):
-            passage, links = passages[index], load_links(run, passages[index], heads, needed)
+            passage = passages[index]
+            links = load_links(run, passages[index], heads, needed)
             chosen = combined_links(method, passage, links, fitted)[0][None]
             if method == RESOLVER:
                 chosen = np.vstack([chosen, links_beside(passage, links, no_attention)])

@@ -58,10 +58,14 @@ class EstimateRequest(Request[Estimate]):
 def _estimate(plan: Plan) -> Estimate:
     import torch
 
-    model, pending = plan.model, plan.pending()
+    model = plan.model
+    pending = plan.pending()
     lengths = [len(model.aligner.encode(passage).ids) for passage in pending]
-    size, (layers, heads), width = size_of(model), model.shape, model.config.hidden_size
-    parameters, in_layers = size.parameters, model.skeleton.num_parameters(exclude_embeddings=True)
+    size = size_of(model)
+    layers, heads = model.shape
+    width = model.config.hidden_size
+    parameters = size.parameters
+    in_layers = model.skeleton.num_parameters(exclude_embeddings=True)
     operations = sum(2 * in_layers * length + 3 * layers * width * length**2 for length in lengths)
     speed, free = _speed_and_free_memory(model)
     seconds = operations / (speed * _EFFICIENCY)
@@ -82,7 +86,8 @@ def _speed_and_free_memory(model: "Model") -> tuple[float, int]:
     import torch
 
     device = model.device.replace("spread", "cuda" if torch.cuda.is_available() else "cpu")
-    matrix, timings = torch.randn(1024, 1024, device=device).to(getattr(torch, model.dtype)), []
+    matrix = torch.randn(1024, 1024, device=device).to(getattr(torch, model.dtype))
+    timings = []
     for _ in range(5):
         started = time.perf_counter()
         (matrix @ matrix.T).sum().item()

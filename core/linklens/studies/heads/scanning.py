@@ -111,7 +111,8 @@ def _find_or_compute(request: ScanRequest) -> Run:
 
 def _stored_runs(request: ScanRequest, corpus_name: str) -> list[Run]:
     """With no precision asked for, a run in any will do; float32 is preferred."""
-    options, model = request.passage_options, canonical_name(request.model)
+    options = request.passage_options
+    model = canonical_name(request.model)
     runs = [
         run
         for run in list_runs()
@@ -192,11 +193,13 @@ def plan_scan(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Plan:
 
 def _compute(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Run:
     plan = plan_scan(request, ref, corpus)
-    model, store = plan.model, plan.store
+    model = plan.model
+    store = plan.store
     prepare_folder(store.folder())
     pending = plan.pending()
     scan_passages(model, store, pending, request.scheduler, request.device)
-    described, devices = [], set()
+    described = []
+    devices = set()
 
     def scanned() -> Iterator[tuple[Passage, PassageLinks]]:
         for passage in track(plan.passages, "Scoring", len(plan.passages)):

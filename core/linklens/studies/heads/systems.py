@@ -93,12 +93,14 @@ def _needed(system: System) -> Detail:
 
 def stored_links(run: Run, system: System, passage: Passage, *, runners_up: bool = False) -> StoredLinks:
     """Those of `heads_behind`. Runners-up are read if the system weighs them, or if asked for and stored."""
-    needed, heads = _needed(system), heads_behind(run, system, passage)
+    needed = _needed(system)
+    heads = heads_behind(run, system, passage)
     return find_links(run, passage, heads, needed, runners_up=runners_up or needed >= Detail.ROUNDED)
 
 
 def is_stored(run: Run, system: System, passage: Passage) -> bool:
-    needed, heads = _needed(system), heads_behind(run, system, passage)
+    needed = _needed(system)
+    heads = heads_behind(run, system, passage)
     return run.link_store.find(passage.input_key, heads, needed, runners_up=needed >= Detail.ROUNDED) is not None
 
 

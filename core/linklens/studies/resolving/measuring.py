@@ -50,10 +50,15 @@ class MeasureResolveRequest(RunRequest[list[Row]]):
         model = open_run_model(run, device=self.scan.device)
         model.dtype = self.scan.dtype or model.dtype
         chosen = evenly_spaced(list(enumerate(passages_of(run, download=True))), self.sample)
-        keys, rough, every, kept = [replace(key, origin=None) for _, key in chosen], [], [], []
+        keys = [replace(key, origin=None) for _, key in chosen]
+        rough = []
+        every = []
+        kept = []
         for (number, _), key in track(list(zip(chosen, keys, strict=True)), "Resolving", len(keys)):
-            fold, document = resolver.fold_of[number], with_proposals(key, things=knows_things(run))
-            heads, pieces = resolver.meta.fold_heads[fold], pieces_of(model, document)
+            fold = resolver.fold_of[number]
+            document = with_proposals(key, things=knows_things(run))
+            heads = resolver.meta.fold_heads[fold]
+            pieces = pieces_of(model, document)
             scan_missing(model, pieces, heads)
             text = resolve_scanned(model, document, pieces, heads, resolver.coefficients[fold])
             rough.append(with_proposals(key, rough=True))

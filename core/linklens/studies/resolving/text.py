@@ -71,7 +71,8 @@ class ResolveRequest(Request[Resolved]):
 
     def _resolved(self) -> tuple[Resolved, "Model"]:
         check_dtype(self.dtype)
-        given, run = [replace(one, origin=None) for one in read_unlabelled(self.file)], self._run()
+        given = [replace(one, origin=None) for one in read_unlabelled(self.file)]
+        run = self._run()
         if proposed := not all(one.mentions for one in given):
             warn_if_rough()
         things = knows_things(run)
@@ -80,7 +81,8 @@ class ResolveRequest(Request[Resolved]):
         ]
         if not any(document.mentions for document in documents):
             raise LinklensError(f"{self.file}: no mention was found, so there is nothing to resolve.")
-        heads, model = usual_heads(run), open_run_model(run, device=self.device)
+        heads = usual_heads(run)
+        model = open_run_model(run, device=self.device)
         model.dtype = self.dtype or model.dtype
         pieces = [pieces_of(model, document, self.passage_words) for document in documents]
         if cut := sum(len(own) > 1 for own in pieces):
@@ -158,7 +160,9 @@ def scan_missing(model: "Model", pieces: Sequence[Passage], heads: Sequence[Head
 def resolve_scanned(
     model: "Model", document: Passage, pieces: Sequence[Passage], heads: Sequence[Head], coefficients: Floats
 ) -> ResolvedText:
-    store, groups, sure = store_of(model), [], dict[tuple[int, int], float]()
+    store = store_of(model)
+    groups = []
+    sure: dict[tuple[int, int], float] = {}
     for piece in pieces:
         if (stored := store.find(piece.input_key, heads, Detail.ROUNDED)) is None:
             raise LinklensError(f"{store.path(piece.input_key)} was removed during the run. Run it again.")
@@ -170,7 +174,8 @@ def resolve_scanned(
 
 
 def worth_listing(text: ResolvedText) -> ResolvedText:
-    passage, sure = without_lone_things(text.passage), confidence_by_span(text)
+    passage = without_lone_things(text.passage)
+    sure = confidence_by_span(text)
     return ResolvedText(passage, [sure[one[:2]] for one in passage.mentions])
 
 
