@@ -88,7 +88,7 @@ def test_citances_in_blocks_score_as_they_do_at_once(corpora, monkeypatch):
 
 def test_an_invented_citation_matches_nothing(cli, locating, hub_model):
     hub_model(*json.loads(WEIGHTS_FILE.read_bytes())["encoder"].values())
-    locating[1].write_bytes((ROOT / "core" / "linklens" / "corpora" / "example_paper.txt").read_bytes())
+    locating[1].write_bytes((ROOT / "core" / "linklens" / "corpora" / "papers" / "example_paper.txt").read_bytes())
     real = read_paper(locating[1]).texts[4].replace("We ", "Lee (2020) ")
     locating[3].write_text(f"{real}\nBananas ripen faster in a paper bag (Lee, 2020).")
     for ranker in ("fusion", "bm25"):
