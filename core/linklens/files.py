@@ -8,7 +8,7 @@ import time
 import uuid
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -16,10 +16,10 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from linklens.arrays import Arrays
-from linklens.errors import DamagedFileError, LinklensError, first_line, log
+from linklens.errors import DamagedFileError, LinklensError, first_line
 from linklens.keys import FORMAT_VERSION
 
-Stamp = tuple[int, int]
+Stamp = tuple[int, int, int]
 COMPRESSED = zipfile.ZIP_DEFLATED
 _META = "meta.json"
 _ABANDONED_AFTER_SECONDS = 3600
@@ -64,7 +64,7 @@ def prepare_folder(folder: Path) -> None:
 def stamp(file: Path | os.DirEntry[str]) -> Stamp:
     """Pages read the same files on every click, so they are remembered for as long as this is unchanged."""
     status = file.stat()
-    return status.st_mtime_ns, status.st_size
+    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 def unwritable(path: Path, error: OSError) -> LinklensError:
@@ -108,15 +108,3 @@ def unpack(source: Path | bytes, name: str = "", *, only: Sequence[str] | None =
             }
     except (*UNREADABLE, TypeError, MemoryError) as error:
         raise DamagedFileError(f"{name} is damaged ({first_line(error)}).") from error
-
-
-def load_or_compute(path: Path, compute: Callable[[], Arrays], *, force: bool = False) -> Arrays:
-    """One step of a long job, kept so that the job resumes if it is stopped."""
-    if not force and path.is_file():
-        try:
-            return unpack(path)[1]
-        except DamagedFileError as error:
-            log.warning(f"{error} It will be computed again.")
-    arrays = compute()
-    write_atomically(path, pack({}, arrays))
-    return arrays

@@ -20,7 +20,7 @@ from linklens.figures.patching import effect_against_links, effect_heatmap
 from linklens.reports.conditions import group_view
 from linklens.reports.head_view import head_view
 from linklens.reports.heads import calibration_table, slice_table
-from linklens.store.attachments import read_ablations
+from linklens.store.attachments import AblationShelf
 from linklens.store.runs import list_runs
 from linklens.studies.causal.patching import current_maps
 from linklens.studies.citation_heads.scoring import current_citation_heads
@@ -60,7 +60,7 @@ def test_every_figure_is_valid_plotly_and_carries_its_source():
         calibration: [(calibration_table(run, view.best),)],
         combination_curve: [(run, combinations)],
         error_overlap: [(run, combinations[-1])],
-        ablation_effects: [(run, read_ablations(run)[0], kind) for kind in ("loss", "link_f1")],
+        ablation_effects: [(run, AblationShelf(run).all()[0], kind) for kind in ("loss", "link_f1")],
         by_depth: [([run, smaller],)],
         by_step: [(steps,)],
         side_by_side: [(steps,)],

@@ -15,7 +15,7 @@ from linklens.reports.head_view import head_view
 from linklens.reports.heads import profile
 from linklens.reports.runs import run_table
 from linklens.reports.table import Table
-from linklens.store.attachments import read_ablations
+from linklens.store.attachments import AblationShelf
 from linklens.studies.citations.experiment import browse, with_pooled
 from linklens.studies.heads.combination import stored_combinations
 
@@ -38,7 +38,7 @@ def test_every_kind_of_table_compiles_in_latex(tmp_path):
         head_view(run, "b3_f1").table.only(first=8),
         *profile(run, run.ranked_heads[0]).values(),
         combination_table(run, stored_combinations(run)),
-        ablation_table(run, read_ablations(run)[0]),
+        ablation_table(run, AblationShelf(run).all()[0]),
         paper_table(run),
         width_table(results["pooled"], 2),
         curve_table(results),

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from linklens.corpora.formats import jsonl
-from linklens.corpora.load import canonical_corpus, read_corpus_text, report
+from linklens.corpora.load import canonical_corpus, read_corpus_text
 from linklens.corpora.papers import scisumm_xml
 from linklens.corpora.papers.paper import Sentence
 from linklens.corpora.passage import Passage
@@ -16,6 +16,7 @@ from linklens.corpora.prompt_pairs import canonical_pairs, read_pairs
 from linklens.corpora.unlabelled import read_unlabelled_text
 from linklens.errors import LinklensError
 from linklens.store.uploads import save_upload
+from linklens.warning import warn_once_each
 
 # One word, the start of a path, or a line that ends as a file's name does.
 _NAME = re.compile(r"[^\s|]*|(?:[~.]*[/\\]|[A-Z]:\\)[^\n|]*|[^\n|]*\w\.[A-Za-z]\w{1,6}")
@@ -71,7 +72,7 @@ def corpus_name(corpus: Given, what: str = "corpus") -> str:
         passages = read_corpus_text(text, f"item {number}", warnings := list[str]())
         is_json = jsonl.recognises(text)  # kept as it is, with its words and any predicted clusters
         lines.append(text + "\n" * isinstance(item, str) if is_json else jsonl.write(passages))
-        report([] if is_json else warnings)
+        warn_once_each([] if is_json else warnings)
     return _kept("in-memory.jsonl", "".join(lines))
 
 
@@ -83,7 +84,7 @@ def unlabelled_name(given: Given) -> str:
     for number, item in enumerate(items_of(given, "The text"), start=1):
         where = f"item {number}"
         passages += read_unlabelled_text(item if isinstance(item, str) else _json_line(item, where), where, warnings)
-    report(warnings)
+    warn_once_each(warnings)
     return _kept("in-memory.jsonl", jsonl.write(passages))
 
 

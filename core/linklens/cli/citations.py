@@ -6,7 +6,6 @@ from typing import Annotated
 
 from typer import Option, Typer
 
-from linklens import settings
 from linklens.citations.match import MATCH_FILE, NOTHING_MATCHES, WHAT_A_MATCH_IS
 from linklens.citations.task import POOLED, write_task
 from linklens.cli.options import takes_request
@@ -17,8 +16,8 @@ from linklens.reports import citation_heads as head_reports
 from linklens.reports.citations import curve_table, gain_from_attention, mrr_report
 from linklens.reports.locating import located_table, match_note
 from linklens.reports.table import Table
-from linklens.store.citation_heads import save_citation_heads
-from linklens.store.citations import save_ranking
+from linklens.store.citation_heads import CitationHeadsShelf
+from linklens.store.citations import RankingShelf
 from linklens.studies.citation_heads.scoring import CitationHeadsRequest
 from linklens.studies.citations.checking import CheckRequest
 from linklens.studies.citations.data import read_topics
@@ -44,7 +43,7 @@ def citations(
     results = request.perform().results
     if ship:
         for ranking in (ranking for found in results.values() for ranking in found.values()):
-            save_ranking(ranking, settings.shipped_dir())
+            RankingShelf().ship(ranking)
     pooled = with_pooled(results)
     table = curve_table(pooled if len(results) > 1 else results)
     gains = gain_from_attention(pooled[POOLED], 0)
@@ -59,7 +58,7 @@ def citation_heads(
     """Score every head of a decoder as a ranker of the sentences that a citance means."""
     result = request.perform()
     if ship:
-        save_citation_heads(result, settings.shipped_dir())
+        CitationHeadsShelf().ship(result)
     table = head_reports.table(result)
     novels = run_on_novels(result.meta.model.ref)
     findings = [

@@ -5,7 +5,6 @@ from typing import Annotated
 
 from typer import Option, Typer
 
-from linklens import settings
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, Ship, show
 from linklens.figures.charts import as_page
@@ -13,7 +12,7 @@ from linklens.figures.patching import effect_against_links, effect_heatmap
 from linklens.files import write_atomically
 from linklens.reports import patching as reports
 from linklens.reports.table import Table
-from linklens.store.patching import save_map, save_set
+from linklens.store.patching import PatchedSetShelf, PatchMapShelf
 from linklens.studies.causal.patching import EXACT_HEADS, PatchRequest
 from linklens.studies.heads.leaders import run_on_novels
 
@@ -34,9 +33,9 @@ def patch(
     """Measure how much of a model's change of mind between two prompts each head carries."""
     whole, chosen = request.perform()
     if ship:
-        save_map(whole, settings.shipped_dir())
+        PatchMapShelf().ship(whole)
     if ship and chosen:
-        save_set(whole, chosen, settings.shipped_dir())
+        PatchedSetShelf(whole.meta.key).ship(chosen)
     novels = run_on_novels(whole.meta.model.ref)
     table = reports.head_table(whole, novels)
     blocks: list[str | Table] = [*reports.findings(whole, chosen), *reports.notes(whole)]

@@ -13,8 +13,9 @@ from linklens.coreference.metrics import ABSENT, COUNTS, LINK_ROWS, cluster_coun
 from linklens.corpora.formats import conll, conllu
 from linklens.corpora.formats.document import Document
 from linklens.corpora.limits import MAX_DOCUMENT_MENTIONS
-from linklens.corpora.load import documents, report
+from linklens.corpora.load import documents
 from linklens.errors import LinklensError
+from linklens.warning import warn_once_each
 
 Entities = dict[Hashable, int]  # for each mention
 
@@ -31,7 +32,7 @@ def score_files(key: str | Path, response: str | Path) -> dict[str, Any]:
         counts[LINK_ROWS:] += cluster_counts(
             *(np.array([side.get(mention, ABSENT) for mention in mentions], dtype=np.int64) for side in sides)
         )
-    report(warnings)
+    warn_once_each(warnings)
     result: dict[str, Any] = {}
     for metric in ("muc", "b3", "ceafe"):
         precision, recall = precision_recall(counts, metric)
@@ -84,7 +85,7 @@ def _line_up(key: Document, response: Document | None, files: str, warnings: lis
                 f"The document {key.id!r} has different text in {files}, so its spans cannot be compared."
             )
         warnings.append(
-            f"The document {key.id!r} {_difference(key.words, response.words)}. Words are paired by position."
+            f"The document {key.id!r}: it {_difference(key.words, response.words)}. Words are paired by position."
         )
     return _by_position(key, warnings), _by_position(response, warnings)
 

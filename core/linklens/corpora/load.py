@@ -1,7 +1,6 @@
 """A corpus by name, file or folder. The format is recognised from the content."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -13,8 +12,9 @@ from linklens.corpora.formats.document import Document, Role, Source
 from linklens.corpora.passage import Corpus, Passage
 from linklens.corpora.public import bookcoref
 from linklens.corpora.public.download import require
-from linklens.errors import LinklensError, log
+from linklens.errors import LinklensError
 from linklens.models import short_name
+from linklens.warning import warn_once_each
 
 # Each is a module with `recognises(text)` and `read(source)`. The first match reads.
 FORMATS = (jsonl, gap, winogender, conllu, conll, winobias, brackets)
@@ -27,7 +27,6 @@ LABELS = {
     "model-labelled": "model-labelled sample stories, not gold",
     "user": "labels as given in the file",
 }
-_SHOWN_WARNINGS = 20
 
 
 class UnknownFormatError(LinklensError):
@@ -62,23 +61,12 @@ def load_corpus(corpus: str | Path, *, download: bool = True) -> Corpus:
     else:
         passages = [document.passage for document in documents(corpus, "corpus", warnings, download=download)]
     passages = with_unique_ids(passages, warnings)
-    report(warnings)
+    warn_once_each(warnings)
     return Corpus(name, tuple(passages), BUILT_IN.get(name, "user"), tuple(warnings))
 
 
 def _public_files(name: str, download: bool) -> list[Path]:
     return list(filter(winobias.is_sentence_file, require(name, download=download)))
-
-
-def report(warnings: list[str]) -> None:
-    """What holds for every document of a file is said once."""
-    causes: dict[str, list[str]] = {}
-    for warning in warnings:
-        causes.setdefault(re.sub(r", line \d+:", ":", warning, count=1), []).append(warning)
-    for first, *others in list(causes.values())[:_SHOWN_WARNINGS]:
-        log.warning(first + f" The same holds in {len(others)} more places." * bool(others))
-    if len(causes) > _SHOWN_WARNINGS:
-        log.warning(f"{len(causes) - _SHOWN_WARNINGS} more warnings; `linklens inspect --json` lists them all.")
 
 
 def documents(corpus: str | Path, role: Role, warnings: list[str], *, download: bool = True) -> Iterator[Document]:
@@ -152,6 +140,6 @@ def with_unique_ids(passages: list[Passage], warnings: list[str]) -> list[Passag
             copies[passage.id] = copies.get(passage.id, 1) + 1
             new_id = f"{passage.id}~{copies[passage.id]}"
         if new_id != passage.id:
-            warnings.append(f"Two documents are called {passage.id!r}; the later one is now {new_id!r}.")
+            warnings.append(f"The name {passage.id!r} is that of two documents, so the later one is now {new_id!r}.")
         unique[new_id] = replace(passage, id=new_id)
     return list(unique.values())

@@ -42,14 +42,13 @@ def select(
     use_filter = use_filter and not corpus.has_conditions
     kept = []
     dropped = {}
-    notes = []
+    long_documents: list[Passage] = []
+    their_pieces: list[Passage] = []
     for document in corpus.passages:
         pieces = cut_long_document(document, passage_words)
         if len(pieces) > 1:
-            notes.append(
-                f"{document.id} is over {passage_words or LONG_DOCUMENT_WORDS:,} words and was cut into "
-                f"{len(pieces)} passages. " + describe_cut([document], pieces)
-            )
+            long_documents.append(document)
+            their_pieces += pieces
         for passage in pieces:
             if reason := why_dropped(passage, use_filter=use_filter):
                 dropped[passage.id] = reason
@@ -70,11 +69,21 @@ def select(
             f"{next(iter(dropped.values()))}). Use --no-filter to keep them."
         )
     require_anaphors(corpus, kept[:limit])
-    if passage_words and not notes:
-        notes.append(
-            f"No document is over {passage_words:,} words, so each is one passage. Documents are never joined."
-        )
+    notes = _cutting_notes(long_documents, their_pieces, passage_words)
     return Selection(kept[:limit], dropped, notes + _design_notes(corpus, kept[:limit]))
+
+
+def _cutting_notes(
+    long_documents: Sequence[Passage], pieces: Sequence[Passage], passage_words: int | None
+) -> list[str]:
+    over = f"over {passage_words or LONG_DOCUMENT_WORDS:,} words"
+    if not long_documents:
+        return [f"No document is {over}, so each is one passage. Documents are never joined."] if passage_words else []
+    if len(long_documents) == 1:
+        which = f"{long_documents[0].id} is {over} and was"
+    else:
+        which = f"{len(long_documents):,} documents are {over} and were"
+    return [f"{which} cut into {len(pieces):,} passages. {describe_cut(long_documents, pieces)}"]
 
 
 def _design_notes(corpus: Corpus, kept: Sequence[Passage]) -> list[str]:

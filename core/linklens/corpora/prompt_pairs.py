@@ -10,9 +10,10 @@ from typing import Any
 from linklens.corpora import pair_templates
 from linklens.corpora.decoding import read_text
 from linklens.corpora.formats import delimited, jsonl
-from linklens.corpora.load import load_corpus, report
+from linklens.corpora.load import load_corpus
 from linklens.corpora.passage import Passage
 from linklens.errors import LinklensError
+from linklens.warning import warn_once_each
 
 FIELDS = ("prompt", "answer", "other_prompt", "other_answer")
 BUILT_IN_PAIRS = {
@@ -71,7 +72,7 @@ def read_pairs(text: str, name: str) -> list[PromptPair]:
             raise LinklensError(f"{name}: over the limit of {MAX_PAIRS:,} pairs.")
     if not pairs:
         raise LinklensError(f"{name}: the file holds no pair.")
-    report(warnings)
+    warn_once_each(warnings)
     return pairs
 
 

@@ -15,7 +15,6 @@ from linklens.corpora.load import (
     canonical_corpus,
     load_corpus,
     read_corpus_text,
-    report,
     with_unique_ids,
 )
 from linklens.corpora.passage import Mention, Passage, make_passage
@@ -23,6 +22,7 @@ from linklens.corpora.prepare import cut_long_document
 from linklens.corpora.proposals import propose_mentions
 from linklens.errors import LinklensError
 from linklens.lexicon import is_named_or_human
+from linklens.warning import warn_once_each
 
 MAX_PLAIN_CHARACTERS = 5_000_000
 _CLUSTER_KEYS = {key for layout in LAYOUTS for key in layout.clusters}
@@ -35,7 +35,7 @@ def read_unlabelled(given: str) -> list[Passage]:
     if name in BUILT_IN or not os.path.isfile(name):  # noqa: PTH113
         return list(load_corpus(given).passages)
     passages = with_unique_ids(read_unlabelled_text(read_text(Path(name), warnings.append), name, warnings), warnings)
-    report(warnings)
+    warn_once_each(warnings)
     return passages
 
 

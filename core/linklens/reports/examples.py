@@ -21,6 +21,7 @@ from linklens.head import Head
 from linklens.reports.table import Table
 from linklens.store.links import Detail
 from linklens.store.runs import Run
+from linklens.warning import warning_once_each
 
 KINDS = {
     "confident-errors": "Most confident errors",
@@ -107,6 +108,7 @@ def _facts(passage: Passage) -> _Facts:
     return _Facts(is_anaphor(passage), rules_fail, word_positions(passage), entity_names(passage))
 
 
+@warning_once_each()
 def find_examples(run: Run, passages: Sequence[Passage], head: Head, top: int) -> Examples:
     """The first `top` of each kind, from the passages whose links are stored. No model is run."""
     if top < 1:

@@ -6,22 +6,29 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from linklens import settings
 from linklens.corpora.load import PUBLIC, name_elsewhere
 from linklens.errors import DamagedFileError, LinklensError, first_line
-from linklens.files import UNREADABLE, pack, unpack, write_atomically
+from linklens.files import COMPRESSED, UNREADABLE, pack, unpack, write_atomically
 from linklens.head import Head
 from linklens.keys import KEY
-from linklens.store.attachments import KINDS, attachment_paths
+from linklens.store.attachments import AblationShelf, AttachmentShelf, CombinationShelf, KindsShelf, WeightsShelf
 from linklens.store.bundles import pack_bundle
 from linklens.store.compact import pack_first_choices, rounded
 from linklens.store.links import FIRST_CHOICES_SUFFIX, LINKS_SUFFIX, Detail, StoredLinks, pack_links, read_links
 from linklens.store.passages import PASSAGES_FILE, read_passages
 from linklens.store.runs import SCORES_FILE, SCORES_LAYOUT, Run, get_run
+from linklens.store.shelf import SMALLEST
 
-_MEMBER = re.compile(rf"runs/{KEY}/(scores|passages|({'|'.join(KINDS)})-{KEY})\.npz|links/{KEY}/{KEY}(\.first)?\.npz")
+# What goes with a run when it is exported, and is accepted when it is imported.
+_ATTACHED: dict[str, type[AttachmentShelf[Any]]] = {
+    shelf.kind: shelf for shelf in (CombinationShelf, AblationShelf, KindsShelf, WeightsShelf)
+}
+_MEMBER = re.compile(
+    rf"runs/{KEY}/(scores|passages|({'|'.join(_ATTACHED)})-{KEY})\.npz|links/{KEY}/{KEY}(\.first)?\.npz"
+)
 _MAX_MEMBER_BYTES = 2_000_000_000
 
 
@@ -40,7 +47,7 @@ def _links(run: Run, heads: Sequence[Head] | None, others: OtherHeads, *, small:
         kept = _with_runners_up(copies, run.heads if heads is None else heads)
         if kept and small:
             meta = kept.meta.model_copy(update={"rounded": True})
-            yield name + LINKS_SUFFIX, pack_links(meta, vars(rounded(kept.links)), zipfile.ZIP_LZMA)
+            yield name + LINKS_SUFFIX, pack_links(meta, vars(rounded(kept.links)), SMALLEST)
         elif kept:
             yield name + LINKS_SUFFIX, pack_links(kept.meta, vars(kept.links))
         whole = [copy for copy in copies if len(copy.links.heads) == len(run.heads)]
@@ -49,14 +56,22 @@ def _links(run: Run, heads: Sequence[Head] | None, others: OtherHeads, *, small:
 
 
 def _results(run: Run, *, small: bool) -> Iterator[tuple[str, bytes]]:
-    own = [path for name in (SCORES_FILE, PASSAGES_FILE) if (path := run.folder / name).is_file()]
-    for path in [*own, *(path for kind in KINDS for path in attachment_paths(run, kind))]:
-        header, arrays = unpack(path)  # so that a damaged file is named here, and not where the copy is opened
-        if path.name == SCORES_FILE:
-            if run.completed:
-                header, arrays = unpack(SCORES_LAYOUT.write(run.meta, vars(run.completed), zipfile.ZIP_STORED))
-            header["corpus"]["name"] = name_elsewhere(run.corpus)
-        yield f"runs/{run.key}/{path.name}", pack(header, arrays, zipfile.ZIP_LZMA if small else zipfile.ZIP_DEFLATED)
+    """Each is read first, so that a damaged file is named here, and not where the copy is opened."""
+    compression = SMALLEST if small else COMPRESSED
+    yield f"runs/{run.key}/{SCORES_FILE}", _scores(run, compression)
+    if (run.folder / PASSAGES_FILE).is_file():
+        yield f"runs/{run.key}/{PASSAGES_FILE}", pack(*unpack(run.folder / PASSAGES_FILE), compression)
+    for shelf in (shelf_of(run) for shelf_of in _ATTACHED.values()):
+        for result in shelf.all():
+            yield shelf.place(result.meta.key), shelf.pack(result, compression)
+
+
+def _scores(run: Run, compression: int) -> bytes:
+    header, arrays = unpack(run.folder / SCORES_FILE)
+    if run.completed:
+        header, arrays = unpack(SCORES_LAYOUT.write(run.meta, vars(run.completed), zipfile.ZIP_STORED))
+    header["corpus"]["name"] = name_elsewhere(run.corpus)
+    return pack(header, arrays, compression)
 
 
 def _with_runners_up(copies: Sequence[StoredLinks], heads: Sequence[Head]) -> StoredLinks | None:
@@ -68,7 +83,7 @@ def _with_runners_up(copies: Sequence[StoredLinks], heads: Sequence[Head]) -> St
 def _first_choices(source: StoredLinks, others: OtherHeads) -> bytes:
     # What is first choices already is passed on as it is.
     coarse = others == OtherHeads.COARSE if source.detail >= Detail.ROUNDED else source.detail == Detail.COARSE
-    return pack_links(source.meta, pack_first_choices(source.links, coarse=coarse), zipfile.ZIP_LZMA)
+    return pack_links(source.meta, pack_first_choices(source.links, coarse=coarse), SMALLEST)
 
 
 def export_run(
@@ -133,8 +148,8 @@ def _check(archive: zipfile.ZipFile, name: str) -> tuple[Run, list[str]]:
             read_links(archive.read(filename), f"{name}: {filename}")
         elif not filename.startswith(f"runs/{run.key}/"):
             raise LinklensError(f"{name} holds {filename!r}, which is no part of its run.")
-        elif kind in KINDS:
-            KINDS[kind](run, archive.read(filename), f"{name}: {filename}")
+        elif kind in _ATTACHED:
+            _ATTACHED[kind](run).parse(archive.read(filename), f"{name}: {filename}")
     return run, names
 
 

@@ -1,33 +1,16 @@
 """Every head of a model as a citation ranker, under citation-heads/."""
 
-import zipfile
 from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 
-from linklens import settings
-from linklens.arrays import Floats, Ints
+from linklens.arrays import Arrays, Floats, Ints
 from linklens.citations.xts import WIDTHS
-from linklens.errors import LinklensError, log
-from linklens.files import Stamp, stamp, write_atomically
 from linklens.store.layout import Layout
 from linklens.store.schema import CitationHeadsMeta
+from linklens.store.shelf import SMALLEST, ResultShelf
 
 SHADES = 15
-
-_LAYOUT = Layout(
-    CitationHeadsMeta,
-    axes={
-        "mrr": ("head", "width"),
-        "held_out": ("width",),
-        "chance": ("width",),
-        "shown": ("shown head",),
-        "shades": ("shown head", "citance and sentence"),
-    },
-    labels={"width": tuple(map(str, WIDTHS))},
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,25 +39,25 @@ def as_shades(attention: Floats) -> Ints:
     return np.round(SHADES * attention.clip(0) / attention.max(axis=-1, keepdims=True).clip(1e-12)).astype(np.uint8)
 
 
-@lru_cache(maxsize=16)
-def _read(path: Path, _stamp: Stamp) -> CitationHeads:
-    meta, arrays, _ = _LAYOUT.read(path)
-    cells = {"citance and sentence": sum(topic.citances * topic.sentences for topic in meta.topics)}
-    _LAYOUT.check_sizes(arrays, path, head=meta.model.layers * meta.model.heads, **cells)
-    return CitationHeads(meta, **arrays)
+@dataclass(frozen=True)
+class CitationHeadsShelf(ResultShelf[CitationHeads]):
+    layout = Layout(
+        CitationHeadsMeta,
+        axes={
+            "mrr": ("head", "width"),
+            "held_out": ("width",),
+            "chance": ("width",),
+            "shown": ("shown head",),
+            "shades": ("shown head", "citance and sentence"),
+        },
+        labels={"width": tuple(map(str, WIDTHS))},
+    )
+    compression = SMALLEST
 
+    def place(self, key: str) -> str:
+        return f"citation-heads/{key}.npz"
 
-def stored_citation_heads() -> list[CitationHeads]:
-    """The user's first."""
-    found: dict[str, CitationHeads] = {}
-    for path in (path for root in settings.result_roots() for path in sorted(root.glob("citation-heads/*.npz"))):
-        try:
-            found.setdefault(path.stem, _read(path, stamp(path)))
-        except LinklensError as error:
-            log.warning(f"{error} It is left out until it is computed again.")
-    return list(found.values())
-
-
-def save_citation_heads(result: CitationHeads, root: Path | None = None) -> None:
-    data = _LAYOUT.write(result.meta, {name: getattr(result, name) for name in _LAYOUT.axes}, zipfile.ZIP_LZMA)
-    write_atomically((root or settings.cache_dir()) / "citation-heads" / f"{result.meta.key}.npz", data)
+    def checked(self, meta: CitationHeadsMeta, arrays: Arrays, name: str) -> CitationHeads:
+        cells = {"citance and sentence": sum(topic.citances * topic.sentences for topic in meta.topics)}
+        self.layout.check_sizes(arrays, name, head=meta.model.layers * meta.model.heads, **cells)
+        return CitationHeads(meta, **arrays)

@@ -1,29 +1,21 @@
 """Citation results: one file for each ranker and set, under citations/."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from linklens import settings
-from linklens.arrays import Floats, Ints
+from linklens.arrays import Arrays, Floats, Ints
 from linklens.citations.catalogue import DEFAULT_READER
 from linklens.citations.statistics import Paired, paired, topic_interval
 from linklens.citations.task import POOLED
 from linklens.citations.xts import RANK_MEASURES, WIDTHS
-from linklens.errors import DamagedFileError, log
-from linklens.files import unwritable, write_atomically
 from linklens.models import short_name
 from linklens.store.layout import Layout
 from linklens.store.schema import RankingMeta
+from linklens.store.shelf import ResultShelf
 from linklens.store.tasks import Task
-
-_LAYOUT = Layout(
-    RankingMeta,
-    axes={"measures": ("seed", "citance", "width", "rank measure"), "picks": ("citance", "rank")},
-    labels={"width": tuple(map(str, WIDTHS)), "rank measure": RANK_MEASURES},
-)
 
 
 @dataclass(frozen=True)
@@ -75,31 +67,33 @@ def pool(rankings: Sequence[Ranking]) -> Ranking:
     )
 
 
-def _stored_in(root: Path) -> Iterator[tuple[Path, Ranking]]:
-    for path in sorted(root.glob("citations/*.npz"), key=lambda path: -path.stat().st_mtime_ns):
-        try:
-            meta, arrays, _ = _LAYOUT.read(path)
-            _LAYOUT.check_sizes(arrays, path, citance=sum(topic.citances for topic in meta.topics))
-            yield path, Ranking(meta, **arrays)
-        except DamagedFileError as error:
-            log.warning(f"{error} It is left out until it is computed again.")
+@dataclass(frozen=True)
+class RankingShelf(ResultShelf[Ranking]):
+    """On CL-SciSumm, or on a labelled set of the user's own."""
 
+    task: Task | None = None
+    layout = Layout(
+        RankingMeta,
+        axes={"measures": ("seed", "citance", "width", "rank measure"), "picks": ("citance", "rank")},
+        labels={"width": tuple(map(str, WIDTHS)), "rank measure": RANK_MEASURES},
+    )
 
-def stored_rankings(task: Task | None = None) -> Iterator[Ranking]:
-    """The user's first, newest first, then the shipped ones."""
-    return (ranking for root in ([task.folder] if task else settings.result_roots()) for _, ranking in _stored_in(root))
+    def place(self, key: str) -> str:
+        return f"citations/{key}.npz"
 
+    def roots(self) -> list[Path]:
+        return [self.task.folder] if self.task else super().roots()
 
-def delete_ranker(name: str, task: Task | None = None, *, keeping_file: str | None = None) -> None:
-    """The user's own results of this name, except those scored from the file of that key."""
-    for path, ranking in list(_stored_in(task.folder if task else settings.cache_dir())):
-        if ranking.meta.ranker == name and (keeping_file is None or ranking.meta.file_key != keeping_file):
-            try:
-                path.unlink(missing_ok=True)
-            except OSError as error:
-                raise unwritable(path, error) from error
+    def in_order(self, paths: Iterable[Path]) -> list[Path]:
+        """Newest first."""
+        return sorted(sorted(paths), key=lambda path: -path.stat().st_mtime_ns)
 
+    def checked(self, meta: RankingMeta, arrays: Arrays, name: str) -> Ranking:
+        self.layout.check_sizes(arrays, name, citance=sum(topic.citances for topic in meta.topics))
+        return Ranking(meta, **arrays)
 
-def save_ranking(ranking: Ranking, root: Path | None = None) -> None:
-    path = (root or settings.cache_dir()) / "citations" / f"{ranking.meta.key}.npz"
-    write_atomically(path, _LAYOUT.write(ranking.meta, {"measures": ranking.measures, "picks": ranking.picks}))
+    def delete_ranker(self, name: str, *, keeping_file: str | None = None) -> None:
+        """The user's own results of this name, except those scored from the file of that key."""
+        for meta in (ranking.meta for ranking in self.all()):
+            if meta.ranker == name and (keeping_file is None or meta.file_key != keeping_file):
+                self.delete(meta.key)

@@ -10,7 +10,7 @@ from linklens import settings
 from linklens.errors import DamagedFileError, LinklensError
 from linklens.files import unwritable
 from linklens.store.locks import is_in_use
-from linklens.store.patching import stored_maps
+from linklens.store.patching import PatchMapShelf
 from linklens.store.runs import SCORES_FILE, SCORES_LAYOUT, Run
 from linklens.store.uploads import DRAFT_FILE, drafted_inputs, reference_to
 from linklens.store.work import list_work
@@ -72,7 +72,7 @@ def _needs() -> dict[str, Callable[[Path], bool]]:
     linked = {(run.link_store.key, input_key) for run in runs for input_key in run.input_keys}
     referred = {reference for work in list_work() for reference in work.uploads}
 
-    patched = {whole.meta.pairs for whole in stored_maps()}
+    patched = {whole.meta.pairs for whole in PatchMapShelf().all()}
 
     def links(path: Path) -> bool:
         input_key = path.name.partition(".")[0]

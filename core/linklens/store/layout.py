@@ -2,7 +2,7 @@
 
 import zipfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Generic, NamedTuple
 
@@ -94,6 +94,9 @@ class Layout(Generic[AnyRecord]):
             places = [unnamed + theirs.index(label) if label in theirs else -1 for label in ours]
             array = padded.take([*range(unnamed), *places], axis=number)
         return array
+
+    def without(self, array: str) -> "Layout[AnyRecord]":
+        return replace(self, axes={name: axes for name, axes in self.axes.items() if name != array})
 
     def check_sizes(self, arrays: Arrays, name: object, **known: int) -> None:
         """Every array is there, and an axis has one length throughout: the `known` one, or that of its labels."""

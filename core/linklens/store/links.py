@@ -20,7 +20,7 @@ from cachetools import LRUCache, cached
 from linklens import settings
 from linklens.arrays import Arrays
 from linklens.coreference.links import PassageLinks
-from linklens.errors import DamagedFileError, log
+from linklens.errors import DamagedFileError
 from linklens.files import Stamp, stamp, unpack, write_atomically
 from linklens.head import Head
 from linklens.keys import digest
@@ -29,6 +29,7 @@ from linklens.store.bundles import read_bundle
 from linklens.store.compact import unpack_first_choices
 from linklens.store.layout import Layout
 from linklens.store.schema import LinksMeta
+from linklens.store.shelf import read_or_warn
 from linklens.version import __version__
 
 # Raise this when the scan would give other links for the same input.
@@ -144,13 +145,10 @@ class LinkStore:
 
     def copies(self, input_key: str, at_least: Detail, *, runners_up: bool = True) -> Iterator[StoredLinks]:
         """Those with runners-up first, and the user's own before the shipped."""
+        read = read_links if runners_up else lambda path: _read_first_choices(path, stamp(path))
         for path in self._paths(input_key, at_least):
-            try:
-                copy = read_links(path) if runners_up else _read_first_choices(path, stamp(path))
-            except DamagedFileError as error:
-                log.warning(f"{error} It will be computed again.")
-                continue
-            if copy.detail >= at_least:
+            copy = read_or_warn(path, read)
+            if copy and copy.detail >= at_least:
                 yield copy
         for meta, by_input in self._bundles() if at_least == Detail.COARSE else ():
             if input_key in by_input:
@@ -158,10 +156,8 @@ class LinkStore:
 
     def _bundles(self) -> Iterator[tuple[LinksMeta, dict[str, PassageLinks]]]:
         for path in _bundle_paths(settings.shipped_dir(), self.key):
-            try:
-                yield read_bundle(path, stamp(path))
-            except DamagedFileError as error:
-                log.warning(f"{error} Its links will be computed again.")
+            if bundle := read_or_warn(path, lambda path: read_bundle(path, stamp(path))):
+                yield bundle
 
     def find(
         self, input_key: str, heads: Sequence[Head], at_least: Detail, *, runners_up: bool = True

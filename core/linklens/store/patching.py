@@ -1,28 +1,17 @@
 """Patching results, under patching/: a map of every head, and beside it any sets of heads that were patched."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
-from linklens import settings
-from linklens.arrays import Floats, Ints
+from linklens.arrays import Arrays, Floats, Ints
 from linklens.coreference import patching
 from linklens.coreference.patching import MOMENTS, Estimate
-from linklens.errors import DamagedFileError, LinklensError, log
-from linklens.files import unwritable, write_atomically
 from linklens.models import short_name
 from linklens.store.layout import Layout
 from linklens.store.schema import PatchedSetMeta, PatchMeta
-
-_MAP = Layout(
-    PatchMeta,
-    axes={"own": ("pair",), "other": ("pair",), "sums": ("moment", "head"), "exact": ("head",)},
-    labels={"moment": MOMENTS},
-)
-_SET = Layout(PatchedSetMeta, axes={"sums": ("moment", "set")}, labels={"moment": MOMENTS})
+from linklens.store.shelf import ResultShelf
 
 
 @dataclass(frozen=True)
@@ -60,55 +49,35 @@ class PatchedSet:
     sums: Floats  # (MOMENTS, sets): the chosen heads, then each random draw
 
 
-def _paths(pattern: str) -> Iterator[Path]:
-    """The user's first."""
-    return (path for root in settings.result_roots() for path in sorted(root.glob(f"patching/{pattern}.npz")))
+@dataclass(frozen=True)
+class PatchMapShelf(ResultShelf[PatchMap]):
+    layout = Layout(
+        PatchMeta,
+        axes={"own": ("pair",), "other": ("pair",), "sums": ("moment", "head"), "exact": ("head",)},
+        labels={"moment": MOMENTS},
+    )
+
+    def place(self, key: str) -> str:
+        return f"patching/map-{key}.npz"
+
+    def checked(self, meta: PatchMeta, arrays: Arrays, name: str) -> PatchMap:
+        self.layout.check_sizes(arrays, name, head=meta.model.layers * meta.model.heads)
+        return PatchMap(meta, **arrays)
+
+    def delete(self, key: str) -> None:
+        """Its sets go with it."""
+        super().delete(key)
+        PatchedSetShelf(key).delete("*")
 
 
-def stored_maps() -> list[PatchMap]:
-    found: dict[str, PatchMap] = {}
-    for path in _paths("map-*"):
-        try:
-            meta, arrays, _ = _MAP.read(path)
-            _MAP.check_sizes(arrays, path, head=meta.model.layers * meta.model.heads)
-            found.setdefault(meta.key, PatchMap(meta, **arrays))
-        except LinklensError as error:
-            log.warning(f"{error} It is left out until it is computed again.")
-    return list(found.values())
+@dataclass(frozen=True)
+class PatchedSetShelf(ResultShelf[PatchedSet]):
+    map_key: str
+    layout = Layout(PatchedSetMeta, axes={"sums": ("moment", "set")}, labels={"moment": MOMENTS})
 
+    def place(self, key: str) -> str:
+        return f"patching/set-{self.map_key}-{key}.npz"
 
-def stored_set(whole: PatchMap, key: str) -> PatchedSet | None:
-    for path in _paths(f"set-{whole.meta.key}-{key}"):
-        try:
-            meta, arrays, _ = _SET.read(path)
-            _SET.check_sizes(arrays, path, set=1 + len(meta.controls))
-            return PatchedSet(meta, **arrays)
-        except DamagedFileError as error:
-            log.warning(f"{error} It will be computed again.")
-    return None
-
-
-def _folder(root: Path | None = None) -> Path:
-    return (root or settings.cache_dir()) / "patching"
-
-
-def save_map(whole: PatchMap, root: Path | None = None) -> None:
-    arrays = {name: getattr(whole, name) for name in _MAP.axes}
-    write_atomically(_folder(root) / f"map-{whole.meta.key}.npz", _MAP.write(whole.meta, arrays))
-
-
-def save_set(whole: PatchMap, chosen: PatchedSet, root: Path | None = None) -> None:
-    path = _folder(root) / f"set-{whole.meta.key}-{chosen.meta.key}.npz"
-    write_atomically(path, _SET.write(chosen.meta, {"sums": chosen.sums}))
-
-
-def is_users(whole: PatchMap) -> bool:
-    return (_folder() / f"map-{whole.meta.key}.npz").is_file()
-
-
-def delete_map(whole: PatchMap) -> None:
-    try:
-        for path in _folder().glob(f"*-{whole.meta.key}*.npz"):
-            path.unlink()
-    except OSError as error:
-        raise unwritable(_folder(), error) from error
+    def checked(self, meta: PatchedSetMeta, arrays: Arrays, name: str) -> PatchedSet:
+        self.layout.check_sizes(arrays, name, set=1 + len(meta.controls))
+        return PatchedSet(meta, **arrays)

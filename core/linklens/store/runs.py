@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import compress
 from pathlib import Path
 
@@ -22,13 +22,14 @@ from linklens.coreference.statistics import rank_systems, sum_by_unit
 from linklens.corpora.load import LABELS, PUBLIC
 from linklens.corpora.passage import Passage
 from linklens.errors import DamagedFileError, LinklensError, log
-from linklens.files import COMPRESSED, Stamp, pack, stamp, unpack, unwritable, write_atomically
+from linklens.files import COMPRESSED, pack, unpack, unwritable, write_atomically
 from linklens.head import Head
 from linklens.models import ModelRef, short_name
 from linklens.store.layout import Layout
 from linklens.store.links import LinkStore
 from linklens.store.passages import PASSAGES_FILE, pack_passages
 from linklens.store.schema import RunMeta, ScanOptions
+from linklens.store.shelf import Shelf
 from linklens.store.uploads import DRAFT_FILE, drafted_inputs, find_upload, reference_to, remove_upload
 
 SCORES_FILE = "scores.npz"
@@ -239,11 +240,11 @@ class Run:
 
 
 def save_run(key: str, meta: RunMeta, scores: Scores, passages: Sequence[Passage]) -> Run:
-    folder = settings.cache_dir() / "runs" / key
+    folder = _RunShelf().own_path(key).parent
     if meta.corpus.name not in PUBLIC:
         write_atomically(folder / PASSAGES_FILE, pack_passages(passages))
     # Written last: a run exists once this file does.
-    write_atomically(folder / SCORES_FILE, SCORES_LAYOUT.write(meta, vars(scores)))
+    _RunShelf().write(key, SCORES_LAYOUT.write(meta, vars(scores)))
     return Run(folder, meta)
 
 
@@ -255,26 +256,25 @@ def with_revision_name(run: Run, name: str | None) -> Run:
     header, arrays = unpack(run.folder / SCORES_FILE)
     header["model"]["revision_name"] = name
     with suppress(LinklensError):  # a cache that cannot be written can still be read
-        write_atomically(run.folder / SCORES_FILE, pack(header, arrays, COMPRESSED))
+        _RunShelf().write(run.key, pack(header, arrays, COMPRESSED))
     return Run(run.folder, meta, run.lacks)
 
 
-@lru_cache(maxsize=256)
-def _open_run(path: Path, _stamp: Stamp) -> Run:
-    meta, _, lacks = SCORES_LAYOUT.read(path, header_only=True)
-    return Run(path.parent, meta, lacks)
+@dataclass(frozen=True)
+class _RunShelf(Shelf[Run]):
+    if_unreadable = "That run is left out until it is scanned again."
+
+    def place(self, key: str) -> str:
+        return f"runs/{key}/{SCORES_FILE}"
+
+    def read(self, path: Path) -> Run:
+        meta, _, lacks = SCORES_LAYOUT.read(path, header_only=True)
+        return Run(path.parent, meta, lacks)
 
 
 def list_runs() -> list[Run]:
     """The user's runs, then the shipped ones that they do not replace."""
-    runs: dict[str, Run] = {}
-    for root in settings.result_roots():
-        for path in sorted(root.glob(f"runs/*/{SCORES_FILE}")):
-            try:
-                runs.setdefault(path.parent.name, _open_run(path, stamp(path)))
-            except (LinklensError, OSError) as error:
-                log.warning(f"{error} That run is left out until it is scanned again.")
-    return list(runs.values())
+    return _RunShelf().all()
 
 
 def with_scores(runs: Iterable[Run]) -> Iterator[Run]:

@@ -2,24 +2,35 @@
 
 import uuid
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 from linklens import settings
-from linklens.errors import LinklensError, log
-from linklens.files import unwritable, write_atomically
+from linklens.files import unwritable
 from linklens.keys import digest
 from linklens.store.layout import Layout
 from linklens.store.links import LinkStore
 from linklens.store.runs import list_runs
 from linklens.store.schema import Work, WorkKind
+from linklens.store.shelf import Shelf
 from linklens.store.uploads import drafted_inputs, find_upload, remove_upload
 
 _LAYOUT = Layout(Work, axes={})
 
 
-def _folder() -> Path:
-    return settings.cache_dir() / "work"
+@dataclass(frozen=True)
+class _WorkShelf(Shelf[Work]):
+    if_unreadable = "It is left out of the list of your work."
+
+    def place(self, key: str) -> str:
+        return f"work/{key}.npz"
+
+    def roots(self) -> list[Path]:
+        return [settings.cache_dir()]
+
+    def read(self, path: Path) -> Work:
+        return _LAYOUT.read(path).meta
 
 
 def new_work_id() -> str:
@@ -28,13 +39,8 @@ def new_work_id() -> str:
 
 def list_work(kind: WorkKind | None = None) -> list[Work]:
     """The last changed first."""
-    found = []
-    for path in _folder().glob("*.npz"):
-        try:
-            found.append(_LAYOUT.read(path).meta)
-        except LinklensError as error:
-            log.warning(f"{error} It is left out of the list of your work.")
-    return sorted((work for work in found if kind in (None, work.kind)), key=lambda work: work.changed, reverse=True)
+    found = [work for work in _WorkShelf().all() if kind in (None, work.kind)]
+    return sorted(found, key=lambda work: work.changed, reverse=True)
 
 
 def find_work(work_id: str | None) -> Work | None:
@@ -47,7 +53,7 @@ def save_work(work_id: str, kind: WorkKind, title: str, state: Mapping[str, str]
     uploads = sorted({*uploads, *(earlier.uploads if earlier else ())})
     changed = datetime.now(UTC).isoformat()
     work = Work(id=work_id, kind=kind, title=title, state=dict(state), uploads=uploads, changed=changed)
-    write_atomically(_folder() / f"{work.id}.npz", _LAYOUT.write(work, {}))
+    _WorkShelf().write(work.id, _LAYOUT.write(work, {}))
 
 
 def delete_work(work: Work) -> None:
@@ -55,8 +61,8 @@ def delete_work(work: Work) -> None:
     runs = list_runs()
     drafted = drafted_inputs()
     shared = {reference for other in list_work() if other.id != work.id for reference in other.uploads}
+    _WorkShelf().delete(work.id)
     try:
-        (_folder() / f"{work.id}.npz").unlink(missing_ok=True)
         for upload in map(find_upload, set(work.uploads) - shared):
             if upload and all(run.corpus != str(upload) for run in runs):
                 remove_upload(upload)
@@ -64,4 +70,4 @@ def delete_work(work: Work) -> None:
             for folder in settings.cache_dir().glob("links/*"):
                 LinkStore(folder.name).delete(input_key)
     except OSError as error:
-        raise unwritable(_folder(), error) from error
+        raise unwritable(settings.cache_dir(), error) from error

@@ -220,10 +220,10 @@ def _passage(document: _Reading, warnings: list[str]) -> Passage:
             where = f"{document.spans.name}, line {mention.line}"
             words = [node for node in document.nodes_of(mention.stretches[:1]) if isinstance(node, int)]
             if not words:
-                warnings.append(f"{where}: a mention of {entity} is an empty node with no text, and is left out.")
+                warnings.append(f"{where}: a mention of {entity!r} is an empty node with no text, and is left out.")
                 continue
             if len(mention.stretches) > 1:
-                warnings.append(f"{where}: a discontinuous mention of {entity} keeps only this first part.")
+                warnings.append(f"{where}: a discontinuous mention of {entity!r} keeps only this first part.")
             span = document.characters[words[0]][0], document.characters[words[-1]][1]
             clusters.setdefault(entity, []).append(span)
     return make_passage(

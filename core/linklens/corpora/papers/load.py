@@ -11,7 +11,8 @@ from linklens.corpora.papers.page_furniture import in_reading_order
 from linklens.corpora.papers.paper import MAX_SENTENCES, Paper, without_ligatures
 from linklens.corpora.papers.pdf import read_pages
 from linklens.corpora.papers.sentences import split_sentences
-from linklens.errors import LinklensError, log
+from linklens.errors import LinklensError
+from linklens.warning import warn_once_each
 
 MAX_CHARACTERS = 200 * MAX_SENTENCES
 
@@ -33,8 +34,7 @@ def read_paper(path: Path) -> Paper:
         raise _too_long(path, len(text))
     else:
         paper = _paper(path, outline([Line(" ".join(line.split())) for line in text.strip().split("\n")]))
-    for warning in warnings:
-        log.warning(warning)
+    warn_once_each(warnings)
     if not any(re.search(r"\w", text) for text in paper.texts):
         raise LinklensError(f"{path}: the paper is empty; no sentence was found in it.")
     if len(paper.texts) > MAX_SENTENCES:

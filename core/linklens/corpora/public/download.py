@@ -10,9 +10,10 @@ from urllib.parse import quote
 
 from linklens import settings
 from linklens.corpora.decoding import read_bytes
-from linklens.errors import LinklensError, MissingCorpusError, log
+from linklens.errors import LinklensError, MissingCorpusError
 from linklens.files import unwritable, write_atomically
 from linklens.progress import track
+from linklens.warning import warn_once_each
 
 _SCISUMM_SETS = ("tac2014", "dsa2016", "srd2016")
 # The first is an estimate; the others are the pinned files' sizes.
@@ -79,9 +80,8 @@ def require(name: str, *, download: bool) -> list[Path]:
             f"{name} is not downloaded: {missing[0].local} is missing. Run `linklens fetch {name}`."
         )
     _download_all(name, missing)
-    for file in files:
-        if not _is_intact(file):
-            log.warning(f"{file.local} differs from the published file. `linklens fetch {name}` restores it.")
+    altered = [file.local for file in files if not _is_intact(file)]
+    warn_once_each(f"{path} differs from the published file. `linklens fetch {name}` restores it." for path in altered)
     return [file.local for file in files]
 
 

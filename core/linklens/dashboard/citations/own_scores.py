@@ -8,7 +8,7 @@ import streamlit as st
 from linklens.citations.catalogue import CHANCE
 from linklens.dashboard import address, job_widgets, kept, widgets
 from linklens.reports.runs import local_time
-from linklens.store.citations import delete_ranker
+from linklens.store.citations import RankingShelf
 from linklens.store.tasks import Task
 from linklens.store.uploads import find_upload, remove_upload
 from linklens.studies.citations.experiment import CitationsRequest, Results
@@ -60,5 +60,5 @@ def show(task: Task | None, by_set: Results, own: Sequence[str]) -> None:
 
 
 def _delete(name: str, task: Task | None) -> None:
-    delete_ranker(name, task)
+    RankingShelf(task).delete_ranker(name)
     st.session_state.pop("scored", None)

@@ -13,7 +13,7 @@ from linklens.figures.patching import effect_against_links, effect_heatmap
 from linklens.head import Head, list_heads, parse_heads, write_heads
 from linklens.models import short_name
 from linklens.reports import patching as reports
-from linklens.store.patching import PatchMap, delete_map, is_users
+from linklens.store.patching import PatchMap, PatchMapShelf
 from linklens.store.runs import Run
 from linklens.studies.causal.patching import EXACT_HEADS, PLACES, PatchRequest, current_maps
 from linklens.studies.costs import patching_cost
@@ -38,17 +38,22 @@ def show(run: Run) -> None:
     if not fitting:
         _offer(run, replace(request, heads=write_heads(usual)), summary)
         return
-    whole = max(fitting, key=lambda one: (one.meta.provenance.created if is_users(one) else "", len(one.own)))
+    whole = max(fitting, key=lambda one: (one.meta.provenance.created if _is_own(one) else "", len(one.own)))
     with summary:
         widgets.finding(reports.task_finding(whole))
         _describe(whole, with_example=source != "typed")
     if whole.does_the_task:
         meta = whole.meta
         _effects(run, whole, replace(request, dtype=meta.dtype, sample=meta.sample, exact=meta.all_exact), usual)
-    if widgets.is_operator() and is_users(whole):
+    if widgets.is_operator() and _is_own(whole):
         name = f"Patching {short_name(pairs)}"
         consequence = "It will have to be computed again."
-        widgets.delete_button("result", name, consequence, partial(delete_map, whole), key=whole.meta.key)
+        delete = partial(PatchMapShelf().delete, whole.meta.key)
+        widgets.delete_button("result", name, consequence, delete, key=whole.meta.key)
+
+
+def _is_own(whole: PatchMap) -> bool:
+    return PatchMapShelf().is_own(whole.meta.key)
 
 
 def _offer(run: Run, request: PatchRequest, summary: Any) -> None:

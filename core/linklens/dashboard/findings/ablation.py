@@ -11,7 +11,7 @@ from linklens.dashboard.findings import picking
 from linklens.figures.ablation import ablation_effects
 from linklens.head import list_heads, write_heads
 from linklens.reports.ablation import ablation_finding, ablation_table, ablation_title
-from linklens.store.attachments import Ablation, read_ablations
+from linklens.store.attachments import Ablation, AblationShelf
 from linklens.store.runs import Run
 from linklens.studies.causal.ablation import MODES, TOKENS_AFTER, AblateRequest
 from linklens.studies.costs import passes_cost
@@ -28,7 +28,7 @@ def _under_way(run: Run, key: str | None) -> jobs.Job | None:
 
 
 def show(run: Run) -> None:
-    newest_first = sorted(read_ablations(run), key=lambda one: one.meta.provenance.created, reverse=True)
+    newest_first = sorted(AblationShelf(run).all(), key=lambda one: one.meta.provenance.created, reverse=True)
     stored = {one.meta.key: one for one in newest_first}
     asked = address.get("ablation")
     with st.container():

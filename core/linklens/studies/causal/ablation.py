@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
-from linklens import settings
 from linklens.arrays import Arrays, Bools, Floats, Ints
 from linklens.coreference.ablation import OUTCOMES
 from linklens.coreference.anaphors import is_anaphor, is_right
@@ -17,13 +15,13 @@ from linklens.coreference.measures import USUAL_MEASURE, check_ranking
 from linklens.corpora.passage import Passage
 from linklens.corpora.prepare import cut_to_fit, evenly_spaced
 from linklens.errors import LinklensError, require_at_least
-from linklens.files import load_or_compute, prepare_folder
 from linklens.head import Head, parse_heads
 from linklens.keys import digest
 from linklens.progress import track
-from linklens.store.attachments import Ablation, attach, read_ablations
+from linklens.store.attachments import Ablation, AblationShelf
 from linklens.store.runs import Run
 from linklens.store.schema import AblationMeta, provenance
+from linklens.store.steps import Steps
 from linklens.studies.causal.controls import random_controls
 from linklens.studies.heads.run_request import Heads, RankBy, RunRequest
 from linklens.studies.models import open_run_model
@@ -67,8 +65,8 @@ class AblateRequest(RunRequest[Ablation]):
         return digest(ABLATION_METHOD, sorted(self._heads(run)), *options)
 
     def _on(self, run: Run) -> Ablation:
-        stored = [] if self.scan.force else read_ablations(run, self.key(run))
-        return stored[0] if stored else _ablate(self, run, self._heads(run), self.key(run))
+        stored = None if self.scan.force else AblationShelf(run).find(self.key(run))
+        return stored or _ablate(self, run, self._heads(run), self.key(run))
 
 
 def _ablate(request: AblateRequest, run: Run, heads: list[Head], key: str) -> Ablation:
@@ -77,8 +75,8 @@ def _ablate(request: AblateRequest, run: Run, heads: list[Head], key: str) -> Ab
     passages = _choose_passages(passages_of(run, download=True), model, request.sample, request.max_tokens)
     lowest = min((head.layer for head in heads), default=0)
     later = [head for head in run.ranked_heads if head.layer > lowest and head not in heads]
-    steps = settings.steps_dir() / f"{run.key}-{key}"
-    sums, sizes = _measure(model, passages, [heads, *controls], later, request.mode, steps, request.scan.force)
+    steps = Steps(f"{run.key}-{key}", force=request.scan.force)
+    sums, sizes = _measure(model, passages, [heads, *controls], later, request.mode, steps)
     meta = AblationMeta(
         key=key,
         heads=heads,
@@ -91,7 +89,7 @@ def _ablate(request: AblateRequest, run: Run, heads: list[Head], key: str) -> Ab
         provenance=provenance("torch", "transformers", device=model.device),
     )
     ablation = Ablation(meta, sums, sizes)
-    attach(run, ablation)
+    AblationShelf(run).save(ablation)
     return ablation
 
 
@@ -113,8 +111,7 @@ def _measure(
     head_sets: list[list[Head]],
     later: list[Head],
     mode: str,
-    steps: Path,
-    force: bool,
+    steps: Steps,
 ) -> tuple[Floats, Floats]:
     from linklens.attention.ablation import OutputSums, ablated_passes, forward
 
@@ -129,11 +126,10 @@ def _measure(
 
     def each(work: Callable[[Passage], Arrays], task: str) -> list[Arrays]:
         return [
-            load_or_compute(steps / f"{work.__name__}-{passage.key}.npz", partial(work, passage), force=force)
+            steps.find_or_compute(f"{work.__name__}-{passage.key}", partial(work, passage))
             for passage in track(passages, task, len(passages))
         ]
 
-    prepare_folder(steps)
     before = each(intact, "Running the intact model")
     sizes = np.array([part["sizes"] for part in before])
     tokens = sizes[:, [outcome.startswith("loss") for outcome in OUTCOMES]].sum()

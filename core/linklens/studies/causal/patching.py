@@ -15,14 +15,14 @@ from linklens.corpora.prepare import evenly_spaced
 from linklens.corpora.prompt_pairs import BUILT_IN_PAIRS, PromptPair, canonical_pairs, load_pairs
 from linklens.corpora.public.download import is_downloaded
 from linklens.errors import LinklensError, log, require_at_least, require_choice
-from linklens.files import load_or_compute, prepare_folder
 from linklens.head import Head, parse_heads
 from linklens.keys import digest
 from linklens.models import canonical_name
 from linklens.progress import track
 from linklens.store.locks import at_work
-from linklens.store.patching import PatchedSet, PatchMap, save_map, save_set, stored_maps, stored_set
+from linklens.store.patching import PatchedSet, PatchedSetShelf, PatchMap, PatchMapShelf
 from linklens.store.schema import PatchedSetMeta, PatchMeta, provenance
+from linklens.store.steps import Steps
 from linklens.studies.causal.controls import random_controls
 from linklens.studies.models import check_dtype, describe_model, open_model, pin
 from linklens.studies.requests import Device, Dtype, Flag, Force, ModelName, Request, Revision
@@ -71,7 +71,7 @@ class PatchRequest(Request[None]):
         return digest(sorted(parse_heads(self.heads or "")), self.draws, self.seed)
 
     def stored_set(self, whole: PatchMap) -> PatchedSet | None:
-        return None if self.force else stored_set(whole, self.set_key())
+        return None if self.force else PatchedSetShelf(whole.meta.key).find(self.set_key())
 
 
 def pairs_key(pairs: Sequence[PromptPair]) -> str:
@@ -80,7 +80,7 @@ def pairs_key(pairs: Sequence[PromptPair]) -> str:
 
 def current_maps() -> list[PatchMap]:
     """The most exact first."""
-    found = [one for one in stored_maps() if one.meta.method == PATCHING_METHOD]
+    found = [one for one in PatchMapShelf().all() if one.meta.method == PATCHING_METHOD]
     return sorted(found, key=lambda one: (settings.DTYPES.index(one.meta.dtype), not one.meta.all_exact))
 
 
@@ -143,10 +143,9 @@ class _Job:
             return {"falls": batch.exact_falls(head_sets)}
 
         about = digest(PATCHING_METHOD, self._ref.revision, self._model.dtype, self._request.at, head_sets)
-        folder = settings.steps_dir() / f"patching-{about}"
-        prepare_folder(folder)
+        steps = Steps(f"patching-{about}", force=self._request.force)
         for pairs in track(self._batches, task, len(self._batches)):
-            yield load_or_compute(folder / f"{digest(pairs)}.npz", compute, force=self._request.force)
+            yield steps.find_or_compute(digest(pairs), compute)
 
     def _exact_sums(self, task: str, head_sets: list[list[Head]], gaps: Floats) -> Floats:
         sums = np.zeros((len(MOMENTS), len(head_sets)))
@@ -173,7 +172,7 @@ class _Job:
             task = f"Patching {len(largest)} heads, one at a time"
             sums[:, largest] = self._exact_sums(task, [[heads[n]] for n in largest], whole.gaps)
             exact[largest] = 1
-        save_map(whole)
+        PatchMapShelf().save(whole)
         return whole
 
     def _describe(self) -> PatchMeta:
@@ -209,5 +208,6 @@ class _Job:
             sums = np.full((len(MOMENTS), 1), np.nan)
         made = provenance("torch", "transformers")
         meta = PatchedSetMeta(key=request.set_key(), heads=heads, controls=controls, seed=request.seed, provenance=made)
-        save_set(whole, chosen := PatchedSet(meta, sums))
+        chosen = PatchedSet(meta, sums)
+        PatchedSetShelf(whole.meta.key).save(chosen)
         return chosen

@@ -15,6 +15,7 @@ from linklens.errors import LinklensError, chosen_names, log, require_at_least
 from linklens.progress import track
 from linklens.studies.citations.locating import Locator, RankerName
 from linklens.studies.requests import Flag, Request
+from linklens.warning import warning_once_each
 
 MAX_PAPERS = 500
 NOT_LISTED = "It was not found in the reference list."
@@ -60,6 +61,7 @@ class CheckRequest(Request[Checked]):
     top: Annotated[int, Flag("Passages for each citing sentence.")] = 3
     ranker: RankerName = "fusion"
 
+    @warning_once_each()
     def perform(self) -> Checked:
         require_at_least(self, top=1)
         name = chosen_names([self.ranker], RANKERS, "ranker")[0]

@@ -1,20 +1,17 @@
 """What a citation experiment is run on: CL-SciSumm, or a labelled set of the user's own."""
 
-from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from linklens import settings
-from linklens.arrays import Arrays
 from linklens.citations.task import read_task
 from linklens.corpora.public.download import is_downloaded
 from linklens.corpora.public.scisumm import EXTRA, SETS, Topic, load_topics
-from linklens.errors import log
-from linklens.files import load_or_compute
 from linklens.store.schema import TopicMeta
+from linklens.store.steps import Steps
 from linklens.store.tasks import Task, data_key, keep_task
 from linklens.studies.requests import Flag
+from linklens.warning import warn_once_each
 
 if TYPE_CHECKING:
     from linklens.citations.ranker import Remember
@@ -52,8 +49,7 @@ class CitationData:
 
 def read_topics() -> list[Topic]:
     topics, warnings = load_topics()
-    for warning in warnings:
-        log.warning(warning)
+    warn_once_each(warnings)
     return topics
 
 
@@ -70,11 +66,4 @@ def describe_topic(topic: Topic) -> TopicMeta:
 
 def remembering(*, force: bool = False) -> "Remember":
     """Keeps a model's scores on disk: they are most of the cost of the rankers that share them."""
-    fresh = set()
-
-    def remember(key: str, compute: Callable[[], Arrays]) -> Arrays:
-        again = force and key not in fresh
-        fresh.add(key)
-        return load_or_compute(settings.steps_dir() / "meaning" / f"{key}.npz", compute, force=again)
-
-    return remember
+    return Steps("meaning", force=force).find_or_compute

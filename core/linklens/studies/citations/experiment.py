@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
-from linklens import settings
 from linklens.arrays import Arrays, Floats
 from linklens.citations import trec
 from linklens.citations.catalogue import CHANCE, DEFAULT_ENCODER, RANKERS, ranker_class
@@ -18,13 +17,13 @@ from linklens.citations.xts import CUTOFFS, chance, first_hits, measures_of, ord
 from linklens.corpora.decoding import read_bytes
 from linklens.corpora.public.scisumm import EXTRA, SETS, Topic
 from linklens.errors import LinklensError, chosen_names, log
-from linklens.files import load_or_compute, prepare_folder
 from linklens.keys import digest
 from linklens.models import ModelRef, canonical_name, resolve
 from linklens.progress import track
-from linklens.store.citations import Ranking, delete_ranker, pool, save_ranking, stored_rankings
+from linklens.store.citations import Ranking, RankingShelf, pool
 from linklens.store.locks import at_work
 from linklens.store.schema import RankingMeta, provenance
+from linklens.store.steps import Steps
 from linklens.store.tasks import Task
 from linklens.studies.citation_heads.reading import PaperReader
 from linklens.studies.citations.data import CitationData, TaskFolder, describe_topic, remembering
@@ -79,7 +78,7 @@ class CitationsRequest(Request[list[Upload]]):
 
 def _current_rankings(task: Task | None) -> list[Ranking]:
     """A user's own scores never go out of date."""
-    found = ((one, RANKERS.get(one.meta.ranker)) for one in stored_rankings(task))
+    found = ((one, RANKERS.get(one.meta.ranker)) for one in RankingShelf(task).all())
     return [one for one, entry in found if entry is None or one.meta.file or entry.method == one.meta.method]
 
 
@@ -106,6 +105,7 @@ class _Experiment:
     def __init__(self, request: CitationsRequest) -> None:
         self._request = request
         self._data = CitationData(request.task)
+        self._shelf = RankingShelf(self._data.task)
         self._stored = _current_rankings(self._data.task)
         self._sets = chosen_names(request.sets, self._data.sets, "set")
         self._remember = remembering(force=request.force)
@@ -218,15 +218,14 @@ class _Experiment:
         dtype = reader and self._reader.model.dtype
         more = [*([vars(reader), dtype] if reader else []), *([self._data.task.folder.name] if self._data.task else [])]
         key = digest(name, method, set_name, self._data.key, ranker.model and vars(ranker.model), *more)
-        steps = settings.steps_dir() / f"citations-{key}"
-        prepare_folder(steps)
+        steps = Steps(f"citations-{key}", force=self._request.force)
 
         def fold(topic: Topic, seed: int) -> Arrays:
             return _by_chance(topic) if name == CHANCE else judge(topic, held_out_scores(ranker, topic, topics, seed))
 
         work = [(topic, seed) for seed in range(ranker.seeds) for topic in self._of_set(set_name)]
         folds = [
-            load_or_compute(steps / f"{topic.key}-{seed}.npz", partial(fold, topic, seed), force=self._request.force)
+            steps.find_or_compute(f"{topic.key}-{seed}", partial(fold, topic, seed))
             for topic, seed in track(work, f"{name} on {set_name}", len(work))
         ]
         models = {"encoder": ranker.model, "reader": reader, "dtype": dtype}
@@ -236,7 +235,7 @@ class _Experiment:
         tag, scores = trec.read_run(path, self._data.topics)
         name = f"{tag} (yours)" if tag.lower() in RANKERS else tag.replace(",", ";")  # commas separate rankers
         source = {"file": path.name, "file_key": digest(hashlib.sha256(read_bytes(path)).hexdigest())}
-        earlier = [one.meta for one in stored_rankings(self._data.task) if one.meta.ranker == name]
+        earlier = [one.meta for one in self._shelf.all() if one.meta.ranker == name]
         rankings = []
         notes = []
         for set_name in self._sets:
@@ -253,7 +252,7 @@ class _Experiment:
         if not rankings:
             raise LinklensError(f"{path} ranks no citance of {', '.join(self._sets)}.")
         if replaced := sorted({meta.set for meta in earlier if meta.file_key != source["file_key"]}):
-            delete_ranker(name, self._data.task, keeping_file=source["file_key"])
+            self._shelf.delete_ranker(name, keeping_file=source["file_key"])
             notes.append(f"{path.name} replaces all the earlier scores of {name}, which covered {', '.join(replaced)}.")
         return rankings, notes
 
@@ -271,7 +270,7 @@ class _Experiment:
         ranking = Ranking(
             RankingMeta.model_validate(about), measures.reshape(-1, len(picks), *measures.shape[1:]), picks
         )
-        save_ranking(ranking, self._data.task.folder if self._data.task else None)
+        self._shelf.save(ranking)
         return ranking
 
 

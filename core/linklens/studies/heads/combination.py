@@ -25,7 +25,7 @@ from linklens.errors import LinklensError, log
 from linklens.head import Head, parse_heads
 from linklens.keys import digest
 from linklens.progress import track
-from linklens.store.attachments import Combination, attach, read_combinations
+from linklens.store.attachments import Combination, CombinationShelf
 from linklens.store.links import Detail
 from linklens.store.runs import Run, get_run
 from linklens.store.schema import CombinationMeta, provenance
@@ -82,14 +82,17 @@ def _key(method: str, top: int | None, heads: Sequence[Head], ranked_by: str, so
     return digest(COMBINING_METHOD, method, top or list(heads), *unusual, *version_of(method))
 
 
-def stored_combinations(run: Run, key: str = "*") -> list[Combination]:
+def _is_current(meta: CombinationMeta) -> bool:
+    return meta.key == _key(meta.method, meta.top, meta.heads, meta.ranked_by, meta.source)
+
+
+def stored_combinations(run: Run) -> list[Combination]:
     """Those that today's method would give."""
-    found = ((one, one.meta) for one in read_combinations(run, key))
-    current = [
-        one for one, meta in found if meta.key == _key(meta.method, meta.top, meta.heads, meta.ranked_by, meta.source)
-    ]
-    order = list(METHODS).index
-    return sorted(current, key=lambda one: (one.meta.top is None, len(one.meta.heads), order(one.meta.method)))
+
+    def place(one: Combination) -> tuple[bool, int, int, str]:
+        return one.meta.top is None, len(one.meta.heads), list(METHODS).index(one.meta.method), one.meta.key
+
+    return sorted((one for one in CombinationShelf(run).all() if _is_current(one.meta)), key=place)
 
 
 def detail_needed(method: str) -> Detail:
@@ -114,8 +117,8 @@ def _combine(run: Run, method: str, top: int, heads: list[Head], request: Combin
         log.warning("This run has one book, so what is chosen is chosen on its other passages, not on other books.")
     size = None if heads else top
     key = _key(method, size, heads, ranked_by, source.key if source else None)
-    if not scan.force and (stored := stored_combinations(run, key)):
-        return stored[0]
+    if not scan.force and (stored := CombinationShelf(run).find(key)):
+        return stored
 
     overall = list(heads) or (source or run).ranked_by(ranked_by)[:top]
     folds, fold_heads = _in_one_fold(run, overall) if source else _choose(run, method, size, overall, ranked_by)
@@ -131,10 +134,7 @@ def _combine(run: Run, method: str, top: int, heads: list[Head], request: Combin
         provenance=provenance(),
     )
     combination = _score(run, meta, folds, source, scan.device)
-    try:
-        attach(run, combination)
-    except LinklensError as error:
-        log.warning(str(error))
+    CombinationShelf(run).save_or_warn(combination)
     return combination
 
 

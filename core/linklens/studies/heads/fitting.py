@@ -11,11 +11,10 @@ from linklens.coreference.combination import RESOLVER
 from linklens.coreference.resolving import resolver
 from linklens.coreference.resolving.word_cues import WordCues
 from linklens.corpora.passage import Passage
-from linklens.errors import LinklensError, log
 from linklens.head import Head
 from linklens.keys import digest
 from linklens.progress import track
-from linklens.store.attachments import Weights, attach, read_weights
+from linklens.store.attachments import Weights, WeightsShelf
 from linklens.store.runs import Run
 from linklens.store.schema import WeightsMeta, provenance
 from linklens.studies.heads.linking import ensure_links, load_links
@@ -48,7 +47,7 @@ def _key(method: str, heads: Sequence[Head]) -> str:
 
 
 def stored_weights(run: Run, method: str, heads: Sequence[Head]) -> Weights | None:
-    return next(iter(read_weights(run, _key(method, heads))), None)
+    return WeightsShelf(run).find(_key(method, heads))
 
 
 def weights_of(run: Run, method: str, heads: Sequence[Head], device: str | None = None) -> Weights:
@@ -59,8 +58,5 @@ def weights_of(run: Run, method: str, heads: Sequence[Head], device: str | None 
     (fitted,) = (fit(run, method, passages, heads) for _ in track([run], f"Fitting {method} on {run.title}", 1))
     meta = WeightsMeta(key=_key(method, heads), method=method, heads=list(heads), provenance=provenance())
     weights = Weights(meta, *fitted)
-    try:
-        attach(run, weights)
-    except LinklensError as error:
-        log.warning(str(error))
+    WeightsShelf(run).save_or_warn(weights)
     return weights

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from linklens.keys import digest
-from linklens.store.attachments import HeadKinds, attach, read_kinds
+from linklens.store.attachments import HeadKinds, KindsShelf
 from linklens.store.runs import Run, list_runs
 from linklens.store.schema import KindsMeta, provenance
 
@@ -17,13 +17,16 @@ _KEY = digest("kinds", KINDS_METHOD)
 
 def stored_kinds(run: Run) -> HeadKinds | None:
     """The run's own, or those of another run of its model."""
-    runs = [run] if read_kinds(run, _KEY) else [one for one in list_runs() if one.link_store == run.link_store]
-    return next((found for one in runs for found in read_kinds(one, _KEY)), None)
+    if own := KindsShelf(run).find(_KEY):
+        return own
+    found = (KindsShelf(other).find(_KEY) for other in list_runs() if other.link_store == run.link_store)
+    return next(filter(None, found), None)
 
 
 def measure_kinds(run: Run, model: "Model") -> HeadKinds:
     from linklens.attention.kinds import kind_scores
 
     meta = KindsMeta(key=_KEY, provenance=provenance("torch", "transformers", device=model.device))
-    attach(run, kinds := HeadKinds(meta, kind_scores(model)))
+    kinds = HeadKinds(meta, kind_scores(model))
+    KindsShelf(run).save(kinds)
     return kinds

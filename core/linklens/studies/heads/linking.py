@@ -21,6 +21,7 @@ from linklens.studies.models import (
 )
 from linklens.studies.requests import Device, Flag, Request
 from linklens.studies.texts import passages_of
+from linklens.warning import warning_once_each
 
 if TYPE_CHECKING:
     from linklens.attention.model import Model
@@ -76,7 +77,8 @@ def ensure_links(
     at_least: Detail = Detail.ROUNDED,
 ) -> None:
     """Compute the links that a shipped or imported run came without."""
-    missing = [passage for passage in passages if run.link_store.find(passage.input_key, heads, at_least) is None]
+    with warning_once_each():
+        missing = [passage for passage in passages if run.link_store.find(passage.input_key, heads, at_least) is None]
     compute_links(run, missing, device)
 
 

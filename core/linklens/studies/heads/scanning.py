@@ -27,6 +27,7 @@ from linklens.studies.heads.linking import scan_passages
 from linklens.studies.models import check_dtype, describe_model, open_model_for, pin, store_of
 from linklens.studies.requests import Device, Dtype, Flag, Force, ModelName, PassageWords, Request, Revision, Scheduler
 from linklens.studies.texts import passages_of
+from linklens.warning import warn_once_each, warning_once_each
 
 if TYPE_CHECKING:
     from linklens.attention.model import Model
@@ -104,8 +105,7 @@ def _find_or_compute(request: ScanRequest) -> Run:
         log.warning(
             f"This is the stored run in {run.options.dtype}, where some links may differ from --dtype float32's."
         )
-    for note in run.meta.notes:
-        log.warning(note)
+    warn_once_each(run.meta.notes)
     return run
 
 
@@ -171,6 +171,7 @@ class Plan:
     def exact_links(self, passage: Passage) -> StoredLinks | None:
         return self.store.load_exact(passage.input_key, self.model.shape[0] * self.model.shape[1])
 
+    @warning_once_each()
     def pending(self) -> list[Passage]:
         """Passages that show the model the same input are scanned once."""
         return list({one.input_key: one for one in self.passages if self.force or not self.exact_links(one)}.values())

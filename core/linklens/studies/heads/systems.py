@@ -19,6 +19,7 @@ from linklens.studies.heads.combination import CombineRequest, Source, check_met
 from linklens.studies.heads.linking import compute_links, find_links
 from linklens.studies.heads.run_request import Heads, RankBy, RunRequest
 from linklens.studies.requests import Flag
+from linklens.warning import warning_once_each
 
 System = Head | Combination
 Rival = tuple[Run, Head]  # a second head to draw on the same passage, and the run that it belongs to
@@ -116,7 +117,9 @@ def is_approximate(run: Run, system: System, passages: Sequence[Passage]) -> boo
 
 
 def ensure_stored(run: Run, system: System, passages: Sequence[Passage], device: str | None = None) -> None:
-    compute_links(run, [passage for passage in passages if not is_stored(run, system, passage)], device)
+    with warning_once_each():
+        missing = [passage for passage in passages if not is_stored(run, system, passage)]
+    compute_links(run, missing, device)
 
 
 def links_of(run: Run, system: System, passage: Passage) -> tuple[Ints, Floats]:
