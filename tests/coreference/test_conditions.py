@@ -17,5 +17,8 @@ def test_a_true_gap_is_marked_and_pairs_are_resampled_whole():
     right = np.tile(np.random.default_rng(0).random((1, 80, 20)) < 0.5, (2, 1, 1)).astype(float)
     right[0, :, 3] = 1
     found = gaps(right, np.ones((2, 80)))
-    assert np.flatnonzero(found.clear).tolist() == [3] and found.gap[3] == pytest.approx(1 - right[1, :, 3].mean())
-    assert found.low[0] == found.high[0] == 0 < found.low[3] < found.gap[3] < found.high[3]
+    assert np.flatnonzero(found.clear).tolist() == [3] and found.estimate.value[3] == pytest.approx(
+        1 - right[1, :, 3].mean()
+    )
+    gap, low, high = found.estimate
+    assert low[0] == high[0] == 0 < low[3] < gap[3] < high[3]

@@ -13,10 +13,10 @@ def test_the_correction_keeps_lucky_heads_unmarked_and_finds_a_real_one():
     right = generator.binomial(100, 0.5, size=(60, 400))
     right[:, 7] += 6
     found = differences(link_rows(right), link_rows(np.full(60, 50)), "link_f1")
-    assert (found.low > 0).sum() > 5  # taken one at a time, several pass by luck
-    assert np.flatnonzero(found.beats).tolist() == [7]
-    assert found.high[7] - found.low[7] == pytest.approx(2 * 1.96 * 0.05 / 60**0.5, rel=0.25)
-    assert not differences(link_rows(right[:4] + 30), link_rows(np.full(4, 50)), "link_f1").beats.any()
+    assert (found.estimate.low > 0).sum() > 5  # taken one at a time, several pass by luck
+    assert np.flatnonzero(found.clear).tolist() == [7]
+    assert found.estimate.high[7] - found.estimate.low[7] == pytest.approx(2 * 1.96 * 0.05 / 60**0.5, rel=0.25)
+    assert differences(link_rows(right[:4] + 30), link_rows(np.full(4, 50)), "link_f1").clear is None
 
 
 def test_the_best_head_is_chosen_without_the_book_it_is_scored_on():

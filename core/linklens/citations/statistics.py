@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linklens.arrays import Floats, Ints
-from linklens.bootstrap import interval, resample_weights
+from linklens.intervals import Estimate, resample_weights
 
 # With fewer, resampling gives an interval that is far too narrow, so its ends are NaN.
 MIN_TOPICS_TO_TEST = 5
@@ -16,9 +16,7 @@ MIN_TOPICS_TO_TEST = 5
 class Paired:
     """One ranker's MRR minus another's."""
 
-    difference: float
-    low: float
-    high: float
+    difference: Estimate
     citances_better: int
     citances_worse: int
     by_topic: dict[str, float]
@@ -28,22 +26,20 @@ def _topic_sums(values: Floats, sizes: Ints) -> Floats:
     return np.add.reduceat(values, sizes.cumsum() - sizes)
 
 
-def topic_interval(reciprocal_ranks: Floats, sizes: Ints) -> tuple[Floats, Floats]:
-    """Of the mean of (citances, widths) values. `sizes` says how many citances each topic has, in order."""
+def mean_over_topics(values: Floats, sizes: Ints) -> Estimate:
+    """Of (citances, widths) values. `sizes` says how many citances each topic has, in order."""
+    mean = values.mean(axis=0)
     if len(sizes) < MIN_TOPICS_TO_TEST:
-        return reciprocal_ranks[0] * np.nan, reciprocal_ranks[0] * np.nan
+        return Estimate.without_interval(mean)
     weights = resample_weights(len(sizes))
-    return interval(weights @ _topic_sums(reciprocal_ranks, sizes) / (weights @ sizes)[:, None])
+    return Estimate.resampled(mean, weights @ _topic_sums(values, sizes) / (weights @ sizes)[:, None])
 
 
 def paired(first: Floats, second: Floats, topics: Sequence[str], sizes: Ints) -> Paired:
     """From each citance's reciprocal rank under two rankers."""
     leads = first - second
-    low, high = topic_interval(leads[:, None], sizes)
     return Paired(
-        difference=float(leads.mean()),
-        low=float(low[0]),
-        high=float(high[0]),
+        difference=mean_over_topics(leads[:, None], sizes).at(0),
         citances_better=int((leads.round(6) > 0).sum()),
         citances_worse=int((leads.round(6) < 0).sum()),
         by_topic=dict(zip(topics, (_topic_sums(leads, sizes) / sizes).round(9).tolist(), strict=True)),

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from linklens.arrays import Floats
-from linklens.bootstrap import DRAWS, interval, resample_weights
 from linklens.coreference.metrics import ratio
+from linklens.intervals import DRAWS, Estimate, resample_weights
 
 OUTCOMES = {
     "loss_at": "Loss at anaphors",
@@ -15,21 +15,13 @@ OUTCOMES = {
 }
 
 
-class Change(NamedTuple):
-    """From the intact model, with its 95% interval."""
-
-    change: float
-    low: float
-    high: float
-
-
 class Effect(NamedTuple):
     outcome: str
     n: int  # tokens for a loss, links for an F1
     intact: float
-    chosen: Change
-    random: Change  # the mean of the draws
-    excess: Change  # chosen minus random
+    chosen: Estimate  # the change from the intact model
+    random: Estimate  # the mean of the draws
+    excess: Estimate  # chosen minus random
     draws: list[float]
 
 
@@ -57,13 +49,8 @@ def _effect(outcome: str, sums: Floats, sizes: Floats) -> Effect:
         outcome=outcome,
         n=int(sizes.sum()),
         intact=float(sums[0].sum() / sizes.sum()),
-        chosen=_with_interval(chosen, resampled_chosen),
-        random=_with_interval(random, resampled_random),
-        excess=_with_interval(chosen - random, resampled_chosen - resampled_random),
+        chosen=Estimate.resampled(chosen, resampled_chosen),
+        random=Estimate.resampled(random, resampled_random),
+        excess=Estimate.resampled(chosen - random, resampled_chosen - resampled_random),
         draws=draws,
     )
-
-
-def _with_interval(change: float, resampled: Floats) -> Change:
-    low, high = interval(resampled)
-    return Change(change, float(low), float(high))

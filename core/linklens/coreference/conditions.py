@@ -1,35 +1,27 @@
 """The gap between two groups of passages, for every head."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from linklens.arrays import Bools, Floats
-from linklens.bootstrap import DRAWS, interval, resample_weights
 from linklens.coreference.metrics import ratio
 from linklens.coreference.statistics import MIN_PASSAGES_TO_TEST
+from linklens.intervals import DRAWS, Differences, Estimate, resample_weights
 
 
-@dataclass(frozen=True)
-class Gaps:
-    gap: Floats  # (heads,): the first group's link F1 minus the second's
-    low: Floats  # like `high`, NaN unless tested
-    high: Floats
-    clear: Bools  # at a 5% chance of any false mark among all the heads
-    tested: bool
+def gaps(right: Floats, anaphors: Floats) -> Differences:
+    """Each head's link F1 in the first group minus that in the second.
 
-
-def gaps(right: Floats, anaphors: Floats) -> Gaps:
-    """`right` is (2, units, heads) and `anaphors` (2, units). A unit is a pair, or a passage that has none."""
+    `right` is (2, units, heads) and `anaphors` (2, units). A unit is a pair, or a passage that has none.
+    """
     used = anaphors.any(axis=0)
     right = right[:, used].astype(np.float32)
     anaphors = anaphors[:, used, None].astype(np.float32)
     gap = np.subtract(*ratio(right.sum(axis=1, dtype=np.float64), anaphors.sum(axis=1, dtype=np.float64)))
     if np.count_nonzero(anaphors, axis=1).min() < MIN_PASSAGES_TO_TEST:
-        return Gaps(gap, gap * np.nan, gap * np.nan, np.zeros(len(gap), dtype=bool), tested=False)
+        return Differences.untested(gap)
     weights = resample_weights(right.shape[1])
-    low, high = interval(np.subtract(*ratio(weights @ right, weights @ anaphors)))
-    return Gaps(gap, low, high, _survive_relabelling(gap, right, anaphors), tested=True)
+    draws = np.subtract(*ratio(weights @ right, weights @ anaphors))
+    return Differences(Estimate.resampled(gap, draws), clear=_survive_relabelling(gap, right, anaphors))
 
 
 def _survive_relabelling(gap: Floats, right: Floats, anaphors: Floats) -> Bools:

@@ -1,29 +1,20 @@
 """The statistics of patching. They need only three sums for each head, so nothing grows with pairs times heads."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from linklens.arrays import Floats
+from linklens.intervals import Estimate
 
 MOMENTS = ("fall", "fall squared", "fall times gap")
 # With fewer pairs a t interval is too wide to say anything, and the task counts as done if every gap is positive.
 MIN_PAIRS_TO_TEST = 5
 
 
-class Estimate(NamedTuple):
-    """With its 95% interval over pairs. What is unknown is NaN."""
-
-    value: Floats
-    low: Floats
-    high: Floats
-
-
 def _with_interval(value: Floats, squared_residuals: Floats, pairs: int) -> Estimate:
     from scipy.special import stdtrit
 
     if pairs < 2:
-        return Estimate(value, value * np.nan, value * np.nan)
+        return Estimate.without_interval(value)
     margin = stdtrit(pairs - 1, 0.975) * np.sqrt(np.maximum(squared_residuals, 0) / (pairs * (pairs - 1)))
     return Estimate(value, value - margin, value + margin)
 
@@ -46,7 +37,7 @@ def effects(sums: Floats, gaps: Floats) -> Estimate:
     """The mean fall over the mean gap. Both are uncertain, so the interval is the delta method's for a ratio."""
     fall, squared, crossed = sums
     if not does_the_task(gaps):
-        return Estimate(fall * np.nan, fall * np.nan, fall * np.nan)
+        return Estimate.without_interval(fall * np.nan)
     effect = fall / gaps.sum()
     residuals = squared - 2 * effect * crossed + effect**2 * (gaps @ gaps)
     return _with_interval(effect, residuals / gaps.mean() ** 2, len(gaps))

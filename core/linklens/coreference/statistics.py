@@ -1,34 +1,19 @@
 """How sure a difference is, and how a head scores on books that had no say in choosing it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from linklens.arrays import Bools, Floats, Ints
-from linklens.bootstrap import interval, resample_weights
 from linklens.coreference.measures import MEASURES, score
 from linklens.coreference.metrics import COUNTS, ratio
 from linklens.errors import LinklensError
+from linklens.intervals import Differences, Estimate, resample_weights
 
 # With fewer passages a bootstrap's intervals are far too narrow, so there are none and nothing is significant.
 MIN_PASSAGES_TO_TEST = 10
 MAX_SINGLE_BOOK_FOLDS = 10
 FOLDS_OF_BOOKS = 5
-
-
-@dataclass(frozen=True)
-class Differences:
-    difference: Floats  # (systems,)
-    low: Floats  # like `high`, NaN unless tested
-    high: Floats
-    beats: Bools  # above the baseline, at a 5% chance of any false mark among all the systems
-    tested: bool
-
-    def of(self, system: int) -> dict[str, float | None]:
-        """As a table's columns."""
-        low, high = (float(bound[system]) if self.tested else None for bound in (self.low, self.high))
-        return {"difference": float(self.difference[system]), "low": low, "high": high}
 
 
 def differences(counts: Floats, baseline: Floats, measure: str) -> Differences:
@@ -43,14 +28,13 @@ def differences(counts: Floats, baseline: Floats, measure: str) -> Differences:
     whole = score(both.sum(axis=1), measure)
     difference = whole[:-1] - whole[-1]
     if np.count_nonzero(baseline[COUNTS.index("anaphors")]) < MIN_PASSAGES_TO_TEST:
-        unknown = np.full_like(difference, np.nan)
-        return Differences(difference, unknown, unknown, beats=np.zeros(len(difference), dtype=bool), tested=False)
+        return Differences.untested(difference)
     resampled = score(resample_weights(both.shape[1]) @ both.astype(np.float32), measure)  # (draws, systems)
     draws = resampled[:, :-1] - resampled[:, -1:]
     error = np.maximum(draws.std(axis=0), 1e-6)
     threshold = np.quantile(ratio(draws - difference, error).max(axis=1), 0.95)
     beats = (difference > 1e-9) & (difference > threshold * error)
-    return Differences(difference, *interval(draws), beats=beats, tested=True)
+    return Differences(Estimate.resampled(difference, draws), clear=beats)
 
 
 def sum_by_unit(counts: Floats, units: Ints) -> Floats:

@@ -56,10 +56,9 @@ def selected(view: HeadView, head: Head) -> None:
     with st.container(border=True, gap="xsmall"):
         widgets.finding(text)
         if found:
-            interval = (
-                f"95% interval {found.low[index]:+.3f} to {found.high[index]:+.3f}." if found.tested else NO_INTERVAL
-            )
-            widgets.note(f"{found.difference[index]:+.3f} on {view.baseline}. {interval}")
+            lead = found.estimate.at(index)
+            interval = f"{lead.interval_in_words('+.3f')}." if lead.has_interval else NO_INTERVAL
+            widgets.note(f"{lead.value:+.3f} on {view.baseline}. {interval}")
         where = current.link(
             run,
             head=str(head),

@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from linklens.coreference.ablation import OUTCOMES, Change
+from linklens.coreference.ablation import OUTCOMES
 from linklens.figures.charts import BLUE, GREY, RED, axis, error_bars, figure, line
 from linklens.reports.ablation import ablation_caption, shown_effects
 from linklens.store.attachments import Ablation
@@ -19,7 +19,7 @@ def ablation_effects(run: Run, ablation: Ablation, kind: str = "loss") -> go.Fig
         ("chosen", "chosen heads", RED, -0.12),
         ("random", "random heads, mean", BLUE, 0.12),
     ):
-        change, low, high = ([getattr(getattr(one, group), field) for one in effects] for field in Change._fields)
+        change, low, high = np.array([getattr(one, group) for one in effects]).reshape(-1, 3).T.tolist()
         traces.append(
             line(
                 name,

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from linklens.arrays import Bools, Floats
 from linklens.head import Head
-from linklens.reports.table import number
+from linklens.intervals import number
 
 BLUE = "#2f7de1"
 RED = "#d6453d"

@@ -32,7 +32,7 @@ def _curve(
     widths = list(WIDTHS)
     mean = result.mean().tolist()
     seeds = result.by_seed()
-    low, high = (bound.tolist() for bound in result.interval())
+    _, low, high = (part.tolist() for part in result.mrr())
     style = {"dash": "dash" if name == CHANCE else "solid" if name in RANKERS else "dashdot"}
     interval = "" if np.isnan(low[0]) else " (%{customdata[0]:.3f} to %{customdata[1]:.3f})"
     hover = f"%{{fullData.name}} at ±%{{x}}: %{{y:.3f}}{interval}<extra></extra>"

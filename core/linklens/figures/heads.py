@@ -30,10 +30,10 @@ def _hover(view: HeadView) -> tuple[str, list[Floats]]:
     columns = [view.head_values]
     template = f"{title_of(view.measure)} %{{customdata[0]:.3f}}"
     if found := view.differences:
-        columns.append(found.difference)
+        columns.append(found.estimate.value)
         template += f"<br>%{{customdata[1]:+.3f}} on {view.baseline}"
-    if found and found.tested:
-        columns += [found.low, found.high]
+    if found and found.estimate.has_interval:
+        columns += [found.estimate.low, found.estimate.high]
         template += " (%{customdata[2]:+.3f} to %{customdata[3]:+.3f})"
     return template, columns
 
@@ -70,9 +70,9 @@ def gap_heatmap(view: GroupView, selected: Sequence[Head] = ()) -> go.Figure:
     found = view.gaps
     scores = view.scores[:, : len(view.run.heads)]
     template = "<br>".join(f"{plain(name)} %{{customdata[{n}]:.3f}}" for n, name in enumerate(view.names))
-    clear = list(compress(run.heads, found.clear)) if found else []
+    clear = list(compress(run.heads, found.clear)) if found and found.clear is not None else []
     return head_grid(
-        (found.gap if found else np.ptp(scores, axis=0)).reshape(run.shape),
+        (found.estimate.value if found else np.ptp(scores, axis=0)).reshape(run.shape),
         view.title if found else f"Spread of link F1 by {view.field}",
         f"A dot marks a clear gap, corrected for {len(run.heads)} heads. " * bool(clear) + view.source,
         hover=(template, list(scores)),

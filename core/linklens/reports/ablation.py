@@ -1,11 +1,11 @@
 """An ablation as a sentence, a table and JSON."""
 
-import math
 from typing import Any
 
-from linklens.coreference.ablation import OUTCOMES, Change, Effect
+from linklens.coreference.ablation import OUTCOMES, Effect
 from linklens.head import list_heads
-from linklens.reports.table import Table, number
+from linklens.intervals import Estimate
+from linklens.reports.table import Table
 from linklens.store.attachments import Ablation
 from linklens.store.runs import Run
 
@@ -30,17 +30,16 @@ def _is_judged(ablation: Ablation) -> bool:
 
 
 def shown_effects(ablation: Ablation) -> list[Effect]:
-    """On too few passages an interval would be far too narrow, so its ends are NaN."""
-    if _is_judged(ablation):
-        return ablation.effects()
-    return [
-        one._replace(chosen=_bare(one.chosen), random=_bare(one.random), excess=_bare(one.excess))
-        for one in ablation.effects()
-    ]
+    """On too few passages an interval would be far too narrow, so there is none."""
+    return [effect if _is_judged(ablation) else _without_intervals(effect) for effect in ablation.effects()]
 
 
-def _bare(change: Change) -> Change:
-    return Change(change.change, math.nan, math.nan)
+def _without_intervals(effect: Effect) -> Effect:
+    return effect._replace(
+        chosen=Estimate.without_interval(effect.chosen.value),
+        random=Estimate.without_interval(effect.random.value),
+        excess=Estimate.without_interval(effect.excess.value),
+    )
 
 
 def ablation_caption(run: Run, ablation: Ablation) -> str:
@@ -52,8 +51,9 @@ def ablation_caption(run: Run, ablation: Ablation) -> str:
     return f"Switching off {ablation_title(ablation)}. {interval} {run.caption}"
 
 
-def _verdict(excess: Change) -> str:
-    return "raises" if excess.low > 0 else "lowers" if excess.high < 0 else "does not clearly change"
+def _in_words(effect: Effect) -> str:
+    verdict = effect.excess.verdict(above="raises", below="lowers", unclear="does not clearly change")
+    return f"{verdict} {_PHRASES[effect.outcome]} ({effect.excess.value:+.3f})"
 
 
 def ablation_finding(ablation: Ablation) -> str:
@@ -63,11 +63,7 @@ def ablation_finding(ablation: Ablation) -> str:
     if not _is_judged(ablation):
         are = "1 passage is" if passages == 1 else f"{passages} passages are"
         return f"{are} too few to tell {heads} from random heads, so the changes below have no intervals."
-    verdicts = [
-        f"{_verdict(effect.excess)} {_PHRASES[effect.outcome]} ({effect.excess.change:+.3f})"
-        for effect in ablation.effects()
-        if effect.outcome in _PHRASES
-    ]
+    verdicts = [_in_words(effect) for effect in ablation.effects() if effect.outcome in _PHRASES]
     text = f"{passages} passages" + (f" cut to {tokens} tokens" if tokens else "")
     return f"Against random heads of the same layers, on {text}, switching off {heads} {'; '.join(verdicts)}."
 
@@ -78,24 +74,18 @@ def ablation_table(run: Run, ablation: Ablation) -> Table:
             "outcome": OUTCOMES[effect.outcome],
             "count": effect.n,
             "intact": effect.intact,
-            "chosen_change": effect.chosen.change,
-            "random_change": effect.random.change,
-            "excess": effect.excess.change,
-            "low": number(effect.excess.low),
-            "high": number(effect.excess.high),
+            "chosen_change": float(effect.chosen.value),
+            "random_change": float(effect.random.value),
+            **effect.excess.columns("excess"),
         }
         for effect in shown_effects(ablation)
     ]
     return Table(rows, ablation_caption(run, ablation))
 
 
-def _as_json(change: Change) -> dict[str, float | None]:
-    return {name: number(value) for name, value in change._asdict().items()}
-
-
 def ablation_report(run: Run, ablation: Ablation) -> dict[str, Any]:
     effects = [
-        effect._asdict() | {name: _as_json(getattr(effect, name)) for name in _CHANGES}
+        effect._asdict() | {name: getattr(effect, name).columns("change") for name in _CHANGES}
         for effect in shown_effects(ablation)
     ]
     findings = {"finding": ablation_finding(ablation), "effects": effects, "source": run.caption}

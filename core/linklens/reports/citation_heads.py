@@ -6,9 +6,10 @@ import numpy as np
 
 from linklens.citations.xts import WIDTHS, order_of
 from linklens.errors import LinklensError
+from linklens.intervals import number
 from linklens.models import short_name
 from linklens.reports.head_view import head_view
-from linklens.reports.table import Table, number
+from linklens.reports.table import Table
 from linklens.store.citation_heads import CitationHeads
 from linklens.store.runs import Run
 

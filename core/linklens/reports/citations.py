@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from linklens.citations.catalogue import CHANCE
-from linklens.citations.statistics import MIN_TOPICS_TO_TEST, Paired
+from linklens.citations.statistics import MIN_TOPICS_TO_TEST
 from linklens.citations.task import POOLED
 from linklens.citations.xts import RANK_MEASURES, WIDTHS
 from linklens.models import short_name
-from linklens.reports.table import Table, number
+from linklens.reports.table import Table
 from linklens.store.citations import Ranking
 from linklens.studies.citations.experiment import Results
 
@@ -71,14 +71,11 @@ def first_hit(
 def width_table(found: Mapping[str, Ranking], width: int) -> Table:
     rows = []
     for name, result in sorted(found.items(), key=lambda item: -item[1].mean()[width]):
-        low, high = result.interval()
         seeds = result.by_seed()[:, width]
         rows.append(
             {
                 "ranker": name,
-                "mrr": float(seeds.mean()),
-                "low": number(low[width]),
-                "high": number(high[width]),
+                **result.mrr().at(width).columns("mrr"),
                 "seeds": f"{seeds.min():.3f}–{seeds.max():.3f}" if len(seeds) > 1 else "",
                 **{measure: float(result.mean(measure)[width]) for measure in RANK_MEASURES[1:]},
             }
@@ -112,16 +109,17 @@ def finding(found: Mapping[str, Ranking], width: int) -> str:
 
 def pair_finding(found: Mapping[str, Ranking], first: str, second: str, width: int) -> str:
     paired = found[first].against(found[second], width)
-    wins, losses = (sum(sign * lead > 0 for lead in paired.by_topic.values()) for sign in (1, -1))
-    if len(paired.by_topic) < MIN_TOPICS_TO_TEST:
+    lead = paired.difference.in_words("+.3f", "MRR")
+    if not paired.difference.has_interval:
         return (
-            f"At ±{width}, {first} differs from {second} by {paired.difference:+.3f} MRR. With fewer than "
+            f"At ±{width}, {first} differs from {second} by {lead}. With fewer than "
             f"{MIN_TOPICS_TO_TEST} topics there is no interval, so that may be chance."
         )
-    verdict = "is ahead of" if paired.low > 0 else "is behind" if paired.high < 0 else "is not clearly apart from"
+    verdict = paired.difference.verdict(above="is ahead of", below="is behind", unclear="is not clearly apart from")
+    wins = sum(one > 0 for one in paired.by_topic.values())
+    losses = sum(one < 0 for one in paired.by_topic.values())
     return (
-        f"At ±{width}, {first} {verdict} {second}: {paired.difference:+.3f} MRR (95% interval {paired.low:+.3f} "
-        f"to {paired.high:+.3f}). It wins {wins} topics and loses {losses}; it ranks "
+        f"At ±{width}, {first} {verdict} {second}: {lead}. It wins {wins} topics and loses {losses}; it ranks "
         f"{paired.citances_better} citances better and {paired.citances_worse} worse."
     )
 
@@ -157,17 +155,13 @@ def set_table(results: Mapping[str, Ranking]) -> Table:
     return Table(rows, caption(results.values()))
 
 
-def _difference(paired: Paired) -> dict[str, float | None]:
-    return {"difference": paired.difference, "low": number(paired.low), "high": number(paired.high)}
-
-
 def mrr_report(results: Mapping[str, Mapping[str, Ranking]]) -> dict[str, Any]:
     def of_set(found: Mapping[str, Ranking]) -> dict[str, Any]:
         means = {
             measure: {name: one.mean(measure).tolist() for name, one in found.items()} for measure in RANK_MEASURES
         }
         gains = {
-            name: [_difference(one.against(found["fusion"], width)) for width in WIDTHS]
+            name: [one.against(found["fusion"], width).difference.columns("difference") for width in WIDTHS]
             for name, one in found.items()
             if one.meta.reader and "fusion" in found
         }

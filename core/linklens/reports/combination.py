@@ -9,13 +9,14 @@ import numpy as np
 from linklens.arrays import Floats
 from linklens.coreference.baselines import BASELINES
 from linklens.coreference.combination import BESIDE, BEST_HEAD, METHODS, NO_ATTENTION
-from linklens.coreference.measures import counted_measures, score
+from linklens.coreference.measures import counted_measures
 from linklens.coreference.metrics import ratio
 from linklens.coreference.statistics import differences
 from linklens.errors import require_choice
 from linklens.head import list_heads
+from linklens.intervals import Estimate, number
 from linklens.reports.head_view import head_view, interval_note
-from linklens.reports.table import Table, in_sentence, number, title_of
+from linklens.reports.table import Table, in_sentence, title_of
 from linklens.store.attachments import Combination
 from linklens.store.runs import Run
 from linklens.studies.heads.combination import held_out_on
@@ -42,35 +43,39 @@ def combination_table(
     check_comparison(measure, baseline)
     head_view(run, measure, None if baseline == BEST_HEAD else baseline)  # says so if the run lacks either
     counts = np.stack([combination.counts for combination in combinations], axis=2).astype(np.float64)
-    if (beside := combinations[0].beside) is None:
-        other = run.scores.counts_in("all")[
-            :, :, run.index(head_view(run, measure).best if baseline == BEST_HEAD else baseline)
-        ]
+    if combinations[0].is_unaided:
+        other = combinations[0].counts_beside(baseline)
+        against = f"{title_of(measure)} from {baseline}{_SAME}"
     else:
-        other = beside[:, :, BESIDE.index(baseline)]
-    found = differences(run.by_unit(counts), run.by_unit(other), measure)
+        system = head_view(run, measure).best if baseline == BEST_HEAD else baseline
+        other = run.scores.counts_in("all")[:, :, run.index(system)]
+        against = difference_title(run, measure, baseline)
+    found = differences(run.by_unit(counts), run.by_unit(other), measure).estimate
     rows = [
         {
             "method": METHODS[combination.meta.method],
             "heads": combination.which,
             **{name: combination.score(name) for name in ("link_f1", "conll_f1", measure)},
-            **found.of(n),
+            **found.at(n).columns("difference"),
         }
         for n, combination in enumerate(combinations)
     ]
-    against = (
-        difference_title(run, measure, baseline) if beside is None else f"{title_of(measure)} from {baseline}{_SAME}"
-    )
     about = f"Difference in {against}; chosen on {held_out_on(run, combinations[0])}"
     return Table(rows, f"{about}. {interval_note(rows)} {run.caption}")
 
 
-def _beside(run: Run, resolver: Combination, measure: str) -> dict[str, dict[str, Any]]:
+def _lead(run: Run, resolver: Combination, other: str, measure: str) -> Estimate:
+    """The resolver's, over one of the systems that are scored beside it."""
+    own = run.by_unit(resolver.counts[:, :, None])
+    return differences(own, run.by_unit(resolver.counts_beside(other)), measure).estimate.at(0)
+
+
+def _beside(run: Run, resolver: Combination, measure: str) -> dict[str, dict[str, float | None]]:
     """Each other system's scores, and the resolver's lead over it."""
     found = {}
-    for name, counts in zip(BESIDE, np.moveaxis(np.asarray(resolver.beside, dtype=np.float64), 2, 0), strict=True):
-        lead = differences(run.by_unit(resolver.counts[:, :, None]), run.by_unit(counts), measure)
-        found[name] = {one: float(score(counts.sum(axis=1), one)) for one in counted_measures()} | lead.of(0)
+    for name in BESIDE:
+        scores = {one: number(resolver.score_beside(name, one)) for one in counted_measures()}
+        found[name] = scores | _lead(run, resolver, name, measure).columns("difference")
     return found
 
 
@@ -92,17 +97,15 @@ def resolver_table(run: Run, resolver: Combination, measure: str = "conll_f1") -
 
 
 def resolver_finding(run: Run, resolver: Combination, measure: str = "conll_f1") -> str:
-    beside = _beside(run, resolver, measure)
-    words = beside[NO_ATTENTION]
+    gain = _lead(run, resolver, NO_ATTENTION, measure)
     added = "too few passages to say whether the heads add anything"
-    if words["low"] is not None:
-        verdict = "add" if words["low"] > 0 else "do harm:" if words["high"] < 0 else "make no clear difference:"
-        added = (
-            f"the heads {verdict} {words['difference']:+.3f}, 95% interval {words['low']:+.3f} to {words['high']:+.3f}"
-        )
+    if gain.has_interval:
+        verdict = gain.verdict(above="add", below="do harm:", unclear="make no clear difference:")
+        added = f"the heads {verdict} {gain.value:+.3f}, {gain.interval_in_words('+.3f')}"
     return (
         f"Given the mentions alone, the resolver reaches {in_sentence(measure)} {resolver.score(measure):.3f}. With no "
-        f"attention it has {words[measure]:.3f} ({added}), and rules have {beside['rules'][measure]:.3f}."
+        f"attention it has {resolver.score_beside(NO_ATTENTION, measure):.3f} ({added}), and rules have "
+        f"{resolver.score_beside('rules', measure):.3f}."
     )
 
 

@@ -67,7 +67,9 @@ def comparison_table(runs: Sequence[Run], measure: str = "conll_f1") -> Table:
     require_comparable(runs)
     views = [head_view(run, measure) for run in runs]
     best = runs[0].by_unit(np.stack([view.counts[:, :, view.ranking[0]] for view in views], axis=2))
-    found = differences(best, best[:, :, 0], measure)
+    found = differences(best, best[:, :, 0], measure).estimate
+    from_first = [found.at(n).columns("difference") for n in range(len(runs))]
+    from_first[0] = dict.fromkeys(from_first[0])
     rows = [
         {
             "model": name,
@@ -77,7 +79,7 @@ def comparison_table(runs: Sequence[Run], measure: str = "conll_f1") -> Table:
             "depth": relative_depth(view.run, view.best.layer),
             measure: view.value(view.best),
             "held_out": view.held_out,
-            **(found.of(n) if n else dict.fromkeys(found.of(n))),
+            **from_first[n],
         }
         for n, (name, view) in enumerate(zip(run_names(runs), views, strict=True))
     ]

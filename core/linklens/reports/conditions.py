@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from linklens.arrays import Bools, Floats
-from linklens.coreference.conditions import Gaps, gaps
+from linklens.coreference.conditions import gaps
 from linklens.coreference.metrics import LINK_COUNTS, ratio
 from linklens.coreference.slices import SLICES
 from linklens.coreference.statistics import MIN_PASSAGES_TO_TEST, sum_by_unit
 from linklens.errors import LinklensError, require_choice
 from linklens.head import Head, list_heads
-from linklens.reports.table import Table, number
+from linklens.intervals import Differences
+from linklens.reports.table import Table
 from linklens.store.runs import Run
 from linklens.studies.heads.leaders import leaders_on_novels
 from linklens.studies.heads.slicing import with_slice
@@ -63,7 +64,7 @@ class GroupView:
         return dict(zip(self.names, self.scores[:, self.run.index(system)].tolist(), strict=True))
 
     @cached_property
-    def gaps(self) -> Gaps | None:
+    def gaps(self) -> Differences | None:
         """Only between two groups."""
         if len(self.names) != 2:
             return None
@@ -93,13 +94,12 @@ class GroupView:
         scope = f", only {' and '.join(only)}" if only else ""
         return f"By {self.field}{scope}; anaphors: {sizes}. Intervals resample whole pairs. {self.run.caption}"
 
-    def columns_of(self, head: Head) -> dict[str, Any]:
+    def columns_of(self, head: Head) -> dict[str, float | bool | None]:
         if self.gaps is None:
             return {}
-        found = self.gaps
-        n = self.run.index(head)
-        bounds = {"gap_low": number(found.low[n]), "gap_high": number(found.high[n])}
-        return {"gap": float(found.gap[n]), **bounds, "gap_is_clear": bool(found.clear[n]) if found.tested else None}
+        index = self.run.index(head)
+        is_clear = None if self.gaps.clear is None else bool(self.gaps.clear[index])
+        return self.gaps.estimate.at(index).columns("gap", prefix="gap_") | {"gap_is_clear": is_clear}
 
     def table(self, heads: Sequence[Head] | None = None) -> Table:
         """Chance comes first. A group's column is named with its field, so no value can pass for another column."""
@@ -113,10 +113,7 @@ class GroupView:
 
     def describe(self, head: Head) -> str:
         scores = ", ".join(f"{score:.3f} for {name}" for name, score in self.of(head).items())
-        found = self.columns_of(head)
-        gap = f", a gap of {found['gap']:+.3f}" if found else ""
-        if found.get("gap_low") is not None:
-            gap += f" (95% interval {found['gap_low']:+.3f} to {found['gap_high']:+.3f})"
+        gap = f", a gap of {self.gaps.estimate.at(self.run.index(head)).in_words('+.3f')}" if self.gaps else ""
         chance = ratio(self.scores[:, self.run.index("random")] @ self.anaphors, self.anaphors.sum())
         return f"{head.label} has link F1 {scores}{gap}; chance is {chance:.2f}."
 
@@ -124,7 +121,7 @@ class GroupView:
         widest = f"The groups are furthest apart for one head: {self.describe(self.ranked_heads[0])}"
         if self.gaps is None:
             return f"There are {len(self.names)} groups; a gap is tested only between two. {widest}"
-        if not self.gaps.tested:
+        if self.gaps.clear is None:
             return f"With fewer than {MIN_PASSAGES_TO_TEST} pairs or passages in a group, no gap is tested. {widest}"
         between = f"between {self.names[0]} and {self.names[1]}"
         count = int(self.gaps.clear.sum())

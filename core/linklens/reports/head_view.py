@@ -13,11 +13,12 @@ from linklens.coreference.head_scores import CORRELATIONS
 from linklens.coreference.measures import MEASURES, is_correlation, score
 from linklens.coreference.metrics import COUNTS
 from linklens.coreference.slices import SLICES
-from linklens.coreference.statistics import MIN_PASSAGES_TO_TEST, Differences, differences, held_out_best
+from linklens.coreference.statistics import MIN_PASSAGES_TO_TEST, differences, held_out_best
 from linklens.errors import LinklensError, require_choice
 from linklens.head import Head
+from linklens.intervals import Differences, number
 from linklens.reports.kinds import string_matcher_note
-from linklens.reports.table import Table, in_sentence, number, title_of
+from linklens.reports.table import Table, in_sentence, title_of
 from linklens.store.runs import Run
 from linklens.studies.heads.slicing import with_slice
 
@@ -113,7 +114,7 @@ class HeadView:
     @property
     def beats(self) -> Bools | None:
         """The heads that clearly beat this view's baseline. None if that cannot be told."""
-        return self.differences.beats if self.differences and self.differences.tested else None
+        return self.differences.clear if self.differences else None
 
     @cached_property
     def winners(self) -> Bools | None:
@@ -170,9 +171,8 @@ class HeadView:
         }
         unknown = [None] * len(self.run.heads)
         if found := self.differences:
-            columns |= {
-                name: list(map(number, getattr(found, name).tolist())) for name in ("difference", "low", "high")
-            }
+            for name, values in zip(("difference", "low", "high"), found.estimate, strict=True):
+                columns[name] = [number(value) for value in values.tolist()]
             columns["beats_baseline"] = unknown if self.beats is None else self.beats.tolist()
         columns["winner"] = unknown if self.winners is None else self.winners.tolist()
         rows = [

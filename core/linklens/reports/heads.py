@@ -15,9 +15,10 @@ from linklens.coreference.statistics import differences
 from linklens.corpora.passage import Passage
 from linklens.errors import log
 from linklens.head import Head
+from linklens.intervals import number
 from linklens.reports.head_view import ANAPHORS, head_view, interval_note
 from linklens.reports.kinds import kind_profile
-from linklens.reports.table import Table, number
+from linklens.reports.table import Table
 from linklens.store.runs import Run
 from linklens.studies.heads.kinds import stored_kinds
 
@@ -73,7 +74,7 @@ def slice_table(run: Run, head: Head, baseline: str = "rules") -> Table:
                     "anaphors": int(own[ANAPHORS].sum()),
                     "link_f1": float(score(own.sum(axis=1), "link_f1")),
                     baseline: float(score(other.sum(axis=1), "link_f1")),
-                    **found.of(0),
+                    **found.estimate.at(0).columns("difference"),
                 }
             )
     return Table(rows, f"Link F1 of {head.label} and of {baseline} by slice. {interval_note(rows)} {run.caption}")

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from linklens.arrays import Ints
-from linklens.coreference.patching import MIN_PAIRS_TO_TEST, Estimate, effects, mean_gap
+from linklens.coreference.patching import MIN_PAIRS_TO_TEST, effects, mean_gap
 from linklens.errors import LinklensError
 from linklens.head import Head, list_heads
+from linklens.intervals import Estimate
 from linklens.models import short_name
 from linklens.reports.head_view import head_view
-from linklens.reports.table import Table, number
+from linklens.reports.table import Table
 from linklens.store.patching import PatchedSet, PatchMap
 from linklens.store.runs import Run
 
@@ -28,12 +29,6 @@ def own_share(whole: PatchMap) -> float:
     return float(np.mean([whole.own > 0, whole.other < 0]))
 
 
-def _interval(estimate: Estimate, form: str, index: Any = ()) -> str:
-    low = estimate.low[index]
-    high = estimate.high[index]
-    return "" if np.isnan(low) else f" (95% interval {low:{form}} to {high:{form}})"
-
-
 def task_finding(whole: PatchMap) -> str:
     meta = whole.meta
     count = len(whole.own)
@@ -42,8 +37,8 @@ def task_finding(whole: PatchMap) -> str:
     if meta.identical == count:
         return f"The two prompts are identical in {pairs}, so there is no gap and no head can carry any of it."
     measured = (
-        f"changing the prompt moves its preference between the two answers by {gap.value:.2f} nats"
-        f"{_interval(gap, '.2f')}, and {own_share(whole):.0%} of the prompts prefer their own answer"
+        f"changing the prompt moves its preference between the two answers by {gap.in_words('.2f', 'nats')}, "
+        f"and {own_share(whole):.0%} of the prompts prefer their own answer"
     )
     if not whole.does_the_task:
         return f"{meta.model.title} does not do the task on {pairs}, so no head is given a share: {measured}."
@@ -76,7 +71,7 @@ def map_finding(whole: PatchMap) -> str:
     how = "" if whole.exact[top] else ", by an estimate"
     return (
         f"Alone, {whole.meta.model.every_head[top].label} carries the most of that change{how}: "
-        f"{whole.effects.value[top]:.0%}{_interval(whole.effects, '.0%', top)}."
+        f"{whole.effects.at(top).in_words('.0%')}."
     )
 
 
@@ -93,7 +88,7 @@ def set_finding(whole: PatchMap, chosen: PatchedSet) -> str:
     random = found.value[1:]
     carry = "carries" if len(heads) == 1 else "together carry"
     return (
-        f"{list_heads(heads)} {carry} {found.value[0]:.0%} of that change{_interval(found, '.0%', 0)}. "
+        f"{list_heads(heads)} {carry} {found.at(0).in_words('.0%', 'of that change')}. "
         f"Random heads of the same layers carry from {random.min():.0%} to {random.max():.0%}, "
         f"in {len(random)} draw{'s' * (len(random) > 1)}."
     )
@@ -105,10 +100,6 @@ def findings(whole: PatchMap, chosen: PatchedSet | None) -> list[str]:
     return [task_finding(whole), *([set_finding(whole, chosen)] if chosen else []), map_finding(whole)]
 
 
-def _columns(estimate: Estimate, index: int) -> dict[str, float | None]:
-    return {name: number(values[index]) for name, values in zip(("effect", "low", "high"), estimate, strict=True)}
-
-
 def caption(whole: PatchMap) -> str:
     return (
         f"Effects of patching, with 95% intervals over pairs. Those that are not exact are estimates. {whole.caption}"
@@ -116,7 +107,7 @@ def caption(whole: PatchMap) -> str:
 
 
 def _head_columns(whole: PatchMap, index: int) -> dict[str, Any]:
-    return _columns(whole.effects, index) | {"exact": bool(whole.exact[index])}
+    return whole.effects.at(index).columns("effect") | {"exact": bool(whole.exact[index])}
 
 
 def head_table(whole: PatchMap, run: Run | None = None) -> Table:
@@ -131,9 +122,10 @@ def head_table(whole: PatchMap, run: Run | None = None) -> Table:
 
 
 def set_table(whole: PatchMap, chosen: PatchedSet) -> Table:
+    found = set_effects(whole, chosen)
     sets: Sequence[Sequence[Head]] = [chosen.meta.heads, *chosen.meta.controls]
     rows = [
-        {"set": f"random {n}" if n else "chosen", "heads": list_heads(heads)} | _columns(set_effects(whole, chosen), n)
+        {"set": f"random {n}" if n else "chosen", "heads": list_heads(heads)} | found.at(n).columns("effect")
         for n, heads in enumerate(sets)
     ]
     return Table(rows, f"Exact effects of patching sets of heads, with 95% intervals over pairs. {whole.caption}")
@@ -149,14 +141,30 @@ def agreement_finding(whole: PatchMap, run: Run) -> str:
     from scipy.stats import spearmanr
 
     links = head_view(run, "link_f1")
-    effect = whole.effects.value
+    by_effect = np.argsort(-whole.effects.value, kind="stable").tolist()
     top = min(TOP, len(run.heads) // 4)
-    shared = [run.heads[n] for n in np.argsort(-effect, kind="stable")[:top] if n in links.ranking[:top]]
-    correlation = np.nan_to_num(spearmanr(links.head_values, effect).statistic)
+    best_linkers = links.ranking[:top].tolist()
+    shared = [run.heads[n] for n in by_effect[:top] if n in best_linkers]
+    correlation = np.nan_to_num(spearmanr(links.head_values, whole.effects.value).statistic)
     return (
         f"Of the {top} heads with the largest effect, {len(shared) or 'none'} {'are' if len(shared) > 1 else 'is'} "
-        f"among the {top} best by link F1 on {short_name(run.corpus)}{f' ({list_heads(shared)})' if shared else ''}. "
+        f"among the {top} best by link F1 on {short_name(run.corpus)}{f' ({list_heads(shared)})' if shared else ''}"
+        f"{_nearest_miss(whole, by_effect, best_linkers)}. "
         f"Over all {len(run.heads)} heads, the two rankings correlate at {correlation:.2f}."
+    )
+
+
+def _nearest_miss(whole: PatchMap, by_effect: list[int], best_linkers: list[int]) -> str:
+    """The count above has a sharp edge, and may turn on a head that was only estimated."""
+    top = len(best_linkers)
+    missed = next((n for n in by_effect[top:] if n in best_linkers), None)
+    if missed is None:
+        return ""
+    short_by = whole.effects.value[by_effect[top - 1]] - whole.effects.value[missed]
+    how = "" if whole.exact[missed] else ", on an estimate"
+    return (
+        f"; the next of those, {whole.meta.model.every_head[missed].label}, is number {by_effect.index(missed) + 1} "
+        f"and misses by {short_by:.3f}{how}"
     )
 
 
@@ -165,9 +173,7 @@ def patch_report(whole: PatchMap, chosen: PatchedSet | None) -> dict[str, Any]:
     meta = whole.meta
     report = {
         "pairs": len(whole.own),
-        "gap": float(gap.value),
-        "gap_low": number(float(gap.low)),
-        "gap_high": number(float(gap.high)),
+        **gap.columns("gap", prefix="gap_"),
         "prefer_own_answer": own_share(whole),
         "does_the_task": whole.does_the_task,
         "finding": " ".join([*findings(whole, chosen), *notes(whole)]),
@@ -179,4 +185,4 @@ def patch_report(whole: PatchMap, chosen: PatchedSet | None) -> dict[str, Any]:
         return report
     found = set_effects(whole, chosen)
     sets = chosen.meta.model_dump(mode="json", include={"heads", "controls"})
-    return report | {"chosen": _columns(found, 0) | {"random": found.value[1:].tolist()} | sets}
+    return report | {"chosen": found.at(0).columns("effect") | {"random": found.value[1:].tolist()} | sets}

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -45,11 +44,6 @@ def title_of(column: str) -> str:
 
 def in_sentence(measure: str) -> str:
     return title_of(measure).replace("Link", "link").replace("Weighted", "weighted")
-
-
-def number(value: float) -> float | None:
-    """JSON has no NaN."""
-    return None if math.isnan(value) else float(value)
 
 
 def _cell_text(value: object, signed: bool) -> str:

@@ -47,6 +47,13 @@ class Combination:
     def score(self, measure: str) -> float:
         return float(score(self.counts.sum(axis=1, dtype=np.float64), measure))
 
+    def counts_beside(self, system: str) -> Floats:
+        """(COUNTS, passages), of one of the systems that are scored beside a resolver."""
+        return np.asarray(self.beside, dtype=np.float64)[:, :, BESIDE.index(system)]
+
+    def score_beside(self, system: str, measure: str) -> float:
+        return float(score(self.counts_beside(system).sum(axis=1), measure))
+
 
 @dataclass(frozen=True)
 class Weights:

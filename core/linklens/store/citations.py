@@ -8,9 +8,10 @@ import numpy as np
 
 from linklens.arrays import Arrays, Floats, Ints
 from linklens.citations.catalogue import DEFAULT_READER
-from linklens.citations.statistics import Paired, paired, topic_interval
+from linklens.citations.statistics import Paired, mean_over_topics, paired
 from linklens.citations.task import POOLED
 from linklens.citations.xts import RANK_MEASURES, WIDTHS
+from linklens.intervals import Estimate
 from linklens.models import short_name
 from linklens.store.layout import Layout
 from linklens.store.schema import RankingMeta
@@ -50,8 +51,9 @@ class Ranking:
     def by_seed(self, measure: str = "mrr") -> Floats:
         return self.measures[..., RANK_MEASURES.index(measure)].mean(axis=1, dtype=np.float64)
 
-    def interval(self) -> tuple[Floats, Floats]:
-        return topic_interval(self.reciprocal_ranks.mean(axis=0), self.sizes)
+    def mrr(self) -> Estimate:
+        """(WIDTHS,)."""
+        return mean_over_topics(self.reciprocal_ranks.mean(axis=0), self.sizes)
 
     def against(self, other: "Ranking", width: int) -> Paired:
         ours, theirs = (one.reciprocal_ranks.mean(axis=0)[:, width] for one in (self, other))

@@ -7,7 +7,8 @@ import numpy as np
 
 from linklens.arrays import Arrays, Floats, Ints
 from linklens.coreference import patching
-from linklens.coreference.patching import MOMENTS, Estimate
+from linklens.coreference.patching import MOMENTS
+from linklens.intervals import Estimate
 from linklens.models import short_name
 from linklens.store.layout import Layout
 from linklens.store.schema import PatchedSetMeta, PatchMeta

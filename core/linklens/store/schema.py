@@ -78,6 +78,9 @@ class BundleMeta(LinksMeta):
 class ModelSize(Record):
     parameters: int
     file_bytes: int
+    # Older results lack these two.
+    in_layers: int | None = None  # parameters, without the embeddings
+    width: int | None = None
 
 
 class ModelMeta(Record):

@@ -1,10 +1,6 @@
-"""How large and how long a job is, said before it starts. Nothing here loads a model library or asks the hub."""
+"""What a job will cost, in words, before it starts. Nothing here loads a model library or asks the hub."""
 
 import math
-import time
-from functools import cache
-
-import numpy as np
 
 from linklens import settings
 from linklens.citations.catalogue import DEFAULT_ENCODER, RANKERS
@@ -16,21 +12,25 @@ from linklens.models import ModelRef, has_weights, short_name
 from linklens.progress import duration
 from linklens.store.runs import Run
 from linklens.store.schema import ModelMeta, ModelSize
+from linklens.studies.cost_model import Architecture, Workload, cost_of, guessed_size, operations_a_second
 
-# Format 1 did not record a model's size. These are the models that it shipped or used.
+# Older results record a model's size in part, or not at all. These are the models that they shipped or used.
 _SIZES = {
-    settings.DEFAULT_MODEL: ModelSize(parameters=1_711_000_000, file_bytes=3_423_000_000),
-    "HuggingFaceTB/SmolLM2-360M-Instruct": ModelSize(parameters=362_000_000, file_bytes=724_000_000),
-    settings.SMALL_MODEL: ModelSize(parameters=135_000_000, file_bytes=269_000_000),
-    "openai-community/gpt2": ModelSize(parameters=124_000_000, file_bytes=548_000_000),
-    "google-bert/bert-base-uncased": ModelSize(parameters=110_000_000, file_bytes=440_000_000),
-    DEFAULT_ENCODER: ModelSize(parameters=23_000_000, file_bytes=91_000_000),
+    name: ModelSize(parameters=millions * 10**6, in_layers=in_layers * 10**6, width=width, file_bytes=megabytes * 10**6)
+    for name, millions, in_layers, width, megabytes in (
+        (settings.DEFAULT_MODEL, 1711, 1611, 2048, 3423),
+        ("HuggingFaceTB/SmolLM2-360M-Instruct", 362, 315, 960, 724),
+        (settings.SMALL_MODEL, 135, 106, 576, 269),
+        ("openai-community/gpt2", 124, 85, 768, 548),
+        ("google-bert/bert-base-uncased", 110, 85, 768, 440),
+        (DEFAULT_ENCODER, 23, 11, 384, 91),
+    )
 }
-_START_SECONDS = 10  # for a new process and its libraries
-_LOADED_A_SECOND = 100e6  # parameters
-_EFFICIENCY = 0.6  # of a pass, against a bare matrix product
+_ENCODER_SHAPE = (6, 12)
+_TEN_PAGES = Workload.of([30] * 330)  # an encoder reads one sentence at a time
 _BYTES_A_SECOND = 100e6 / 8
 CHARACTERS_A_TOKEN = 4
+_PASSES_TO_ESTIMATE = 4  # one for each prompt of a pair, and a backward pass, which counts as two
 _WINOBIAS_PAIRS = [120] * 300  # their characters, roughly
 
 
@@ -56,44 +56,26 @@ def corpus_cost(corpus: str) -> str:
     return _download(corpus, DOWNLOAD_BYTES[corpus]) if is_missing else ""
 
 
-@cache
-def _operations_a_second() -> float:
-    matrix = np.ones((768, 768), dtype=np.float32)
-    timings = []
-    for _ in range(4):
-        started = time.perf_counter()
-        np.matmul(matrix, matrix.copy())
-        timings.append(time.perf_counter() - started)
-    return 2 * len(matrix) ** 3 / min(timings)
-
-
-def _seconds(size: ModelSize, tokens: float) -> float:
-    passes = 2 * size.parameters * tokens / (_EFFICIENCY * _operations_a_second())
-    return _START_SECONDS + size.parameters / _LOADED_A_SECOND + passes
-
-
 def run_cost(run: Run, tokens: float) -> str:
-    """Of running a run's model over so many tokens."""
-    return _model_cost(run.meta.model, run.options.dtype, tokens)
+    """Of running a run's model over so many tokens, in passages like the run's."""
+    work = Workload.of([passage.tokens for passage in run.meta.passages]).with_tokens(tokens)
+    return _model_cost(run.meta.model, run.options.dtype, work)
 
 
 def reading_cost(model: ModelMeta, dtype: str, topic: Topic) -> str:
-    return _model_cost(model, dtype, sum(map(len, [*topic.paper.texts, *topic.queries])) / CHARACTERS_A_TOKEN)
+    characters = sum(map(len, [*topic.paper.texts, *topic.queries]))
+    return _model_cost(model, dtype, Workload.of([characters / CHARACTERS_A_TOKEN]))
 
 
-def _model_cost(model: ModelMeta, dtype: str, tokens: float) -> str:
-    size = model.size or _SIZES.get(model.name)
-    guessed = ""
-    if size is None:
-        parameters = 12 * model.layers * (64 * model.heads) ** 2  # heads are seldom narrower than 64
-        size = ModelSize(parameters=parameters, file_bytes=2 * parameters)
-        guessed = "Its size is guessed from its layers and heads, and may be several times larger."
-    memory = (4 if dtype == "float32" else 2) * size.parameters + 1e9
-    work = (
-        f"This runs {model.title} on {tokens:,.0f} tokens: roughly {duration(_seconds(size, tokens))} "
-        f"on this processor, less with a GPU, and {in_bytes(memory)} of memory."
+def _model_cost(model: ModelMeta, dtype: str, work: Workload) -> str:
+    known = model.size if model.size and model.size.width else _SIZES.get(model.name, model.size)
+    size = known or guessed_size(*model.shape)
+    cost = cost_of(Architecture.of(size, *model.shape), work, dtype, operations_a_second())
+    said = (
+        f"This runs {model.title} on {work.tokens:,.0f} tokens: roughly {duration(cost.seconds)} on this processor, "
+        f"less with a GPU, and {in_bytes(cost.memory_bytes)} of memory. {download_note(model.ref, size)}"
     )
-    return " ".join(filter(None, [work, download_note(model.ref, size), guessed]))
+    return said if known else f"{said} Its size is guessed from its layers and heads, and may be several times larger."
 
 
 def passes_cost(run: Run, tokens: float) -> str:
@@ -106,13 +88,16 @@ def patching_cost(run: Run, pairs: str, count: int | None, *, passes: int) -> st
     """`count` is how many of the pairs are used, if not all. The lower layers' share of a pass is mostly saved."""
     loaded = [] if pairs in PUBLIC and not is_downloaded(pairs) else load_pairs(pairs)
     characters = [len(pair.prompt + pair.answer + pair.other_answer) for pair in loaded] or _WINOBIAS_PAIRS
-    tokens = (count or len(characters)) * np.mean(characters) / CHARACTERS_A_TOKEN * (4 + passes / 2)
-    return f"{run_cost(run, float(tokens))} {corpus_cost(pairs)}".strip()
+    prompts = Workload.of([one / CHARACTERS_A_TOKEN for one in characters])
+    share_used = (count or len(characters)) / len(characters)
+    work = prompts.with_tokens(prompts.tokens * share_used * (_PASSES_TO_ESTIMATE + passes / 2))
+    return f"{_model_cost(run.meta.model, run.options.dtype, work)} {corpus_cost(pairs)}".strip()
 
 
 def locate_cost(ranker: str, encoder: ModelRef) -> str:
     if RANKERS[ranker].model is None:
         return "This runs no model, and takes a few seconds."
     size = _SIZES[encoder.name]
-    usual = f"roughly {duration(_seconds(size, 10_000))} for a paper of ten pages"
+    cost = cost_of(Architecture.of(size, *_ENCODER_SHAPE), _TEN_PAGES, "float32", operations_a_second())
+    usual = f"roughly {duration(cost.seconds)} for a paper of ten pages"
     return f"This runs {short_name(encoder.name)}: {usual}. {download_note(encoder, size)}"

@@ -64,7 +64,12 @@ def store_of(model: "Model", dtype: str | None = None) -> LinkStore:
 
 def size_of(model: "Model") -> ModelSize:
     parameters = model.skeleton.num_parameters()
-    return ModelSize(parameters=parameters, file_bytes=parameters * model.checkpoint_dtype.itemsize)
+    return ModelSize(
+        parameters=parameters,
+        file_bytes=parameters * model.checkpoint_dtype.itemsize,
+        in_layers=model.skeleton.num_parameters(exclude_embeddings=True),
+        width=model.config.hidden_size,
+    )
 
 
 def describe_model(model: "Model", asked_for: str | None) -> ModelMeta:

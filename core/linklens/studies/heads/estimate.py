@@ -1,6 +1,6 @@
 """What a scan will cost, before the weights are downloaded."""
 
-import time
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,8 @@ from linklens.corpora.load import load_corpus
 from linklens.models import resolve
 from linklens.progress import duration
 from linklens.store.runs import get_run
-from linklens.studies.costs import download_note
+from linklens.studies.cost_model import Architecture, Workload, cost_of, operations_a_second
+from linklens.studies.costs import download_note, in_bytes
 from linklens.studies.heads.scanning import Plan, ScanRequest, plan_scan
 from linklens.studies.models import check_dtype, open_run_model, size_of
 from linklens.studies.requests import Request
@@ -20,13 +21,11 @@ from linklens.studies.texts import passages_of
 if TYPE_CHECKING:
     from linklens.attention.model import Model
 
-# A whole forward pass reaches about this share of a bare matrix product's speed.
-_EFFICIENCY = 0.75
-_LIBRARY_BYTES = 600e6
+_BYTES_A_MENTION_AND_HEAD = 6 * KEPT_CANDIDATES + 2
 
 
 @dataclass(frozen=True)
-class Estimate:
+class ScanCost:
     summary: str
     notes: list[str]
     passages: int
@@ -38,12 +37,12 @@ class Estimate:
 
 
 @dataclass(frozen=True, kw_only=True)
-class EstimateRequest(Request[Estimate]):
+class EstimateRequest(Request[ScanCost]):
     """For a stored run, the cost of the exact links that it lacks."""
 
     scan: ScanRequest
 
-    def perform(self) -> Estimate:
+    def perform(self) -> ScanCost:
         scan = self.scan
         check_dtype(scan.dtype)
         if scan.run:
@@ -55,42 +54,36 @@ class EstimateRequest(Request[Estimate]):
         return _estimate(plan_scan(scan, resolve(scan.model, scan.revision), corpus))
 
 
-def _estimate(plan: Plan) -> Estimate:
-    import torch
-
+def _estimate(plan: Plan) -> ScanCost:
     model = plan.model
     pending = plan.pending()
-    lengths = [len(model.aligner.encode(passage).ids) for passage in pending]
     size = size_of(model)
-    layers, heads = model.shape
-    width = model.config.hidden_size
-    parameters = size.parameters
-    in_layers = model.skeleton.num_parameters(exclude_embeddings=True)
-    operations = sum(2 * in_layers * length + 3 * layers * width * length**2 for length in lengths)
-    speed, free = _speed_and_free_memory(model)
-    seconds = operations / (speed * _EFFICIENCY)
-    numbers_held = parameters + 24 * width * max(lengths, default=0)
-    memory = numbers_held * getattr(torch, model.dtype).itemsize + _LIBRARY_BYTES
-    disk = sum(len(passage.mentions) for passage in pending) * layers * heads * (6 * KEPT_CANDIDATES + 2)
+    work = Workload.of([len(model.aligner.encode(passage).ids) for passage in pending])
+    device, free = _device_and_free_bytes(model)
+    cost = cost_of(Architecture.of(size, *model.shape), work, model.dtype, operations_a_second(device, model.dtype))
+    disk = sum(len(passage.mentions) for passage in pending) * math.prod(model.shape) * _BYTES_A_MENTION_AND_HEAD
     summary = (
-        f"{len(pending)} of {len(plan.passages)} passages to scan ({sum(lengths):,} tokens) with "
-        f"{parameters / 1e6:,.0f}M parameters on {model.device} in {model.dtype}: roughly {duration(seconds)}, "
-        f"{memory / 1e9:.1f} GB of memory ({free / 1e9:.1f} GB is free) and {disk / 1e6:,.0f} MB of disk. "
-        + (download_note(model.ref, size) if pending else "")
-    ).strip()
-    return Estimate(summary, plan.notes, len(plan.passages), len(pending), seconds, int(memory), free, disk)
+        f"{len(pending)} of {len(plan.passages)} passages to scan ({work.tokens:,} tokens) with "
+        f"{size.parameters / 1e6:,.0f}M parameters on {model.device} in {model.dtype}: "
+        f"roughly {duration(cost.seconds)}, {in_bytes(cost.memory_bytes)} of memory ({in_bytes(free)} is free) and "
+        f"{in_bytes(disk)} of disk."
+    )
+    return ScanCost(
+        summary=f"{summary} {download_note(model.ref, size)}" if pending else summary,
+        notes=plan.notes,
+        passages=len(plan.passages),
+        pending=len(pending),
+        seconds=cost.seconds,
+        memory_bytes=cost.memory_bytes,
+        free_bytes=free,
+        disk_bytes=disk,
+    )
 
 
-def _speed_and_free_memory(model: "Model") -> tuple[float, int]:
-    """Operations a second in a matrix product on the model's device, and the bytes free there."""
+def _device_and_free_bytes(model: "Model") -> tuple[str, int]:
+    """Of a model that is spread over several cards, the first."""
     import torch
 
     device = model.device.replace("spread", "cuda" if torch.cuda.is_available() else "cpu")
-    matrix = torch.randn(1024, 1024, device=device).to(getattr(torch, model.dtype))
-    timings = []
-    for _ in range(5):
-        started = time.perf_counter()
-        (matrix @ matrix.T).sum().item()
-        timings.append(time.perf_counter() - started)
-    free = torch.cuda.mem_get_info(matrix.device)[0] if matrix.is_cuda else psutil.virtual_memory().available
-    return 2 * 1024**3 / min(timings), int(free)
+    free = torch.cuda.mem_get_info(device)[0] if device.startswith("cuda") else psutil.virtual_memory().available
+    return device, int(free)
