@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TypeVar
@@ -48,6 +49,13 @@ def track(items: Iterable[T], task: str, total: int) -> Iterator[T]:
         for done, item in enumerate(items, start=1):
             yield item
             report(Step(task, done, total, (time.monotonic() - started) / done * (total - done)))
+
+
+@contextmanager
+def working_on(task: str) -> Iterator[None]:
+    """For work that has just one step."""
+    for _ in track([task], task, 1):
+        yield
 
 
 def _line_printer() -> Callable[[Step], None]:

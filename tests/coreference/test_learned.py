@@ -13,7 +13,7 @@ def story():
     run = next(run for run in list_runs() if (run.model.name, run.corpus) == (settings.SMALL_MODEL, "samples"))
     passage = passages_of(run)[0]
     fitted = next(one for one in stored_combinations(run) if (one.meta.method, one.meta.top) == ("learned", 5))
-    return load_links(run, passage, fitted.meta.fold_heads[0]), is_anaphor(passage), fitted.coefficients[0]
+    return load_links(run, passage, fitted.meta.fold_heads[0]), is_anaphor(passage), fitted.fitted(0)
 
 
 def test_the_graph_features_equal_those_of_whole_matrices():
@@ -27,7 +27,7 @@ def test_the_graph_features_equal_those_of_whole_matrices():
     walk /= np.linalg.norm(walk, axis=1, keepdims=True)
     tables = [graph, np.sqrt(staying @ staying.T), np.sqrt(graph @ graph), np.sqrt(staying.T @ staying), walk @ walk.T]
     expected = np.stack([table[pairs.anaphor, pairs.candidate] for table in tables], axis=1)
-    np.testing.assert_allclose(pairs.features[:, [1, 4, 5, 6, 7]], expected, atol=1e-5)
+    np.testing.assert_allclose(pairs.features.values[:, [1, 4, 5, 6, 7]], expected, atol=1e-5)
     assert np.bincount(pairs.anaphor).max() == learned.SHORTLIST
 
 
@@ -36,6 +36,6 @@ def test_sharing_columns_in_a_long_passage_changes_few_links(monkeypatch):
     exact = learned.make_pairs(links, anaphors)
     monkeypatch.setattr(learned, "EXACT_MENTIONS", len(anaphors) // 2)
     shared = learned.make_pairs(links, anaphors)
-    assert 0 < np.abs(shared.features - exact.features)[:, 7::8].mean() < 0.08
+    assert 0 < np.abs(shared.features.values - exact.features.values)[:, 7::8].mean() < 0.08
     first, second = (learned.link(pairs, coefficients, anaphors)[0][anaphors] for pairs in (exact, shared))
     assert (first == second).mean() > 0.9

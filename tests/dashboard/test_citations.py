@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from browsing import address, choose, saved, settle, sidebar, write
 from linklens.citations.task import write_task
 from linklens.corpora.public.scisumm import load_topics
-from linklens.studies.citations.ready_rankers import shipped_encoder
+from linklens.studies.citations.shipped_weights import shipped_encoder
 from topics import TOPICS
 
 

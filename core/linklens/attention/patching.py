@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count
 from typing import NamedTuple
 
 import torch
@@ -36,6 +37,11 @@ class TokenPair(NamedTuple):
     @property
     def changed(self) -> list[int]:
         return [n for n, (one, other) in enumerate(zip(self.prompt, self.other_prompt, strict=True)) if one != other]
+
+    @property
+    def onward(self) -> list[int]:
+        """From the first changed token to the prompt's end."""
+        return list(range(min(self.changed, default=len(self.prompt)), len(self.prompt)))
 
     @property
     def endings(self) -> list[Tokens]:
@@ -103,40 +109,64 @@ class _Patch(Observer):
                 output[self._places.to(output.device), head.head] = self._donated[layer][:, head.head]
 
 
+def _row_starts(pairs: Sequence[TokenPair]) -> list[list[int]]:
+    """For each pair, the place where each of its rows starts. Places count along the rows laid end to end."""
+    starts = count(step=max(pair.length for pair in pairs))
+    return [[next(starts) for _ in pair.endings] for pair in pairs]
+
+
+class _AnswerTokens(NamedTuple):
+    """A preference is a weighted sum of the log probabilities of its pair's answer tokens."""
+
+    places: Tensor  # where any of them is predicted, each place once
+    place: Tensor  # for each token, as an index into those
+    token: Tensor
+    pair: Tensor
+    weight: Tensor
+
+    @classmethod
+    def of(cls, pairs: Sequence[TokenPair], row_starts: Sequence[list[int]]) -> "_AnswerTokens":
+        found = []
+        for number, (pair, starts) in enumerate(zip(pairs, row_starts, strict=True)):
+            first, second = pair.answers
+            for answer, row_start, sign in ((first, starts[0], 1), (second, starts[-1], -1)):
+                end_of_prompt = row_start + len(pair.prompt) - 1
+                found += [(end_of_prompt + n, token, number, sign / len(answer)) for n, token in enumerate(answer)]
+        predicted_at, tokens, numbers, weights = map(torch.tensor, zip(*found, strict=True))
+        places, place = predicted_at.unique(return_inverse=True)
+        return cls(places, place, tokens, numbers, weights)
+
+
+def _patched_places(pairs: Sequence[TokenPair], row_starts: Sequence[list[int]], at: str) -> tuple[Tensor, Tensor]:
+    """The places whose heads' outputs are replaced, and the pair that each belongs to."""
+    places: list[int] = []
+    numbers: list[int] = []
+    for number, (pair, starts) in enumerate(zip(pairs, row_starts, strict=True)):
+        within_row = pair.onward if at == "onward" else pair.changed
+        own = [start + place for start in starts for place in within_row]
+        places += own
+        numbers += [number] * len(own)
+    return torch.tensor(places, dtype=torch.long), torch.tensor(numbers, dtype=torch.long)
+
+
 class Batch:
     """Pairs as rows of input. A pair's two prompts have the same length, so their tokens have the same places."""
 
     def __init__(self, model: Model, pairs: Sequence[TokenPair], at: str) -> None:
         self._model = model
         self._pairs = pairs
-        width = max(pair.length for pair in pairs)
-        own: list[Tokens] = []
-        other: list[Tokens] = []
-        reads = []
-        weights = []
-        patched = []
-        for number, pair in enumerate(pairs):
-            starts = [(len(own) + row) * width for row in range(len(pair.endings))]
-            own += [pair.prompt + ending for ending in pair.endings]
-            other += [pair.other_prompt + ending for ending in pair.endings]
-            for answer, start, sign in zip(pair.answers, (starts[0], starts[-1]), (1, -1), strict=True):
-                reads += [(start + len(pair.prompt) - 1 + n, token, number) for n, token in enumerate(answer)]
-                weights += [sign / len(answer)] * len(answer)
-            onward = range(min(pair.changed, default=len(pair.prompt)), len(pair.prompt))
-            patched += [(start + n, number) for start in starts for n in (onward if at == "onward" else pair.changed)]
-        self._own = model.as_input(*own)
-        self._other = model.as_input(*other)
-        places, self._tokens, self._reader = torch.tensor(reads).T
-        self._read_places, self._read_row = places.unique(return_inverse=True)
-        self._weights = torch.tensor(weights)
-        self._patched, self._patched_pair = torch.tensor(patched, dtype=torch.long).reshape(-1, 2).T
+        self._own = model.as_input(*(pair.prompt + ending for pair in pairs for ending in pair.endings))
+        self._other = model.as_input(*(pair.other_prompt + ending for pair in pairs for ending in pair.endings))
+        row_starts = _row_starts(pairs)
+        self._answers = _AnswerTokens.of(pairs, row_starts)
+        self._patched, self._patched_pair = _patched_places(pairs, row_starts, at)
 
     @contextmanager
     def _few_logits(self) -> Iterator[None]:
         """Only where an answer is predicted: they would otherwise be much of the time and most of the memory."""
 
         def narrow(_module: object, inputs: tuple[Tensor]) -> Tensor:
-            return inputs[0].flatten(0, 1)[self._read_places.to(inputs[0].device)][None]
+            return inputs[0].flatten(0, 1)[self._answers.places.to(inputs[0].device)][None]
 
         with self._model.network.get_output_embeddings().register_forward_pre_hook(narrow):
             yield
@@ -144,10 +174,10 @@ class Batch:
     def _preferences(self, ids: Tensor) -> Tensor:
         with self._few_logits():
             logits = self._model.network(ids, use_cache=False).logits[0].float()
-        rows = self._read_row.to(logits.device)
-        tokens = self._tokens.to(logits.device)
+        rows = self._answers.place.to(logits.device)
+        tokens = self._answers.token.to(logits.device)
         chosen = (logits[rows, tokens] - logits.logsumexp(dim=-1)[rows]).cpu()
-        preferences = torch.zeros(len(self._pairs)).index_add(0, self._reader, chosen * self._weights)
+        preferences = torch.zeros(len(self._pairs)).index_add(0, self._answers.pair, chosen * self._answers.weight)
         if not preferences.isfinite().all():
             raise LinklensError(f"{self._model.ref.name} overflowed in {self._model.dtype}. Try --dtype float32.")
         return preferences

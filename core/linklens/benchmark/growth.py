@@ -58,8 +58,8 @@ def _learning(mentions: int, repeats: int) -> float:
     unused = np.zeros(1, dtype=int)
     links = PassageLinks(np.zeros((1, 2), dtype=int), candidates, weights, weights[:, :, 0], unused, unused, unused)
     anaphors = np.arange(mentions) % 10 > 0
-    coefficients = np.ones(learned.FEATURES_PER_HEAD)
-    learned.make_pairs(links, anaphors)  # so that importing SciPy is not counted
+    features = learned.make_pairs(links, anaphors).features.names  # which imports SciPy before the timing
+    coefficients = learned.Coefficients(features, np.ones(len(features)))
     return _seconds(lambda: learned.link(learned.make_pairs(links, anaphors), coefficients, anaphors), repeats)
 
 

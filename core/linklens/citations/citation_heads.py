@@ -1,20 +1,17 @@
 """Rankers made from a language model's attention: its best heads alone, and those heads among `fusion`'s features."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, ClassVar
+from collections.abc import Iterator, Sequence
+from typing import ClassVar
 
 import numpy as np
 
 from linklens.arrays import Floats, Ints
 from linklens.citations.features import stacked, standard
 from linklens.citations.fusion import Fusion
-from linklens.citations.ranker import Ranker, TrainsOn, target_mask
+from linklens.citations.ranker import Parts, Ranker, Trained, TrainsOn, target_mask
 from linklens.citations.xts import order_of, reciprocal_ranks
 from linklens.corpora.papers.paper import Paper
 from linklens.corpora.public.scisumm import EXTRA, Topic
-
-# A paper and its citances to (heads, citances, sentences) attention. The studies supply it.
-Reader = Callable[[Paper, list[str]], Floats]
 
 HEAD_COUNTS = (1, 2, 4, 8, 16, 32)
 _SINGLE_HEADS = 8
@@ -25,23 +22,23 @@ class ReadsAttention(Ranker):
 
     trains_on: ClassVar[TrainsOn] = "scored"
 
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self.reader: Reader
-        self.heads: list[int] = []
+    def __init__(self, parts: Parts | None = None) -> None:
+        super().__init__(parts)
         self._sums: dict[str, Floats] = {}
 
     def sums_by_head(self, topics: Sequence[Topic]) -> Floats:
         """(topics, heads): reciprocal ranks at ±0, summed over a topic's citances."""
         for topic in topics:
             if topic.key not in self._sums:
-                attention = self.reader(topic.paper, topic.queries)
+                attention = self.parts.reader(topic.paper, topic.queries)
                 self._sums[topic.key] = reciprocal_ranks(attention, target_mask(topic) > 0).sum(axis=-1)
         return np.array([self._sums[topic.key] for topic in topics])
 
     def running_sums(self, paper: Paper, citances: list[str], heads: Sequence[int] | Ints) -> Floats:
         """(heads, citances, sentences): the first head's standardised scores, the first two's added, and so on."""
-        in_thousandths = self.reader(paper, citances)[heads] * 1e3  # so that `standard`'s floor is far below them
+        in_thousandths = (
+            self.parts.reader(paper, citances)[np.asarray(heads)] * 1e3
+        )  # so that `standard`'s floor is far below them
         return standard(in_thousandths).cumsum(axis=0)
 
 
@@ -54,10 +51,11 @@ class Attention(ReadsAttention):
         for topic, own in zip(topics, sums, strict=True):
             scores = self.running_sums(topic.paper, topic.queries, order_of(sums.sum(axis=0) - own)[: counts[-1]])
             by_count += reciprocal_ranks(scores[counts - 1], target_mask(topic) > 0).sum(axis=-1)
-        self.heads = order_of(sums.sum(axis=0))[: counts[by_count.argmax()]].tolist()
+        best_count = counts[by_count.argmax()]
+        self.trained = Trained(heads=order_of(sums.sum(axis=0))[:best_count].tolist())
 
     def score(self, paper: Paper, citances: list[str]) -> Floats:
-        return self.running_sums(paper, citances, self.heads)[-1]
+        return self.running_sums(paper, citances, self.trained.heads)[-1]
 
 
 class FusionAttention(ReadsAttention, Fusion):
@@ -65,25 +63,26 @@ class FusionAttention(ReadsAttention, Fusion):
 
     trains_on = "all"
 
-    def fit(self, topics: Sequence[Topic], seed: int) -> None:
-        super().fit(topics, seed)
-        of_fusion = self.weights
+    def fit(self, topics: Sequence[Topic], seed: int, *, without: str = "") -> None:
+        super().fit(topics, seed, without=without)
+        of_fusion = self.trained.weights
         read = [topic for topic in topics if topic.set != EXTRA]
-        self.heads = order_of(self.sums_by_head(read).sum(axis=0))[: HEAD_COUNTS[-1]].tolist()
-        mix = np.array(list(of_fusion.values()), dtype=np.float32)
-        described = [
-            {"fusion": stacked(self.features(one.paper, one.queries), list(of_fusion)) @ mix}
-            | self._of_heads(one.paper, one.queries)
-            for one in read
-        ]
+        heads = order_of(self.sums_by_head(read).sum(axis=0))[: HEAD_COUNTS[-1]].tolist()
+
+        def features_of(topic: Topic) -> dict[str, Floats]:
+            table = stacked(self.features(topic.paper, topic.queries), list(of_fusion))
+            score = table @ np.array(list(of_fusion.values()), dtype=np.float32)
+            return {"fusion": score} | self._of_heads(topic.paper, topic.queries, heads)
+
+        described = [features_of(topic) for topic in read]
         names = list(described[0])
         solved = self.solve([stacked(one, names) for one in described], [target_mask(one) for one in read], seed)
         of_heads = dict(zip(names, solved.tolist(), strict=True))
         share = of_heads.pop("fusion")
-        self.weights = {name: share * weight for name, weight in of_fusion.items()} | of_heads
+        self.trained = Trained({name: share * weight for name, weight in of_fusion.items()} | of_heads, heads)
 
-    def _of_heads(self, paper: Paper, citances: list[str]) -> dict[str, Floats]:
-        sums = self.running_sums(paper, citances, self.heads)
+    def _of_heads(self, paper: Paper, citances: list[str], heads: Sequence[int]) -> dict[str, Floats]:
+        sums = self.running_sums(paper, citances, heads)
         alone = np.diff(sums[:_SINGLE_HEADS], axis=0, prepend=0)
         features = {f"attention.head_{n}": np.arcsinh(scores) for n, scores in enumerate(alone, start=1)}
         for count in (count for count in (4, 16, 32) if count <= len(sums)):
@@ -93,4 +92,4 @@ class FusionAttention(ReadsAttention, Fusion):
 
     def blocks(self, paper: Paper, citances: list[str]) -> Iterator[tuple[slice, dict[str, Floats]]]:
         yield from super().blocks(paper, citances)
-        yield slice(None), self._of_heads(paper, citances)
+        yield slice(None), self._of_heads(paper, citances, self.trained.heads)

@@ -1,7 +1,7 @@
 """Our rankers: the encoder's cosine alone, and a softmax over a paper's sentences that mixes every cue."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from scipy.optimize import minimize
@@ -10,7 +10,7 @@ from scipy.special import softmax
 from linklens.arrays import Floats
 from linklens.citations.encoder import EncoderRanker
 from linklens.citations.features import feature_blocks, pair_features, stacked
-from linklens.citations.ranker import TrainsOn, target_mask
+from linklens.citations.ranker import Parts, Trained, TrainsOn, target_mask
 from linklens.corpora.papers.paper import Paper
 from linklens.corpora.public.scisumm import Topic
 
@@ -27,10 +27,8 @@ class LinearRanker(EncoderRanker):
 
     trains_on: ClassVar[TrainsOn] = "all"
 
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self.weights: dict[str, float] = {}
-        self.left_out = ""  # a group of features to do without
+    def __init__(self, parts: Parts | None = None) -> None:
+        super().__init__(parts)
         self._features: dict[tuple[str, ...], dict[str, Floats]] = {}
 
     def features(self, paper: Paper, citances: list[str]) -> dict[str, Floats]:
@@ -40,13 +38,14 @@ class LinearRanker(EncoderRanker):
             self._features[key] = pair_features(paper, citances, self.meaning(paper, citances) or None)
         return self._features[key]
 
-    def fit(self, topics: Sequence[Topic], seed: int) -> None:
+    def fit(self, topics: Sequence[Topic], seed: int, *, without: str = "") -> None:
+        """`without` is a group of features to leave out."""
         described = [self.features(topic.paper, topic.queries) for topic in topics]
-        names = [name for name in described[0] if name.partition(".")[0] != self.left_out]
+        names = [name for name in described[0] if name.partition(".")[0] != without]
         tables = [stacked(features, names) for features in described]
         spread = np.sqrt(np.mean([table.var(axis=1).mean(axis=0) for table in tables], axis=0)) + 1e-3
         weights = self.solve([table / spread for table in tables], [target_mask(topic) for topic in topics], seed)
-        self.weights = dict(zip(names, (weights / spread).tolist(), strict=True))
+        self.trained = Trained(dict(zip(names, (weights / spread).tolist(), strict=True)))
 
     def solve(self, tables: list[Floats], targets: list[Floats], seed: int) -> Floats:
         raise NotImplementedError
@@ -55,10 +54,11 @@ class LinearRanker(EncoderRanker):
         return feature_blocks(paper, citances, self.meaning(paper, citances))
 
     def score(self, paper: Paper, citances: list[str]) -> Floats:
+        weights = self.trained.weights
         scores = np.zeros((len(citances), len(paper.sentences)))
         for rows, features in self.blocks(paper, citances):
-            for name in (name for name in features if name in self.weights):
-                scores[rows] += np.float64(self.weights[name]) * features[name]
+            for name in (name for name in features if name in weights):
+                scores[rows] += np.float64(weights[name]) * features[name]
         return scores
 
 

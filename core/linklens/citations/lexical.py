@@ -7,6 +7,8 @@ import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 from linklens.arrays import Floats
+from linklens.citations.ranker import Ranker
+from linklens.corpora.papers.paper import Paper
 
 Search = Callable[[Sequence[str]], Floats]
 _K1 = 1.2
@@ -40,3 +42,13 @@ def bm25(sentences: Sequence[str], **options: Any) -> Search:
     counts.data = idf[counts.col] * counts.data * (_K1 + 1) / (counts.data + damping[counts.row])
     by_term = counts.T.tocsr()
     return lambda queries: ((vectorizer.transform(queries) > 0) @ by_term).toarray()
+
+
+class Tfidf(Ranker):
+    def score(self, paper: Paper, citances: list[str]) -> Floats:
+        return tfidf_cosine(paper.texts)(citances)
+
+
+class Bm25(Ranker):
+    def score(self, paper: Paper, citances: list[str]) -> Floats:
+        return bm25(paper.texts)(citances)

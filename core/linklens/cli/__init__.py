@@ -8,18 +8,55 @@ from typing import Annotated
 
 import typer
 
-from linklens.cli import cache, citations, corpora, findings, heads, patching, resolving, runs, server
+from linklens.cli import (
+    ablation,
+    benchmark,
+    cache,
+    checking,
+    citation_heads,
+    citations,
+    combination,
+    comparison,
+    corpora,
+    heads,
+    locating,
+    patching,
+    resolving,
+    runs,
+    server,
+    training,
+)
+from linklens.cli.overview import ByPurpose
 from linklens.errors import LinklensError, log
 from linklens.version import __version__
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (server, corpora, heads, findings, patching, resolving, citations, cache):
+app = typer.Typer(cls=ByPurpose, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for module in (
+    ablation,
+    benchmark,
+    cache,
+    checking,
+    citation_heads,
+    citations,
+    combination,
+    comparison,
+    corpora,
+    heads,
+    locating,
+    patching,
+    resolving,
+    server,
+    training,
+):
     app.add_typer(module.app)
 app.add_typer(runs.app, name="runs")
 
 
 @app.callback(invoke_without_command=True)
-def _start(context: typer.Context, version: Annotated[bool, typer.Option("--version")] = False) -> None:
+def _start(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+) -> None:
     """See how models link text to what it refers to. With no command, opens the dashboard."""
     if version:
         print(f"linklens {__version__}")

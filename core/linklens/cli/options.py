@@ -8,7 +8,10 @@ from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from typer import Argument, Option
 
+from linklens.coreference.measures import counted_measures
 from linklens.studies.requests import Flag
+
+MeasureName = Annotated[str, Option(help=", ".join(counted_measures()))]
 
 
 def _described(request: Any) -> Iterator[tuple[Field[Any], Any, Flag | None]]:

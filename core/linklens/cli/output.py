@@ -11,7 +11,7 @@ from linklens.reports.table import Table
 
 Json = Annotated[bool, Option("--json", help="Print one JSON value instead of a table.")]
 Output = Annotated[Path | None, Option(help="Also save the table, as .csv or .tex.")]
-Ship = Annotated[bool, Option("--ship", help="For maintainers: copy the results into cache/.")]
+Ship = Annotated[bool, Option("--ship", help="Copy the results into the project's cache/.", hidden=True)]
 
 
 def show(

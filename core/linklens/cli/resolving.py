@@ -39,7 +39,7 @@ def resolve(
     show(reports.report(resolved) | {"warnings": warnings}, *blocks, as_json=as_json)
 
 
-@app.command()
+@app.command(hidden=True)
 @takes_request
 def measure_resolve(request: MeasureResolveRequest, as_json: Json = False, output: Output = None) -> None:
     """Score the proposed mentions, and `resolve` from plain text, against a run's labels."""

@@ -64,7 +64,7 @@ def fill(request: FillRequest) -> None:
     request.perform()
 
 
-@app.command()
+@app.command(hidden=True)
 def ship(
     run: RunId,
     top: Top = None,
@@ -72,7 +72,7 @@ def ship(
     to: Path | None = None,
     results_only: Annotated[bool, Option("--results-only", help="Leave the shipped links as they are.")] = False,
 ) -> None:
-    """For maintainers: write a compact copy of a run into the project's cache/."""
+    """Write a compact copy of a run into the project's cache/."""
     found = get_run(run)
     found = with_every_slice(found) if can_add_slices(found) else found
     archive.ship_run(found, to or settings.shipped_dir(), heads_to_ship(found, top), others, results_only)

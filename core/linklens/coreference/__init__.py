@@ -1,1 +1,1 @@
-"""Links, baselines, metrics, combinations and statistics. NumPy and SciPy only."""
+"""Links, baselines, metrics, combinations and statistics. NumPy and SciPy, and torch only to fit the resolver."""

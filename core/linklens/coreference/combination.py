@@ -25,14 +25,20 @@ NO_ATTENTION = "no-attention"
 BEST_HEAD = "best-head"
 BESIDE = (NO_ATTENTION, *BASELINES, BEST_HEAD)
 
+Fitted = learned.Coefficients | resolver.Resolver
 
-def combined_links(method: str, passage: Passage, links: PassageLinks, coefficients: Floats) -> tuple[Ints, Floats]:
+
+def combined_links(
+    method: str, passage: Passage, links: PassageLinks, fitted: Fitted | None = None
+) -> tuple[Ints, Floats]:
     """Each mention's antecedent and the link's weight. Of equally strong links, the earlier head's wins."""
-    if method == RESOLVER:
-        return resolver.link(resolver.make_choices(WordCues(passage), links), coefficients)
-    if method == "learned":
+    if isinstance(fitted, resolver.Resolver):
+        return resolver.link(resolver.make_choices(WordCues(passage), links), fitted)
+    if isinstance(fitted, learned.Coefficients):
         anaphors = is_anaphor(passage)
-        return learned.link(learned.make_pairs(links, anaphors), coefficients, anaphors)
+        return learned.link(learned.make_pairs(links, anaphors), fitted, anaphors)
+    if method in FITTED:
+        raise ValueError(f"The method {method} needs its weights.")
     choices = links.candidates[:, :, 0]
     weights = links.weights[:, :, 0]
     # Weights are at most 1, so this puts every right link above every wrong one.
@@ -41,8 +47,8 @@ def combined_links(method: str, passage: Passage, links: PassageLinks, coefficie
     return choices[winner], weights[winner]
 
 
-def links_beside(passage: Passage, links: PassageLinks, no_attention: Floats) -> Ints:
-    """(BESIDE, mentions). `no_attention` has that resolver's coefficients, and the best head is the first."""
+def links_beside(passage: Passage, links: PassageLinks, no_attention: resolver.Resolver) -> Ints:
+    """(BESIDE, mentions). The best head is the first."""
     by_words, _ = resolver.link(resolver.make_choices(WordCues(passage), None), no_attention)
     return np.vstack([by_words, baseline_links(passage), links.candidates[0, :, 0]])
 

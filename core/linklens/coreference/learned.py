@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from linklens.arrays import Bools, Floats, Ints
+from linklens.coreference.features import Features
 from linklens.coreference.links import NO_LINK, PassageLinks
 from linklens.errors import LinklensError
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-FEATURES_PER_HEAD = 8
 SHORTLIST = 24
 EXACT_MENTIONS = 1024  # in a passage with more, one of the features is approximate
 _WALK_STEPS = 4
@@ -31,12 +31,18 @@ _COMMITMENT = 0.3
 
 
 @dataclass(frozen=True)
+class Coefficients:
+    features: tuple[str, ...]
+    values: Floats  # (features,)
+
+
+@dataclass(frozen=True)
 class Pairs:
     """Each anaphor with its shortlisted candidates, one row a pair, grouped by anaphor."""
 
     anaphor: Ints
     candidate: Ints
-    features: Floats  # (pairs, heads * FEATURES_PER_HEAD)
+    features: Features
 
     def total(self, values: Floats, operation: np.ufunc = np.add) -> Floats:
         """For each pair, `values` reduced over all the pairs of its anaphor."""
@@ -44,7 +50,7 @@ class Pairs:
         return operation.reduceat(values, np.flatnonzero(first))[first.cumsum() - 1]
 
     def probabilities(self, coefficients: Floats) -> Floats:
-        logits = self.features @ coefficients.astype(np.float32)
+        logits = self.features.values @ coefficients.astype(np.float32)
         odds = np.exp(logits - self.total(logits, np.maximum))
         return odds / self.total(odds)
 
@@ -64,8 +70,8 @@ def _shares(links: PassageLinks) -> Floats:
 
 def make_pairs(links: PassageLinks, anaphors: Bools) -> Pairs:
     anaphor, candidate = most_attended(links, SHORTLIST)
-    anaphor, candidate = anaphor[anaphors[anaphor]], candidate[anaphors[anaphor]]
-    return Pairs(anaphor, candidate, attention_features(links, anaphor, candidate))
+    kept = anaphors[anaphor]
+    return Pairs(anaphor[kept], candidate[kept], attention_features(links, anaphor[kept], candidate[kept]))
 
 
 def most_attended(links: PassageLinks, most: int) -> tuple[Ints, Ints]:
@@ -78,19 +84,17 @@ def most_attended(links: PassageLinks, most: int) -> tuple[Ints, Ints]:
     return anaphor[place < most], candidate[place < most]
 
 
-def attention_features(links: PassageLinks, anaphor: Ints, candidate: Ints) -> Floats:
-    """(pairs, heads * FEATURES_PER_HEAD). The pairs are grouped by anaphor."""
-    if not len(anaphor):
-        return np.zeros((0, len(links.heads) * FEATURES_PER_HEAD), dtype=np.float32)
-    columns = [
-        column
-        for head in zip(links.candidates, links.weights, _shares(links), strict=True)
-        for column in _head_features(*head, anaphor, candidate)
-    ]
-    return np.stack(columns, axis=1)
+def attention_features(links: PassageLinks, anaphor: Ints, candidate: Ints) -> Features:
+    """Of pairs that are grouped by anaphor. Heads are numbered by their place among those combined."""
+    columns: dict[str, Floats] = {}
+    for number, head in enumerate(zip(links.candidates, links.weights, _shares(links), strict=True), start=1):
+        columns |= {f"head_{number}.{name}": one for name, one in _head_features(*head, anaphor, candidate).items()}
+    return Features(tuple(columns), np.stack(list(columns.values()), axis=1))
 
 
-def _head_features(candidates: Ints, weights: Floats, shares: Floats, anaphor: Ints, candidate: Ints) -> list[Floats]:
+def _head_features(
+    candidates: Ints, weights: Floats, shares: Floats, anaphor: Ints, candidate: Ints
+) -> dict[str, Floats]:
     from scipy.sparse import eye_array
 
     logs = np.log(weights + 1e-6)
@@ -98,20 +102,22 @@ def _head_features(candidates: Ints, weights: Floats, shares: Floats, anaphor: I
     staying = graph + eye_array(len(candidates), dtype=np.float32, format="csr") / 2
 
     def at_pairs(table: "csr_array") -> Floats:
+        if not len(anaphor):  # SciPy would answer with a sparse array
+            return np.zeros(0, dtype=np.float32)
         table = table.tocsr()
         table.sum_duplicates()  # which sorts each row, so that a long one is searched and not read through
         return table[anaphor, candidate]
 
-    return [
-        at_pairs(_spread(candidates, logs - logs[:, -1:])) / 4,  # lead over the weakest candidate kept
-        at_pairs(graph),
-        np.sqrt(at_pairs(graph)),
-        np.sqrt(at_pairs(_spread(candidates, weights))),
-        np.sqrt((staying[anaphor] * staying[candidate]).sum(axis=1)),  # both attend to the same mentions
-        np.sqrt(at_pairs(graph @ graph)),  # the candidate is two steps away
-        np.sqrt(at_pairs(staying.T @ staying)),  # later mentions attend to both
-        _walks_meet(staying + graph.T, anaphor, candidate),
-    ]
+    return {
+        "lead_over_weakest": at_pairs(_spread(candidates, logs - logs[:, -1:])) / 4,
+        "share": at_pairs(graph),
+        "root_share": np.sqrt(at_pairs(graph)),
+        "root_weight": np.sqrt(at_pairs(_spread(candidates, weights))),
+        "both_attend_to_the_same": np.sqrt((staying[anaphor] * staying[candidate]).sum(axis=1)),
+        "two_steps_away": np.sqrt(at_pairs(graph @ graph)),
+        "later_mentions_attend_to_both": np.sqrt(at_pairs(staying.T @ staying)),
+        "walks_meet": _walks_meet(staying + graph.T, anaphor, candidate),
+    }
 
 
 def _walks_meet(steps: "csr_array", anaphor: Ints, candidate: Ints) -> Floats:
@@ -120,6 +126,8 @@ def _walks_meet(steps: "csr_array", anaphor: Ints, candidate: Ints) -> Floats:
     A few steps reach nearly every mention. So in a long passage far-apart mentions share a column, each with a sign
     of its own, which keeps cosines right on average and the work linear.
     """
+    if not len(anaphor):
+        return np.zeros(0, dtype=np.float32)
     mentions = steps.shape[0]
     steps = (steps / steps.sum(axis=1)[:, None]).tocsr()
     ends = np.zeros((mentions, min(mentions, EXACT_MENTIONS)), dtype=np.float32)
@@ -132,7 +140,7 @@ def _walks_meet(steps: "csr_array", anaphor: Ints, candidate: Ints) -> Floats:
     return np.concatenate([ends[listed] @ ends[one] for one, listed in zip(anaphor[starts], shortlists, strict=True)])
 
 
-def fit(examples: Sequence[tuple[Pairs, Ints]]) -> Floats:
+def fit(examples: Sequence[tuple[Pairs, Ints]]) -> Coefficients:
     """Coefficients that maximise the probability of each anaphor's true antecedents together.
 
     An example is a passage's pairs and its mentions' entities.
@@ -146,7 +154,9 @@ def fit(examples: Sequence[tuple[Pairs, Ints]]) -> Floats:
         raise LinklensError("The other passages have no anaphor to learn from.")
     anaphors = sum(len(np.unique(pairs.anaphor)) for pairs, _ in labelled)
     # The features are strongly correlated; whitening them lets a few iterations converge.
-    gram = np.array([pairs.features.T @ pairs.features for pairs, _ in labelled], dtype=np.float64).sum(axis=0)
+    gram = np.array([pairs.features.values.T @ pairs.features.values for pairs, _ in labelled], dtype=np.float64).sum(
+        axis=0
+    )
     gram /= sum(len(right) for _, right in labelled)
     whiten = np.linalg.inv(np.linalg.cholesky(gram + 1e-3 * np.eye(len(gram)))).T
 
@@ -159,16 +169,16 @@ def fit(examples: Sequence[tuple[Pairs, Ints]]) -> Floats:
             on_right = pairs.total(probability * right)
             floored = on_right + _PROBABILITY_FLOOR
             loss -= float(probability @ np.log(floored)) / anaphors  # an anaphor's probabilities sum to 1
-            gradient += (probability * (on_right - right) / floored) @ pairs.features / anaphors
+            gradient += (probability * (on_right - right) / floored) @ pairs.features.values / anaphors
         return loss, whiten.T @ gradient
 
     best = minimize(
         loss_and_gradient, np.zeros(len(gram)), jac=True, method="L-BFGS-B", options={"maxiter": _ITERATIONS}
     )
-    return whiten @ best.x
+    return Coefficients(labelled[0][0].features.names, whiten @ best.x)
 
 
-def link(pairs: Pairs, coefficients: Floats, anaphors: Bools) -> tuple[Ints, Floats]:
+def link(pairs: Pairs, coefficients: Coefficients, anaphors: Bools) -> tuple[Ints, Floats]:
     """Each anaphor's antecedent, and the probability of the entity that it joins.
 
     Left to right, probability is summed by entity before choosing, so five weak votes for one person outweigh one
@@ -179,7 +189,8 @@ def link(pairs: Pairs, coefficients: Floats, anaphors: Bools) -> tuple[Ints, Flo
     confidence = np.zeros(mentions, dtype=np.float32)
     if not len(pairs.anaphor):
         return links, confidence
-    probabilities = (pairs.probabilities(coefficients) + 1e-9).astype(np.float32)
+    in_order = pairs.features.in_their_order(coefficients.values, coefficients.features)
+    probabilities = (pairs.probabilities(in_order) + 1e-9).astype(np.float32)
     first_mentions = np.flatnonzero(~anaphors)
     belief = np.zeros((mentions, len(first_mentions)), dtype=np.float32)  # (mentions, entities)
     entity = np.zeros(mentions, dtype=np.int64)

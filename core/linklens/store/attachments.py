@@ -7,12 +7,14 @@ import numpy as np
 
 from linklens.arrays import Arrays, Floats, Ints
 from linklens.coreference.ablation import OUTCOMES, Effect, effects
-from linklens.coreference.combination import BESIDE, METHODS, RESOLVER
+from linklens.coreference.combination import BESIDE, FITTED, METHODS, RESOLVER, Fitted
 from linklens.coreference.kinds import KINDS_OF_HEAD
 from linklens.coreference.measures import MEASURES, USUAL_MEASURE, score
 from linklens.coreference.metrics import COUNTS
+from linklens.coreference.resolving.resolver import Resolver
 from linklens.errors import DamagedFileError
 from linklens.head import list_heads
+from linklens.store.fitted import check_length, features_of_unnamed, from_vector, resolver_from
 from linklens.store.layout import Layout
 from linklens.store.runs import Run
 from linklens.store.schema import AblationMeta, CombinationMeta, KindsMeta, WeightsMeta
@@ -23,7 +25,7 @@ from linklens.store.shelf import Result, ResultShelf
 class Combination:
     meta: CombinationMeta
     fold_of: Ints  # (passages,)
-    coefficients: Floats  # (folds, features); empty unless learned
+    coefficients: Floats  # (folds, weights); empty unless the method is fitted
     counts: Floats  # (COUNTS, passages)
     shared_errors: Ints  # (heads, heads)
     beside: Floats | None = None  # (COUNTS, passages, BESIDE), of a resolver
@@ -44,6 +46,11 @@ class Combination:
     def title(self) -> str:
         return f"{METHODS[self.meta.method]} of {'the ' if self.meta.top else ''}{self.which}"
 
+    def fitted(self, fold: int) -> Fitted | None:
+        if self.meta.method not in FITTED:
+            return None
+        return from_vector(self.meta.method, self.meta.features, self.coefficients[fold])
+
     def score(self, measure: str) -> float:
         return float(score(self.counts.sum(axis=1, dtype=np.float64), measure))
 
@@ -62,6 +69,16 @@ class Weights:
     meta: WeightsMeta
     coefficients: Floats
     no_attention: Floats  # of the same resolver with no attention features; empty for `learned`
+
+    @property
+    def fitted(self) -> Fitted:
+        return from_vector(self.meta.method, self.meta.features, self.coefficients)
+
+    @property
+    def without_attention(self) -> Resolver | None:
+        if self.meta.method != RESOLVER:
+            return None
+        return resolver_from(self.meta.no_attention_features, self.no_attention)
 
 
 @dataclass(frozen=True)
@@ -120,6 +137,10 @@ class CombinationShelf(AttachmentShelf[Combination]):
     def checked(self, meta: CombinationMeta, arrays: Arrays, name: str) -> Combination:
         layout = self.layout if meta.method == RESOLVER else self.layout.without("beside")
         layout.check_sizes(arrays, name, passage=len(self.run.ids), fold=len(meta.fold_heads), head=len(meta.heads))
+        if meta.method in FITTED:
+            if not meta.features:
+                meta = meta.model_copy(update={"features": features_of_unnamed(meta.method, len(meta.heads))})
+            check_length(meta.method, meta.features, arrays["coefficients"].shape[1], name)
         return Combination(meta, **arrays)
 
 
@@ -132,6 +153,15 @@ class WeightsShelf(AttachmentShelf[Weights]):
         self.layout.check_sizes(arrays, name)
         if not set(meta.heads) <= set(self.run.heads):
             raise DamagedFileError(f"{name} is damaged (it names a head that the model lacks).")
+        if not meta.features:
+            names = {
+                "features": features_of_unnamed(meta.method, len(meta.heads)),
+                "no_attention_features": features_of_unnamed(meta.method, 0),
+            }
+            meta = meta.model_copy(update=names)
+        check_length(meta.method, meta.features, len(arrays["coefficients"]), name)
+        if meta.method == RESOLVER:
+            check_length(RESOLVER, meta.no_attention_features, len(arrays["no_attention"]), name)
         return Weights(meta, **arrays)
 
 

@@ -189,6 +189,7 @@ class CombinationMeta(Record):
     fold_heads: list[list[HeadName]]  # the heads that each fold was scored with
     source: Key | None = None  # the other run that the heads and weights were chosen on
     source_title: str | None = None
+    features: list[str] = []  # that its weights are for; a file that names none has them in their first order
     provenance: Provenance
 
 
@@ -196,6 +197,8 @@ class WeightsMeta(Record):
     key: Key
     method: Annotated[str, _one_of(*FITTED)]
     heads: list[HeadName]
+    features: list[str] = []  # as for a combination
+    no_attention_features: list[str] = []
     provenance: Provenance
 
 

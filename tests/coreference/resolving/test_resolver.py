@@ -7,6 +7,7 @@ from linklens.coreference.combination import combined_links
 from linklens.coreference.entities import grouped, joined, without_lone_things
 from linklens.coreference.links import NO_LINK
 from linklens.coreference.resolving import resolver
+from linklens.coreference.resolving.training import fit_resolver
 from linklens.coreference.resolving.word_cues import WordCues
 
 
@@ -21,7 +22,7 @@ def story(seed):
 
 def test_it_learns_when_to_start_an_entity_and_never_reads_the_labels():
     examples = [story(seed)[:2] for seed in range(20)]
-    fitted = resolver.fit([(resolver.make_choices(WordCues(one), links), one.entities) for one, links in examples])
+    fitted = fit_resolver([(resolver.make_choices(WordCues(one), links), one.entities) for one, links in examples])
     passage, links, true = story(99)
     found, confidence = combined_links("resolver", passage, links, fitted)
     assert grouped(passage, found).mentions == grouped(passage, np.array(true)).mentions

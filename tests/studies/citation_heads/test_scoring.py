@@ -7,6 +7,7 @@ import pytest
 from helpers import skip_unless
 from linklens.attention import citation_heads
 from linklens.citations.citation_heads import Attention
+from linklens.citations.ranker import Parts
 from linklens.citations.task import read_task, write_task
 from linklens.studies.citations.experiment import held_out_scores
 from topics import TOPICS
@@ -59,10 +60,9 @@ def test_the_scored_topic_has_no_say_in_the_heads():
         shares[min(number, 1), range(len(citances)), [one.targets[0] for one in topic.citances]] = 1
         return shares
 
-    ranker = Attention()
-    ranker.reader = reader
+    ranker = Attention(Parts(reader=reader))
     scores = held_out_scores(ranker, TOPICS[0], TOPICS)
-    assert ranker.heads == [1]
+    assert ranker.trained.heads == [1]
     relabelled = replace(TOPICS[0], citances=tuple(replace(one, targets=(0,)) for one in TOPICS[0].citances))
     np.testing.assert_array_equal(held_out_scores(ranker, relabelled, [relabelled, *TOPICS[1:]]), scores)
 

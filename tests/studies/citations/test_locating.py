@@ -13,7 +13,8 @@ from linklens.citations.features import pair_features
 from linklens.citations.match import NO_MATCH_BELOW, WHAT_A_MATCH_IS
 from linklens.corpora.papers.load import read_paper
 from linklens.corpora.public.scisumm import load_topics
-from linklens.studies.citations.ready_rankers import WEIGHTS_FILE, ready_ranker
+from linklens.studies.citations.ready_rankers import ready_ranker
+from linklens.studies.citations.shipped_weights import WEIGHTS_FILE
 
 PAPER = """Counting Moths by Lamplight
 
@@ -81,7 +82,7 @@ def test_too_many_citances_are_refused_before_the_paper_is_read():
 def test_citances_in_blocks_score_as_they_do_at_once(corpora, monkeypatch):
     topic, (name, ranker) = load_topics()[0][0], ready_ranker("fusion-lexical", None, lambda _, compute: compute())
     whole = pair_features(topic.paper, topic.queries)
-    expected = softmax(sum(weight * whole[feature] for feature, weight in ranker.weights.items()), axis=1)
+    expected = softmax(sum(weight * whole[feature] for feature, weight in ranker.trained.weights.items()), axis=1)
     monkeypatch.setattr("linklens.citations.features._CELLS_AT_ONCE", 3 * len(topic.paper.sentences))
     np.testing.assert_allclose(ranker.score(topic.paper, topic.queries), expected, atol=1e-5, err_msg=name)
 

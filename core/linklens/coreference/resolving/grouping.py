@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linklens.arrays import Floats, Ints
+from linklens.coreference.features import Features
 from linklens.coreference.links import NO_LINK
 
 # What an entity loses, in log odds, if all its mentions are of another gender or number, or it has only other names.
@@ -23,7 +24,7 @@ class Choices:
 
     starts: Ints  # (mentions + 1,): where each mention's rows start
     candidate: Ints
-    features: Floats  # (rows, features)
+    features: Features
     classes: list[str]  # for each mention, the pronouns that agree with it
     name_words: list[frozenset[str]]
 

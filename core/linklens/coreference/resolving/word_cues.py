@@ -2,23 +2,25 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
 from linklens import lexicon
 from linklens.arrays import Bools, Floats, Ints
 from linklens.coreference.anaphors import candidate_counts
+from linklens.coreference.features import Features
 from linklens.coreference.slices import is_quoted, word_positions
 from linklens.corpora.passage import Passage
 
 _CLASSES = tuple(dict.fromkeys(lexicon.PRONOUNS.values()))
-_OPENERS = (
-    ("a", "an", "some", "any", "no", "every", "each", "another", "one"),
-    ("the",),
-    ("this", "that", "these", "those"),
-    lexicon.POSSESSIVES,
-)
+_OPENERS = {
+    "indefinite": ("a", "an", "some", "any", "no", "every", "each", "another", "one"),
+    "definite": ("the",),
+    "demonstrative": ("this", "that", "these", "those"),
+    "possessive": lexicon.POSSESSIVES,
+}
+_BE = re.compile(r"\b(is|was|are|were|be|been|am|as)\s+$")
 _SPEECH = "said|says|asked|replied|cried|answered|returned|added|continued|observed|exclaimed|whispered|shouted"
 _SPEAKS_BEFORE = re.compile(rf"\b({_SPEECH})\s+$")
 _SPEAKS_AFTER = re.compile(rf"\s+({_SPEECH})\b")
@@ -65,41 +67,47 @@ class WordCues:
         self._is_inside[:-1] |= starts[:-1] == starts[1:]
         self.of_mentions = self._of_mentions()
 
-    def _of_mentions(self) -> Floats:
-        """(mentions, features)."""
+    def _of_mentions(self) -> Features:
         text = self._passage.text
-        spans = self._passage.spans.tolist()
         words = self._words
-        before = [text[max(start - 20, 0) : start] for start, _ in spans]
-        after = [text[end : end + 20] for _, end in spans]
-        name_seen = []
+        before = [text[max(start - 20, 0) : start] for start, _, _ in self._passage.mentions]
+        after = [text[end : end + 20] for _, end, _ in self._passage.mentions]
+        speaks = [bool(_SPEAKS_BEFORE.search(a) or _SPEAKS_AFTER.match(b)) for a, b in zip(before, after, strict=True)]
+
+        def opens_with(openers: Sequence[str]) -> list[bool]:
+            return [len(own) > 1 and own[0] in openers for own in words]
+
+        return Features.of(
+            {
+                **{f"is_{kind}": self._kinds == kind for kind in ("pronoun", "name", "nominal")},
+                **{f"class_{name}": self.classes == name for name in _CLASSES},
+                **{f"opens_{name}": opens_with(openers) for name, openers in _OPENERS.items()},
+                "is_possessive": [len(own) == 1 and own[0] in lexicon.POSSESSIVES for own in words],
+                "is_reflexive": [own[-1].endswith(("self", "selves")) for own in words],
+                "head_ends_in_s": [lexicon.head_word(string).endswith("s") for string in self._passage.strings],
+                "length": _shrunk(np.array([len(own) - 1 for own in words])),
+                "quoted": self._quoted,
+                "inside_another": self._is_inside,
+                "first_in_sentence": _earlier(self._sentence) == 0,
+                "speaks": speaks,
+                "after_comma": [one.rstrip().endswith(",") for one in before],
+                "before_pause": [one.lstrip().startswith((",", "!", "?")) for one in after],
+                "after_be": [bool(_BE.search(one)) for one in before],
+                "string_seen": _earlier(self._string) > 0,
+                "string_count": _shrunk(_earlier(self._string)),
+                "head_seen": _earlier(self._head) > 0,
+                "head_count": _shrunk(_earlier(self._head)),
+                "name_seen": self._name_seen(),
+            }
+        )
+
+    def _name_seen(self) -> list[bool]:
+        found = []
         seen: set[str] = set()
         for own in self.name_words:
-            name_seen.append(not seen.isdisjoint(own))
+            found.append(not seen.isdisjoint(own))
             seen |= own
-        columns = [
-            *(self._kinds == kind for kind in ("pronoun", "name", "nominal")),
-            *(self.classes == name for name in _CLASSES),
-            *([len(own) > 1 and own[0] in openers for own in words] for openers in _OPENERS),
-            [len(own) == 1 and own[0] in lexicon.POSSESSIVES for own in words],
-            [own[-1].endswith(("self", "selves")) for own in words],
-            [lexicon.head_word(string).endswith("s") for string in self._passage.strings],
-            _shrunk(np.array([len(own) - 1 for own in words])),
-            self._quoted,
-            self._is_inside,
-            _earlier(self._sentence) == 0,
-            [bool(_SPEAKS_BEFORE.search(a) or _SPEAKS_AFTER.match(b)) for a, b in zip(before, after, strict=True)],
-            [one.rstrip().endswith(",") for one in before],
-            [one.lstrip().startswith((",", "!", "?")) for one in after],
-            [bool(re.search(r"\b(is|was|are|were|be|been|am|as)\s+$", one)) for one in before],
-            *(
-                column
-                for keys in (self._string, self._head)
-                for column in (_earlier(keys) > 0, _shrunk(_earlier(keys)))
-            ),
-            name_seen,
-        ]
-        return np.array(columns, dtype=np.float32).T
+        return found
 
     def shortlist(self) -> tuple[Ints, Ints]:
         """Mentions, each with a candidate that its words or its place make likely. A pair may come twice."""
@@ -125,9 +133,7 @@ class WordCues:
             *(("name word", word) for word in self.name_words[mention]),
         ]
 
-    def of_pairs(self, mention: Ints, candidate: Ints) -> Floats:
-        """(pairs, features)."""
-
+    def of_pairs(self, mention: Ints, candidate: Ints) -> Features:
         def same(keys: Ints) -> Bools:
             return (keys[mention] == keys[candidate]) & (keys[mention] >= 0)
 
@@ -140,22 +146,29 @@ class WordCues:
         starts, ends = self._passage.spans.T
         is_pronoun = self._kinds[mention] == "pronoun"
         names = [(self.name_words[a], self.name_words[b]) for a, b in zip(mention, candidate, strict=True)]
-        columns = [
-            *(
-                same(keys) & kind
-                for keys in (self._string, self._head, self._class)
-                for kind in (is_pronoun, ~is_pronoun)
-            ),
-            *(same(keys) & (apart(_earlier(keys)) == 1) for keys in (self._string, self._class)),  # the nearest such
-            clash(self._class),
-            clash(self._title),
-            [not own.isdisjoint(other) for own, other in names],
-            [bool(own and other) and (own <= other or other <= own) for own, other in names],
-            *(apart(self._turn) == turns for turns in range(5)),
-            *(apart(self._sentence) == sentences for sentences in range(2)),
-            mention - candidate == 1,
-            *map(_shrunk, (mention - candidate, apart(self._sentence), apart(self._position))),
-            ends[candidate] > starts[mention],
-            (starts[mention] - ends[candidate] >= 0) & (starts[mention] - ends[candidate] <= 3),
-        ]
-        return np.hstack([np.array(columns, dtype=np.float32).T, self.of_mentions[candidate]])
+        characters_between = starts[mention] - ends[candidate]
+        shared = {"string": self._string, "head": self._head, "class": self._class}
+        kinds = {"pronoun": is_pronoun, "other": ~is_pronoun}
+        of_pair = Features.of(
+            {
+                **{f"same_{key}_{kind}": same(shared[key]) & kinds[kind] for key in shared for kind in kinds},
+                "nearest_same_string": same(self._string) & (apart(_earlier(self._string)) == 1),
+                "nearest_same_class": same(self._class) & (apart(_earlier(self._class)) == 1),
+                "class_clash": clash(self._class),
+                "title_clash": clash(self._title),
+                "names_overlap": [not own.isdisjoint(other) for own, other in names],
+                "one_name_in_the_other": [
+                    bool(own and other) and (own <= other or other <= own) for own, other in names
+                ],
+                **{f"{turns}_turns_apart": apart(self._turn) == turns for turns in range(5)},
+                "same_sentence": apart(self._sentence) == 0,
+                "previous_sentence": apart(self._sentence) == 1,
+                "previous_mention": mention - candidate == 1,
+                "mentions_apart": _shrunk(mention - candidate),
+                "sentences_apart": _shrunk(apart(self._sentence)),
+                "words_apart": _shrunk(apart(self._position)),
+                "nested": characters_between < 0,
+                "adjacent": (characters_between >= 0) & (characters_between <= 3),
+            }
+        )
+        return Features.side_by_side(of_pair, self.of_mentions.rows(candidate, prefix="candidate"))

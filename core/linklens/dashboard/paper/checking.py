@@ -16,7 +16,7 @@ from linklens.dashboard.paper.desk import DESK
 from linklens.reports import checking
 from linklens.store.uploads import find_upload, reference_to, save_upload
 from linklens.studies.citations.checking import Checked, CheckRequest
-from linklens.studies.citations.ready_rankers import shipped_encoder
+from linklens.studies.citations.shipped_weights import shipped_encoder
 from linklens.studies.costs import locate_cost
 
 

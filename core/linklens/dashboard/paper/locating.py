@@ -15,7 +15,7 @@ from linklens.reports.locating import located_table, match_note
 from linklens.reports.passages import opening_words
 from linklens.store.uploads import find_upload
 from linklens.studies.citations.locating import Located, LocateRequest, Pick
-from linklens.studies.citations.ready_rankers import shipped_encoder
+from linklens.studies.citations.shipped_weights import shipped_encoder
 from linklens.studies.costs import locate_cost
 
 _LABEL_CHARACTERS = 140

@@ -11,7 +11,7 @@ from linklens.corpora.papers.paper import Paper
 from linklens.corpora.public.scisumm import Topic
 from linklens.keys import digest
 from linklens.models import ModelRef
-from linklens.progress import track
+from linklens.progress import track, working_on
 from linklens.store.steps import Steps
 from linklens.studies.models import open_model_for
 from linklens.warning import warning_once_each
@@ -81,7 +81,8 @@ class PaperReader:
         texts = _texts(paper, citances)
 
         def read() -> Arrays:
-            ((_, attention, _),) = track(self._read([texts]), "Reading papers", 1)
+            with working_on("Reading the paper"):
+                [(_, attention, _)] = self._read([texts])
             return {"attention": attention}
 
         return self._steps.find_or_compute(self._key(texts), read)["attention"]

@@ -2,8 +2,9 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
+from linklens.citations.ranker import Remember
 from linklens.citations.task import read_task
 from linklens.corpora.public.download import is_downloaded
 from linklens.corpora.public.scisumm import EXTRA, SETS, Topic, load_topics
@@ -12,9 +13,6 @@ from linklens.store.steps import Steps
 from linklens.store.tasks import Task, data_key, keep_task
 from linklens.studies.requests import Flag
 from linklens.warning import warn_once_each
-
-if TYPE_CHECKING:
-    from linklens.citations.ranker import Remember
 
 TaskFolder = Annotated[Path | None, Flag("Your own labelled set: a folder with the files that citation-task writes.")]
 
@@ -64,6 +62,6 @@ def describe_topic(topic: Topic) -> TopicMeta:
     )
 
 
-def remembering(*, force: bool = False) -> "Remember":
+def remembering(*, force: bool = False) -> Remember:
     """Keeps a model's scores on disk: they are most of the cost of the rankers that share them."""
     return Steps("meaning", force=force).find_or_compute

@@ -2,19 +2,21 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import numpy as np
 
 from linklens.arrays import Arrays, Floats
 from linklens.citations import trec
 from linklens.citations.catalogue import CHANCE, DEFAULT_ENCODER, RANKERS, ranker_class
+from linklens.citations.ranker import Parts, Ranker, Trained
 from linklens.citations.task import POOLED
 from linklens.citations.xts import CUTOFFS, chance, first_hits, measures_of, order_of
 from linklens.corpora.decoding import read_bytes
+from linklens.corpora.papers.paper import Paper
 from linklens.corpora.public.scisumm import EXTRA, SETS, Topic
 from linklens.errors import LinklensError, chosen_names, log
 from linklens.keys import digest
@@ -27,12 +29,9 @@ from linklens.store.steps import Steps
 from linklens.store.tasks import Task
 from linklens.studies.citation_heads.reading import PaperReader
 from linklens.studies.citations.data import CitationData, TaskFolder, describe_topic, remembering
-from linklens.studies.citations.ready_rankers import ATTENTION_FILE, shipped
+from linklens.studies.citations.shipped_weights import shipped_attention, shipped_fusion
 from linklens.studies.models import check_dtype
 from linklens.studies.requests import Device, Dtype, Flag, Force, Request
-
-if TYPE_CHECKING:
-    from linklens.citations.ranker import Ranker
 
 Results = dict[str, dict[str, Ranking]]  # by set, then by ranker
 
@@ -181,7 +180,7 @@ class _Experiment:
     @cached_property
     def _reader_ref(self) -> ModelRef:
         asked = self._request.model
-        return self._pin(asked) if asked else ModelRef(**shipped(ATTENTION_FILE)["reader"])
+        return self._pin(asked) if asked else shipped_attention().reader
 
     @cached_property
     def _reader(self) -> PaperReader:
@@ -189,30 +188,32 @@ class _Experiment:
         reader.read_all(self._data.scored)
         return reader
 
-    def _make(self, name: str, model: ModelRef | None) -> "Ranker":
-        ranker: Any = ranker_class(name)(model, self._remember)
-        topics = self._data.topics
+    def _make(self, name: str, model: ModelRef | None) -> Ranker:
+        parts = Parts(model=model, remember=self._remember)
         if self._takes_shipped_weights(name):
             log.warning(f"With under {MIN_TRAINING_CITANCES} citances to learn from, {name} keeps its shipped weights.")
-            ranker.weights = shipped()["weights"][name]
-            ranker.trains_on = "nothing"
-        elif ranker.trains_on != "nothing" and not all(
-            training_topics(ranker, one, topics) for one in self._data.scored
+            parts = replace(parts, trained=Trained(shipped_fusion().weights[name]))
+        if RANKERS[name].reads_attention:
+            parts = replace(parts, reader=self._attention)
+        ranker = ranker_class(name)(parts)
+        if ranker.needs_fitting and not all(
+            training_topics(ranker, one, self._data.topics) for one in self._data.scored
         ):
             raise LinklensError(f"{name} learns from other topics of the set than the one scored, and there are none.")
-        if RANKERS[name].reads_attention:
-            ranker.reader = self._reader.remembered
         return ranker
+
+    def _attention(self, paper: Paper, citances: list[str]) -> Floats:
+        return self._reader.remembered(paper, citances)
 
     def _takes_shipped_weights(self, name: str) -> bool:
         """On a small set of the user's own, unless those weights were trained on one of its papers."""
-        if not self._data.task or name not in shipped()["weights"]:
+        if not self._data.task or name not in shipped_fusion().weights:
             return False
         sizes = [len(topic.citances) for topic in self._data.topics]
-        is_seen = len(sizes) > 1 and any(topic.id in shipped()["topics"] for topic in self._data.topics)
+        is_seen = len(sizes) > 1 and any(topic.id in shipped_fusion().topics for topic in self._data.topics)
         return sum(sizes) - max(sizes) < MIN_TRAINING_CITANCES and not is_seen
 
-    def _compute(self, name: str, ranker: "Ranker", set_name: str, reader: ModelRef | None) -> Ranking:
+    def _compute(self, name: str, ranker: Ranker, set_name: str, reader: ModelRef | None) -> Ranking:
         topics = self._data.topics
         method = RANKERS[name].method
         dtype = reader and self._reader.model.dtype
@@ -274,7 +275,7 @@ class _Experiment:
         return ranking
 
 
-def training_topics(ranker: "Ranker", scored: Topic, topics: Sequence[Topic]) -> list[Topic]:
+def training_topics(ranker: Ranker, scored: Topic, topics: Sequence[Topic]) -> list[Topic]:
     in_scope = {
         "nothing": [],
         "set": [topic for topic in topics if topic.set == scored.set],
@@ -284,8 +285,8 @@ def training_topics(ranker: "Ranker", scored: Topic, topics: Sequence[Topic]) ->
     return [topic for topic in in_scope[ranker.trains_on] if topic.id != scored.id]
 
 
-def held_out_scores(ranker: "Ranker", topic: Topic, topics: Sequence[Topic], seed: int = 0) -> Floats:
-    if ranker.trains_on != "nothing":
+def held_out_scores(ranker: Ranker, topic: Topic, topics: Sequence[Topic], seed: int = 0) -> Floats:
+    if ranker.needs_fitting:
         ranker.fit(training_topics(ranker, topic, topics), seed)
     return ranker.score(topic.paper, topic.queries)
 

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 
 from linklens.arrays import Arrays, Floats
 from linklens.citations.catalogue import CHANCE, RANKERS
 from linklens.citations.match import match
+from linklens.citations.ranker import Ranker
 from linklens.citations.xts import order_of
 from linklens.corpora.papers.load import read_paper
 from linklens.corpora.papers.paper import MAX_CITANCES, Paper, Sentence, without_ligatures
@@ -72,8 +73,10 @@ class Locator:
 
     def __init__(self, name: str, paper_id: str | None = None) -> None:
         self._meaning: dict[str, Arrays] = {}
-        self._ranker: Any
-        self.name, self._ranker = (name, None) if name == CHANCE else ready_ranker(name, paper_id, self._remember)
+        self.name = name
+        self._ranker: Ranker | None = None
+        if name != CHANCE:
+            self.name, self._ranker = ready_ranker(name, paper_id, self._remember)
 
     def _remember(self, key: str, compute: Callable[[], Arrays]) -> Arrays:
         """The ranking and the match share one encoding of the paper."""

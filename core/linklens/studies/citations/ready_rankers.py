@@ -1,30 +1,14 @@
 """Rankers with the weights that ship with Linklens, ready for papers that have no labels."""
 
-import json
-from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
 
 from linklens.citations.catalogue import RANKERS, ranker_class
+from linklens.citations.ranker import Parts, Ranker, Remember, Trained
 from linklens.corpora.public.scisumm import load_topics
 from linklens.errors import LinklensError, log
 from linklens.models import ModelRef, resolve
 from linklens.studies.citation_heads.reading import PaperReader
-
-if TYPE_CHECKING:
-    from linklens.citations.ranker import Ranker, Remember
-
-WEIGHTS_FILE = Path(__file__).parents[2] / "citations" / "weights.json"
-ATTENTION_FILE = WEIGHTS_FILE.with_name("attention_weights.json")
-
-
-@cache
-def shipped(path: Path = WEIGHTS_FILE) -> dict[str, Any]:
-    return json.loads(path.read_bytes())
-
-
-def shipped_encoder() -> ModelRef:
-    return ModelRef(**shipped()["encoder"])
+from linklens.studies.citations.shipped_weights import shipped_attention, shipped_encoder, shipped_fusion
 
 
 def _pinned(model: str) -> ModelRef:
@@ -32,24 +16,27 @@ def _pinned(model: str) -> ModelRef:
     return shipped_encoder() if model == shipped_encoder().name else resolve(model)
 
 
-def ready_ranker(name: str, paper_id: str | None, remember: "Remember") -> tuple[str, "Ranker"]:
-    """Its name is that of the ranker in fact used. One with no shipped weights is trained now, without this paper."""
+def _shipped_parts(name: str, remember: Remember) -> Parts:
     entry = RANKERS[name]
+    parts = Parts(model=_pinned(entry.model) if entry.model else None, remember=remember)
+    if entry.reads_attention:
+        shipped = shipped_attention()
+        trained = Trained(shipped.weights, shipped.heads[name])
+        return replace(parts, reader=PaperReader(shipped.reader).attention, trained=trained)
+    weights = shipped_fusion().weights.get(name)
+    return replace(parts, trained=Trained(weights)) if weights else parts
+
+
+def ready_ranker(name: str, paper_id: str | None, remember: Remember) -> tuple[str, Ranker]:
+    """Its name is that of the ranker in fact used. One with no shipped weights is trained now, without this paper."""
     try:
-        ranker: Any = ranker_class(name)(_pinned(entry.model) if entry.model else None, remember)
+        ranker = ranker_class(name)(_shipped_parts(name, remember))
         ranker.load()
     except LinklensError as error:
-        if entry.fallback is None:
+        if (fallback := RANKERS[name].fallback) is None:
             raise
-        log.warning(f"{error} Using {entry.fallback} instead, which is a little less accurate.")
-        return ready_ranker(entry.fallback, paper_id, remember)
-    if entry.reads_attention:
-        trained = shipped(ATTENTION_FILE)
-        ranker.reader = PaperReader(ModelRef(**trained["reader"])).attention
-        ranker.heads = trained["heads"][name]
-        ranker.weights = trained["weights"]
-    elif name in shipped()["weights"]:
-        ranker.weights = shipped()["weights"][name]
-    elif ranker.trains_on != "nothing":
+        log.warning(f"{error} Using {fallback} instead, which is a little less accurate.")
+        return ready_ranker(fallback, paper_id, remember)
+    if ranker.needs_fitting:
         ranker.fit([topic for topic in load_topics()[0] if topic.id != paper_id], 0)
     return name, ranker

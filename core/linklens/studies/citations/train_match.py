@@ -1,8 +1,8 @@
-"""Training the weights that say whether a citance matches a paper, and measuring them on topics left out."""
+"""Training the weights that say whether a citance matches a paper, and measuring them on papers left out."""
 
 import json
+from itertools import compress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -69,39 +69,50 @@ def _measured(matches: Floats, is_own: Bools) -> dict[str, float]:
     }
 
 
-def train_match(output: Path) -> dict[str, dict[str, float]]:
-    """A paper is scored by weights and word counts that saw neither it nor its citances."""
+def _held_out_matches(topics: list[Topic], vectors: Arrays, is_own: Bools) -> dict[str, Floats]:
+    """Each is (whole or opening, papers, citances).
+
+    A paper is scored by weights and word counts that saw neither it nor its own citances. The other citances, which
+    it should not match, are mostly of topics that those weights were trained on.
+    """
     from scipy.special import expit
 
+    matches: dict[str, Floats] = {}
+    for fold in track(range(_FOLDS), "Measuring on papers left out", _FOLDS):
+        held_papers = np.arange(len(topics)) % _FOLDS == fold
+        rarity = Rarity.of(topic.paper.texts for topic in compress(topics, ~held_papers))
+        for name, features in _features(topics, vectors, rarity).items():
+            intercept, *slopes = _fit(features, is_own, used=_pairs_within(~held_papers, is_own))
+            found = matches.setdefault(name, np.zeros(features.shape[:3]))
+            found[:, held_papers] = expit(intercept + features[:, held_papers] @ slopes)
+    return matches
+
+
+def _pairs_within(papers: Bools, is_own: Bools) -> Bools:
+    """(papers, citances): each of these papers with every citance of any of them."""
+    return papers[:, None] & is_own[papers].any(axis=0)
+
+
+def train_match(output: Path) -> dict[str, dict[str, float]]:
     topics, _ = load_topics()
     encoder, vectors = _vectors(topics)
     cited = np.repeat(np.arange(len(topics)), [len(topic.citances) for topic in topics])
     is_own = np.arange(len(topics))[:, None] == cited
-    matches: dict[str, Floats] = {}
-    for fold in track(range(_FOLDS), "Measuring on topics left out", _FOLDS):
-        held = np.arange(len(topics)) % _FOLDS == fold
-        rarity = Rarity.of(topic.paper.texts for topic, is_held in zip(topics, held, strict=True) if not is_held)
-        for name, features in _features(topics, vectors, rarity).items():
-            intercept, *slopes = _fit(features, is_own, ~held[:, None] & ~held[cited])
-            matches.setdefault(name, np.zeros(features.shape[:3]))[:, held] = expit(
-                intercept + features[:, held] @ slopes
-            )
-    in_sets = np.array([topic.set in SETS for topic in topics])
-    scored = in_sets[:, None] & in_sets[cited]
+    scored = _pairs_within(np.array([topic.set in SETS for topic in topics]), is_own)
+    held_out = {}
+    for name, (whole, opening) in _held_out_matches(topics, vectors, is_own).items():
+        held_out[name] = _measured(whole[scored], is_own[scored])
+        held_out[f"{name}, first {_OPENING_SENTENCES} sentences"] = _measured(opening[scored], is_own[scored])
     rarity = Rarity.of(topic.paper.texts for topic in topics)
-    held_out = {
-        name + part: _measured(one[scored], is_own[scored])
-        for name, found in matches.items()
-        for part, one in zip(("", f", first {_OPENING_SENTENCES} sentences"), found, strict=True)
+    weights = {
+        name: _fit(features, is_own, used=np.ones_like(is_own)).tolist()
+        for name, features in _features(topics, vectors, rarity).items()
     }
-    every = np.ones_like(is_own)
-    trained: dict[str, Any] = {
+    trained = {
         "encoder": encoder,
         "provenance": provenance("scikit-learn", "transformers").model_dump(),
         "held_out": held_out,
-        "weights": {
-            name: _fit(one, is_own, every).tolist() for name, one in _features(topics, vectors, rarity).items()
-        },
+        "weights": weights,
         "rarity": vars(rarity),
     }
     write_atomically(output, json.dumps(trained).encode() + b"\n")

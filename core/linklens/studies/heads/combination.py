@@ -7,7 +7,7 @@ from typing import Annotated
 
 import numpy as np
 
-from linklens.arrays import Bools, Floats
+from linklens.arrays import Bools
 from linklens.coreference.combination import (
     BESIDE,
     FITTED,
@@ -26,10 +26,11 @@ from linklens.head import Head, parse_heads
 from linklens.keys import digest
 from linklens.progress import track
 from linklens.store.attachments import Combination, CombinationShelf
+from linklens.store.fitted import as_vector
 from linklens.store.links import Detail
 from linklens.store.runs import Run, get_run
 from linklens.store.schema import CombinationMeta, provenance
-from linklens.studies.heads.fitting import COMBINING_METHOD, fit, version_of, weights_of
+from linklens.studies.heads.fitting import COMBINING_METHOD, Fit, features_of, fit, version_of, weights_of
 from linklens.studies.heads.linking import ensure_links, load_links
 from linklens.studies.heads.run_request import Heads, RankBy, RunRequest
 from linklens.studies.requests import Flag
@@ -153,35 +154,36 @@ def _source_for(run: Run, key: str) -> Run:
 def _score(run: Run, meta: CombinationMeta, folds: list[Bools], source: Run | None, device: str | None) -> Combination:
     method = meta.method
     passages = passages_of(run, download=True)
-    needed = detail_needed(meta.method)
+    needed = detail_needed(method)
     ensure_links(run, passages, sorted(set(meta.heads).union(*meta.fold_heads)), device, needed)
+
+    def fit_without(fold: Bools, heads: list[Head]) -> Fit:
+        if method not in FITTED:
+            return Fit()
+        if source is None:
+            return fit(run, method, compress(passages, ~fold), heads)
+        weights = weights_of(source, method, heads, device)
+        return Fit(weights.fitted, weights.without_attention)
+
     counts = np.zeros((len(COUNTS), len(passages), 1 + len(BESIDE)), dtype=np.float32)
-    coefficients = []
+    by_fold = []
     for fold, heads in track(list(zip(folds, meta.fold_heads, strict=True)), f"Combining by {method}", len(folds)):
-        fitted: Floats = np.zeros(0)
-        no_attention = fitted
-        if method in FITTED and source:
-            weights = weights_of(source, method, heads, device)
-            fitted = weights.coefficients
-            no_attention = weights.no_attention
-        elif method in FITTED:
-            fitted, no_attention = fit(run, method, compress(passages, ~fold), heads)
-        coefficients.append(fitted)
+        fitted, without_attention = fit_without(fold, heads)
+        by_fold.append(fitted)
         for index in np.flatnonzero(fold):
             passage = passages[index]
-            links = load_links(run, passages[index], heads, needed)
+            links = load_links(run, passage, heads, needed)
             chosen = combined_links(method, passage, links, fitted)[0][None]
-            if method == RESOLVER:
-                chosen = np.vstack([chosen, links_beside(passage, links, no_attention)])
+            if without_attention:
+                chosen = np.vstack([chosen, links_beside(passage, links, without_attention)])
             counts[:, index, : len(chosen)] = link_counts(passage, chosen, unaided=method == RESOLVER)
+    errors = [shared_errors(passage, load_links(run, passage, meta.heads, needed)) for passage in passages]
     return Combination(
-        meta,
+        meta.model_copy(update={"features": features_of(by_fold[0])}),
         fold_of=np.argmax(folds, axis=0),
-        coefficients=np.array(coefficients),
+        coefficients=np.array([as_vector(fitted) for fitted in by_fold]),
         counts=counts[:, :, 0],
-        shared_errors=np.sum(
-            [shared_errors(one, load_links(run, one, meta.heads, needed)) for one in passages], axis=0
-        ),
+        shared_errors=np.sum(errors, axis=0),
         beside=counts[:, :, 1:] if method == RESOLVER else None,
     )
 

@@ -130,7 +130,7 @@ def links_of(run: Run, system: System, passage: Passage) -> tuple[Ints, Floats]:
 def links_from(run: Run, system: System, passage: Passage, stored: PassageLinks) -> tuple[Ints, Floats]:
     """As `links_of`, from the links of `heads_behind` already loaded."""
     if isinstance(system, Combination):
-        return combined_links(system.meta.method, passage, stored, system.coefficients[_fold(run, system, passage)])
+        return combined_links(system.meta.method, passage, stored, system.fitted(_fold(run, system, passage)))
     return stored.candidates[0, :, 0], stored.weights[0, :, 0]
 
 

@@ -60,7 +60,7 @@ class MeasureResolveRequest(RunRequest[list[Row]]):
             heads = resolver.meta.fold_heads[fold]
             pieces = pieces_of(model, document)
             scan_missing(model, pieces, heads)
-            text = resolve_scanned(model, document, pieces, heads, resolver.coefficients[fold])
+            text = resolve_scanned(model, document, pieces, heads, resolver.fitted(fold))
             rough.append(with_proposals(key, rough=True))
             every.append(text.passage)
             kept.append(worth_listing(text).passage)

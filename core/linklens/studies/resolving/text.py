@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated
 
 from linklens import settings
-from linklens.arrays import Floats
-from linklens.coreference.combination import RESOLVER, combined_links
+from linklens.coreference.combination import RESOLVER, Fitted, combined_links
 from linklens.coreference.entities import grouped, joined, without_lone_things
 from linklens.corpora.limits import MAX_PASSAGE_MENTIONS
 from linklens.corpora.passage import Passage
@@ -87,11 +86,11 @@ class ResolveRequest(Request[Resolved]):
         pieces = [pieces_of(model, document, self.passage_words) for document in documents]
         if cut := sum(len(own) > 1 for own in pieces):
             log.warning(f"{cut} of the texts are read in several passages, across which only equal names are joined.")
-        coefficients = weights_of(run, RESOLVER, heads, self.device).coefficients
+        resolver = weights_of(run, RESOLVER, heads, self.device).fitted
         scan_missing(model, [piece for own in pieces for piece in own], heads)
         texts = []
         for before, document, own in zip(given, documents, pieces, strict=True):
-            text = resolve_scanned(model, document, own, heads, coefficients)
+            text = resolve_scanned(model, document, own, heads, resolver)
             texts.append(text if before.mentions or self.all_mentions else worth_listing(text))
         found_by = "from spaCy" if has_pipeline() else "guessed by rough rules"
         if not things:
@@ -158,7 +157,7 @@ def scan_missing(model: "Model", pieces: Sequence[Passage], heads: Sequence[Head
 
 
 def resolve_scanned(
-    model: "Model", document: Passage, pieces: Sequence[Passage], heads: Sequence[Head], coefficients: Floats
+    model: "Model", document: Passage, pieces: Sequence[Passage], heads: Sequence[Head], resolver: Fitted | None
 ) -> ResolvedText:
     store = store_of(model)
     groups = []
@@ -166,7 +165,7 @@ def resolve_scanned(
     for piece in pieces:
         if (stored := store.find(piece.input_key, heads, Detail.ROUNDED)) is None:
             raise LinklensError(f"{store.path(piece.input_key)} was removed during the run. Run it again.")
-        antecedents, confidence = combined_links(RESOLVER, piece, stored.links, coefficients)
+        antecedents, confidence = combined_links(RESOLVER, piece, stored.links, resolver)
         groups.append(grouped(piece, antecedents))
         spans = (piece.spans + (piece.origin[1] if piece.origin else 0)).tolist()
         sure |= {(start, end): round(one, 4) for (start, end), one in zip(spans, confidence.tolist(), strict=True)}

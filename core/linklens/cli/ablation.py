@@ -1,0 +1,20 @@
+"""The command that switches heads off."""
+
+from typer import Typer
+
+from linklens.cli.options import takes_request
+from linklens.cli.output import Json, Output, show
+from linklens.reports import ablation as reports
+from linklens.studies.causal.ablation import AblateRequest
+
+app = Typer()
+
+
+@app.command()
+@takes_request
+def ablate(request: AblateRequest, as_json: Json = False, output: Output = None) -> None:
+    """Switch heads off (by default the top five), beside random heads of the same layers."""
+    run, found = request.perform()
+    table = reports.ablation_table(run, found)
+    blocks = (reports.ablation_finding(found), table, table.source)
+    show(reports.ablation_report(run, found), *blocks, as_json=as_json, output=output)

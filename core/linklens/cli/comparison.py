@@ -1,0 +1,45 @@
+"""The command that sets runs side by side."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option, Typer
+
+from linklens.cli.options import MeasureName, takes_request
+from linklens.cli.output import Json, Output, show
+from linklens.figures.charts import as_page
+from linklens.figures.comparison import across_corpora, side_by_side
+from linklens.files import write_atomically
+from linklens.reports import comparison as reports
+from linklens.studies.heads.comparison import CompareRequest
+
+app = Typer()
+
+
+@app.command()
+@takes_request
+def compare(
+    request: CompareRequest,
+    measure: MeasureName = "conll_f1",
+    chart: Annotated[Path | None, Option(help="Also save the figure, as a page that works offline.")] = None,
+    as_json: Json = False,
+    output: Output = None,
+) -> None:
+    """Compare models or checkpoints on the same passages, or one model's heads on two corpora."""
+    reports.check_measure(measure)
+    run, others = request.perform()
+    runs = [run, *others]
+    if chart:
+        if request.other_corpus:
+            figure = across_corpora(run, others[0], measure)
+        else:
+            reports.require_comparable(runs)
+            figure = side_by_side(runs, measure)
+        write_atomically(chart, as_page(figure).encode())
+    if request.other_corpus:
+        found = reports.agreement(run, others[0], measure)
+        leaders = reports.leader_table(run, others[0], measure)
+        show(found | {"leaders": leaders.rows}, found["finding"], leaders, as_json=as_json, output=output)
+        return
+    table = reports.comparison_table(runs, measure)
+    show(table.rows, reports.comparison_finding(runs, measure), table, as_json=as_json, output=output)
