@@ -22,7 +22,7 @@ missing = [(owner, system) for owner, system in needed if not is_stored(owner, s
 if missing:
     passage_controls.offer_missing_links(*missing[0], passage)
 data = arrows.view_data(passage, [], run.caption) if missing else arrows.head_view_data(run, passage, shown, rival)
-widgets.arrow_view(data | choice.view_data, key="arrows")
+widgets.arrow_view(data | {"navigation": choice.navigation}, key="arrows")
 current.describe(run)
 
 if not missing:
@@ -33,7 +33,7 @@ if not missing:
         passage_controls.link_downloads(run, passages, shown)
         if data["systems"][0].get("coarse"):
             passage_controls.offer_exact_weights(run, passage)
-    if data["map"] is None:
+    if not data.get("map"):
         passage_choice.offer_every_head(run)
 if not isinstance(shown, Combination):
     with st.container(key="head-examples", gap="xsmall"):

@@ -13,6 +13,7 @@ from linklens.coreference.links import NO_LINK, PassageLinks
 from linklens.corpora.passage import Passage
 from linklens.figures import arrows
 from linklens.figures.head_map import pack_map
+from linklens.figures.view_data import ViewData
 from linklens.studies.heads.scanning import ScanRequest
 from linklens.studies.texts import passages_of
 
@@ -27,7 +28,7 @@ _TIME_CLICK = """(node) => new Promise((resolve) => {
 })"""
 
 
-def _median_click(page: Any, data: dict[str, Any], selector: str) -> float:
+def _median_click(page: Any, data: ViewData, selector: str) -> float:
     page.set_content(arrows.standalone_html(data))
     page.wait_for_selector("[data-head]")
     targets = page.locator(selector)

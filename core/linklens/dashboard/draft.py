@@ -1,13 +1,13 @@
 """A user's own text while they label it. Each state is saved as a corpus file, which the address names."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from pathlib import Path
-from typing import Any
 
 from linklens.corpora.formats import jsonl
 from linklens.corpora.load import load_corpus
 from linklens.corpora.passage import Passage, make_passage
 from linklens.figures import arrows
+from linklens.figures.view_data import SystemData
 from linklens.head import Head
 from linklens.store.links import Detail
 from linklens.store.runs import Run
@@ -19,7 +19,7 @@ def path(draft_id: str | None) -> Path | None:
 
 
 def save(text: str, mentions: Sequence[Sequence[int]]) -> str:
-    clusters: dict[Any, list[tuple[int, int]]] = {}
+    clusters: dict[Hashable, list[tuple[int, int]]] = {}
     for start, end, entity in mentions:
         clusters.setdefault(entity, []).append((start, end))
     passage = make_passage("your-text", text, clusters, where="Your text", warnings=[])
@@ -31,6 +31,6 @@ def load(draft_id: str | None) -> Passage | None:
     return load_corpus(found).passages[0] if found else None
 
 
-def linked(run: Run, head: Head, passage: Passage | None) -> dict[str, Any] | None:
+def linked(run: Run, head: Head, passage: Passage | None) -> SystemData | None:
     stored = passage and run.link_store.find(passage.input_key, [head], Detail.ROUNDED)
     return arrows.head_system(head, stored, passage) if passage and stored else None

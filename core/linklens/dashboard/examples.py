@@ -1,12 +1,12 @@
 """The Passage page's lists of a head's telling examples."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import streamlit as st
 
 from linklens.corpora.passage import Passage
 from linklens.dashboard import widgets
+from linklens.dashboard.payloads import ExampleRow
 from linklens.head import Head
 from linklens.reports.examples import KINDS, Example, find_examples
 from linklens.reports.passages import opening_words, places
@@ -15,7 +15,7 @@ from linklens.store.runs import Run
 _LISTED = 15
 
 
-def _entry(kind: str, example: Example, place: str) -> dict[str, Any]:
+def _entry(kind: str, example: Example, place: str) -> ExampleRow:
     weight = f"weight ≈{example.weight:.2g}" if example.coarse else f"weight {example.weight:.3f}"
     before, after = example.context()
     return {

@@ -7,7 +7,7 @@ import streamlit as st
 from linklens import settings
 from linklens.corpora.editing import carry_mentions, is_edit
 from linklens.corpora.formats import conll_writer, jsonl
-from linklens.corpora.passage import Passage
+from linklens.corpora.passage import Mention, Passage
 from linklens.corpora.prepare import count_anaphors
 from linklens.corpora.proposals import MAX_TEXT_CHARACTERS
 from linklens.dashboard import address, draft, job_widgets, kept, resolving, widgets
@@ -127,8 +127,8 @@ def links(run: Run, head: Head, passage: Passage) -> None:
         if before and (groups := group_note(before, passage)):
             widgets.note(groups)
 
-    def keep_edit() -> None:
-        DESK.keep(opening_words(passage.text), draft=draft.save(passage.text, st.session_state["editor"]["mentions"]))
+    def keep_edit(mentions: list[Mention]) -> None:
+        DESK.keep(opening_words(passage.text), draft=draft.save(passage.text, mentions))
 
     source = f"{run.model_caption}, {run.options.dtype}; the user's own text"
     source += f". Groups: {resolved.source}" if resolved else " and mentions"
@@ -136,7 +136,7 @@ def links(run: Run, head: Head, passage: Passage) -> None:
         own_links = f" The colours are its groups, and the arrows {head.label}'s links alone." * bool(now)
         widgets.note(f"{resolved.source}.{own_links} Click a mention to correct its group.")
     data = arrows.view_data(passage, systems, source, scored=scored)
-    widgets.arrow_view(data | {"editable": True}, key="editor", on_mentions_change=keep_edit)
+    widgets.arrow_view(data, key="editor", on_edit=keep_edit)
     if not scored and not resolved:
         widgets.note(
             "With no groups the arrows are neutral and nothing is scored. "

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress, islice
-from typing import Any
 
 import streamlit as st
 
@@ -13,6 +12,7 @@ from linklens.coreference.slices import SLICES
 from linklens.corpora.passage import Passage
 from linklens.dashboard import address, widgets
 from linklens.dashboard.current import IN_A_PASSAGE
+from linklens.figures.view_data import Navigation
 from linklens.reports.passages import Tally, opening_words, places, tallies
 from linklens.reports.search import search_pattern
 from linklens.store.attachments import Combination
@@ -27,13 +27,7 @@ EVERY_HEAD_MARK = "▦"
 @dataclass(frozen=True)
 class Choice:
     passage: Passage
-    hits: list[tuple[int, int]]  # of the search, in its text
-    onward: dict[str, str]  # for each slice, the next passage in the list with an error in it
-
-    @property
-    def view_data(self) -> dict[str, Any]:
-        """With `step` the data is new after every step, so the view writes its mention and filters back."""
-        return {"address": True, "step": address.steps(), "hits": self.hits, "onward": self.onward}
+    navigation: Navigation
 
 
 def _found(run: Run, passages: Sequence[Passage], pattern: re.Pattern[str] | None) -> list[str]:
@@ -111,7 +105,8 @@ def choose(run: Run, passages: Sequence[Passage], system: System) -> Choice:
         address.choice(title, "passage", options, format_func=label, resets=("mention", "entity", "awaited"))
     address.text("Search the passages", "search", also=first_found, placeholder="Words or an id")
     hits = [match.span() for match in islice(pattern.finditer(by_id[chosen].text), _MARKED_HITS)] if pattern else []
-    return Choice(by_id[chosen], hits, _onward(run, system, options[options.index(chosen) + 1 :]))
+    onward = _onward(run, system, options[options.index(chosen) + 1 :])
+    return Choice(by_id[chosen], {"step": address.steps(), "hits": hits, "onward": onward})
 
 
 def offer_every_head(run: Run) -> None:

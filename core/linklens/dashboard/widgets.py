@@ -6,23 +6,24 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, Unpack, overload
 
 import plotly.graph_objects as go
 import streamlit as st
 
+from linklens.corpora.passage import Mention
 from linklens.dashboard.access import may_operate
+from linklens.dashboard.payloads import AddressData, ChartExportData, ExamplesData, PaperViewData, UnsentData
 from linklens.dashboard.wording import for_page
 from linklens.errors import LinklensError
-from linklens.figures import arrows
-from linklens.figures.bundling import ASSETS, bundle
+from linklens.figures import arrows, bundling
+from linklens.figures.view_data import ViewData, ViewEvents
 from linklens.reports.table import Table
 
 _OWN_ASSETS = Path(__file__).with_name("assets")
 # Streamlit swaps :smile: and a lone -> for symbols even when they are escaped; an invisible joiner stops that.
 _SHORTCUT = re.compile(r"(:(?=[\w+/-]+:)|(?<!\S)[-<>~](?=[-=>]{1,2}(?!\S)))")
 _HEAD_LABEL = re.compile(r"\bL\d+ H\d+\b")
-_SHARED_SCRIPTS = {"chart_export": ("dom", "saving"), "examples": ("dom",), "paper_view": ("dom",)}
 _ROWS_WITHOUT_SCROLLING = 24
 _VISITOR_NOTE = (
     "This server is open to other machines, so only browsing is on. Its owner can start it with --allow-jobs."
@@ -121,18 +122,40 @@ def table(shown: Table, name: str, *, saved: Table | None = None) -> None:
 
 
 def asset(name: str) -> str:
-    return bundle(_OWN_ASSETS / name)
+    path = _OWN_ASSETS / name
+    return bundling.style(path) if path.suffix == ".css" else path.read_text(encoding="utf-8")
 
 
-def component(name: str, **mounting: Any) -> None:
+@overload
+def component(name: Literal["address"], *, data: AddressData, key: str) -> None: ...
+@overload
+def component(name: Literal["chart_export"], *, data: ChartExportData, key: str) -> None: ...
+@overload
+def component(name: Literal["examples"], *, data: ExamplesData, key: str) -> None: ...
+@overload
+def component(name: Literal["paper_view"], *, data: PaperViewData, key: str) -> None: ...
+@overload
+def component(name: Literal["unsent"], *, data: UnsentData, key: str) -> None: ...
+def component(name: str, *, data: object, key: str) -> None:
     """Registered on each use: the registry belongs to the running server, and repeating a definition is harmless."""
-    script = bundle(*(ASSETS / f"{one}.js" for one in _SHARED_SCRIPTS.get(name, ())), _OWN_ASSETS / f"{name}.js")
+    script = bundling.script(_OWN_ASSETS / f"{name}.js")
     style = asset(f"{name}.css") if (_OWN_ASSETS / f"{name}.css").is_file() else None
-    st.components.v2.component(name, js=script, css=style)(**mounting)
+    st.components.v2.component(name, js=script, css=style)(data=data, key=key)
 
 
-def arrow_view(data: dict[str, Any], **mounting: Any) -> None:
-    st.components.v2.component("arrow_view", js=arrows.script(), css=arrows.style())(data=data, **mounting)
+def arrow_view(data: ViewData, *, key: str, on_edit: Callable[[list[Mention]], None] | None = None) -> None:
+    """With `on_edit`, the reader may add, remove and group mentions."""
+    mount = st.components.v2.component("arrow_view", js=arrows.script(), css=arrows.style())
+    if on_edit is None:
+        mount(data=data, key=key)
+        return
+
+    def edited() -> None:
+        events: ViewEvents = st.session_state[key]
+        on_edit([Mention(*mention) for mention in events["mentions"]])
+
+    editable: ViewData = data | {"editable": True}
+    mount(data=editable, key=key, on_mentions_change=edited)
 
 
 def chart(
@@ -154,11 +177,11 @@ def chart(
     with st.container(key=f"block-{name}"):
         selecting: dict[str, Any] = {"on_select": clicked, "selection_mode": "points"} if on_click else {}
         st.plotly_chart(figure, key=name, config={"displayModeBar": False}, **selecting)
-        data = {"key": name, "printed": printed and json.loads(printed.to_json(validate=False))}
+        data = ChartExportData(key=name, printed=printed and json.loads(printed.to_json(validate=False)))
         component("chart_export", data=data, key=f"export-{name}")
 
 
-def paper_view(**data: Any) -> None:
+def paper_view(**data: Unpack[PaperViewData]) -> None:
     component("paper_view", data=data, key="paper")
 
 

@@ -4,7 +4,6 @@ import html
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -16,8 +15,10 @@ from linklens.coreference.head_scores import hidden_antecedents
 from linklens.coreference.links import NO_LINK
 from linklens.coreference.slices import SLICES, slice_members
 from linklens.corpora.passage import Mention, Passage
-from linklens.figures.bundling import ASSETS, bundle
+from linklens.figures import bundling
+from linklens.figures.bundling import ASSETS
 from linklens.figures.head_map import head_map
+from linklens.figures.view_data import Candidate, Slice, SystemData, ViewData
 from linklens.files import write_atomically
 from linklens.head import Head
 from linklens.store.attachments import Combination
@@ -26,22 +27,17 @@ from linklens.store.runs import Run
 from linklens.studies.heads.systems import Rival, System, heads_behind, links_from, stored_links
 
 SHOWN_CANDIDATES = 5
-# In the order they are joined: a class must stand before the code that makes one.
-_SCRIPTS = (
-    "dom", "geometry", "layout", "prose", "editing", "inspector", "toolbar", "view_address", "keys", "saving",
-    "print_sheet", "arrow_export", "head_links", "head_map", "head_address", "arrow_view",
-)  # fmt: skip
 
 
 def script() -> str:
-    return bundle(*(ASSETS / f"{name}.js" for name in _SCRIPTS))
+    return bundling.script(ASSETS / "arrow_view.js")
 
 
 def style() -> str:
-    return bundle(ASSETS / "head_map.css", ASSETS / "arrow_view.css")
+    return bundling.style(ASSETS / "head_map.css", ASSETS / "arrow_view.css")
 
 
-def system(label: str, antecedents: Ints, weights: Floats, notes: Sequence[str] = ()) -> dict[str, Any]:
+def system(label: str, antecedents: Ints, weights: Floats, notes: Sequence[str] = ()) -> SystemData:
     return {"label": label, "links": antecedents.tolist(), "weights": _short(weights), "notes": list(notes)}
 
 
@@ -49,13 +45,13 @@ def _short(weights: Floats) -> list[float]:
     return [float(f"{weight:.3g}") for weight in weights.tolist()]
 
 
-def _ranked(candidates: Ints, weights: Floats) -> list[tuple[int, float]]:
+def _ranked(candidates: Ints, weights: Floats) -> list[Candidate]:
     """One mention's candidates with their weights, strongest first."""
     real = candidates != NO_LINK
-    return list(zip(candidates[real].tolist(), _short(weights[real]), strict=True))
+    return list(map(Candidate, candidates[real].tolist(), _short(weights[real])))
 
 
-def head_system(head: Head, stored: StoredLinks, passage: Passage, label: str = "") -> dict[str, Any]:
+def head_system(head: Head, stored: StoredLinks, passage: Passage, label: str = "") -> SystemData:
     """`stored` holds just this head."""
     links = stored.links
     candidates = links.candidates[0, :, :SHOWN_CANDIDATES]
@@ -69,7 +65,7 @@ def head_system(head: Head, stored: StoredLinks, passage: Passage, label: str = 
     }
 
 
-def combination_system(run: Run, combination: Combination, passage: Passage) -> dict[str, Any]:
+def combination_system(run: Run, combination: Combination, passage: Passage) -> SystemData:
     heads = heads_behind(run, combination, passage)
     links = stored_links(run, combination, passage, runners_up=True).links
     antecedents, weights = links_from(run, combination, passage, links)
@@ -83,11 +79,9 @@ def combination_system(run: Run, combination: Combination, passage: Passage) -> 
     return system(combination.title, antecedents, weights, notes) | {"unaided": combination.is_unaided}
 
 
-def view_data(
-    passage: Passage, systems: Sequence[dict[str, Any]], source: str, *, scored: bool = True
-) -> dict[str, Any]:
+def view_data(passage: Passage, systems: Sequence[SystemData], source: str, *, scored: bool = True) -> ViewData:
     """Unscored, every mention with a candidate shows its link, since nobody knows which are anaphors."""
-    data = {
+    data: ViewData = {
         "id": passage.id,
         "text": passage.text,
         "mentions": passage.mentions,
@@ -98,8 +92,8 @@ def view_data(
     }
     if not scored or not passage.mentions:
         return data
-    members = slice_members(passage)
-    slices = [[name, SLICES[name], np.flatnonzero(row).tolist()] for name, row in zip(SLICES, members, strict=True)]
+    members = [np.flatnonzero(row).tolist() for row in slice_members(passage)]
+    slices = [Slice(name, SLICES[name], anaphors) for name, anaphors in zip(SLICES, members, strict=True)]
     return data | {
         "anaphors": is_anaphor(passage).astype(int).tolist(),
         "rules": rules(passage).tolist(),
@@ -112,16 +106,19 @@ def head_name(run: Run, owner: Run, head: Head) -> str:
     return head.label if owner.key == run.key else f"{head.label} of {owner.model_title}"
 
 
-def head_view_data(run: Run, passage: Passage, head: System, rival: Rival | None = None) -> dict[str, Any]:
-    def of_head(owner: Run, one: Head) -> dict[str, Any]:
+def head_view_data(run: Run, passage: Passage, head: System, rival: Rival | None = None) -> ViewData:
+    def of_head(owner: Run, one: Head) -> SystemData:
         return head_system(one, stored_links(owner, one, passage, runners_up=True), passage, head_name(run, owner, one))
 
     first = combination_system(run, head, passage) if isinstance(head, Combination) else of_head(run, head)
     source = run.caption + (f" | B: {rival[0].caption}" if rival and rival[0].key != run.key else "")
-    return view_data(passage, [first, of_head(*rival)] if rival else [first], source) | {"map": head_map(run, passage)}
+    data = view_data(passage, [first, of_head(*rival)] if rival else [first], source)
+    if packed := head_map(run, passage):
+        data["map"] = packed
+    return data
 
 
-def pair_view_data(run: Run, passages: Sequence[Passage], names: Sequence[str], head: Head) -> dict[str, Any]:
+def pair_view_data(run: Run, passages: Sequence[Passage], names: Sequence[str], head: Head) -> ViewData:
     """Passages one above the other, each after its name. No link and no entity crosses from one to the next."""
     text = ""
     mentions: list[Mention] = []
@@ -143,7 +140,7 @@ def pair_view_data(run: Run, passages: Sequence[Passage], names: Sequence[str], 
     return view_data(joined, [drawn], run.caption) | {"brief": True}
 
 
-def standalone_html(data: dict[str, Any]) -> str:
+def standalone_html(data: ViewData) -> str:
     title = html.escape(f"{data['id']}: {' against '.join(one['label'] for one in data['systems'])}")
     # With no "<" left in the data, no text can end its script element.
     payload = json.dumps(data).replace("<", "\\u003c")
@@ -152,21 +149,14 @@ def standalone_html(data: dict[str, Any]) -> str:
 <title>{title}</title><style>{style()}</style></head>
 <body class="standalone"><h1>{title}</h1><div id="view"></div><footer>{html.escape(data["source"])}</footer>
 <script type="application/json" id="data">{payload}</script>
-<script type="module">{script()}
-const data = JSON.parse(document.getElementById("data").textContent);
-addEventListener("headchange", ({{ detail }}) => {{
-  const labels = detail.map((system) => system.label).join(" against ");
-  document.title = document.querySelector("h1").textContent = `${{data.id}}: ${{labels}}`;
-}});
-mount({{ parentElement: document.getElementById("view"), data }});
-</script></body></html>
+<script type="module">{bundling.script(ASSETS / "standalone.js")}</script></body></html>
 """
 
 
 class ArrowView:
     """Renders in a notebook, and saves as one HTML file that stays clickable offline."""
 
-    def __init__(self, data: dict[str, Any]) -> None:
+    def __init__(self, data: ViewData) -> None:
         self.html = standalone_html(data)
 
     def save(self, path: str | Path) -> None:

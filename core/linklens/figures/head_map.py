@@ -3,7 +3,6 @@
 import base64
 import threading
 import zlib
-from typing import Any
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -12,6 +11,7 @@ from linklens.coreference.anaphors import is_anaphor
 from linklens.coreference.head_scores import hidden_antecedents
 from linklens.coreference.links import PassageLinks
 from linklens.corpora.passage import Passage
+from linklens.figures.view_data import PackedMap
 from linklens.store.compact import LEVEL_WEIGHTS, steps_back, weight_levels
 from linklens.store.links import Detail
 from linklens.store.runs import Run
@@ -22,7 +22,7 @@ MAX_PACKED_CHARACTERS = 205_000
 _MERGES = (1, 2, 4, 8, 16)
 
 
-def head_map(run: Run, passage: Passage) -> dict[str, Any] | None:
+def head_map(run: Run, passage: Passage) -> PackedMap | None:
     """None where some head's links are not stored, or there is no anaphor to link."""
     stored = run.link_store.find(passage.input_key, run.heads, Detail.COARSE, runners_up=False)
     if stored is None or not is_anaphor(passage).any():
@@ -31,7 +31,7 @@ def head_map(run: Run, passage: Passage) -> dict[str, Any] | None:
 
 
 @cached(LRUCache(16), key=lambda key, *_: key, lock=threading.Lock())
-def pack_map(key: str, shape: tuple[int, int], passage: Passage, links: PassageLinks) -> dict[str, Any]:
+def pack_map(key: str, shape: tuple[int, int], passage: Passage, links: PassageLinks) -> PackedMap:
     anaphors = is_anaphor(passage)
     high, low = np.divmod(steps_back(links)[:, anaphors].astype(np.uint16), 256)
     levels = weight_levels(links.weights[:, anaphors, 0])

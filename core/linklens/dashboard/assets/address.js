@@ -1,5 +1,9 @@
 // Writes what the page filled in by itself into the address, without making a step of Back.
 
+/** @import { Mounting } from "./mounting.d.ts" */
+/** @import { AddressData } from "./payloads.d.ts" */
+
+/** @param {Mounting<AddressData, { written: AddressData["changes"] }>} mounting */
 export default function mount({ parentElement, data }) {
   const url = new URL(location.href);
   const written = (parentElement.written ??= {});

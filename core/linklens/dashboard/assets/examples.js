@@ -1,33 +1,61 @@
 // A head's telling examples. Each is a link that opens in the arrow view above, with no new page load.
 import { button, element } from "../../figures/assets/dom.js";
 
+/** @import { Mounting } from "./mounting.d.ts" */
+/** @import { ExampleRow, ExamplesData } from "./payloads.d.ts" */
+
 const AT_FIRST = 5;
 // Filters that could hide the example are left behind.
 const KEPT = ["model", "corpus", "run", "versus", "order", "rank"];
 
+/**
+ * @param {string} head
+ * @param {ExampleRow} example
+ */
 function addressOf(head, { passage, mention }) {
   const kept = [...new URLSearchParams(location.search)].filter(([name]) => KEPT.includes(name));
-  return `${location.pathname}?${new URLSearchParams([...kept, ...Object.entries({ head, passage, mention })])}`;
+  return `${location.pathname}?${new URLSearchParams([...kept, ...Object.entries({ head, passage, mention: String(mention) })])}`;
 }
 
+/**
+ * @param {string} head
+ * @param {ExampleRow} example
+ */
 function row(head, example) {
+  /** @param {MouseEvent} event */
   const open = (event) => {
-    event.currentTarget.href = addressOf(head, example);
+    link.href = addressOf(head, example);
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    history.pushState(history.state, "", event.currentTarget.href);
+    history.pushState(history.state, "", link.href);
     dispatchEvent(new PopStateEvent("popstate"));
-    document.querySelector(".st-key-arrows").scrollIntoView({ block: "end" });
+    document.querySelector(".st-key-arrows")?.scrollIntoView({ block: "end" });
   };
-  return element(
+  /** @type {HTMLAnchorElement} */
+  const link = element(
     "a",
     { href: addressOf(head, example), onclick: open, "data-example": example.mention },
-    element("span", { class: "context", dir: "auto" }, example.before, element("b", {}, example.anaphor), example.after),
-    element("span", { class: "chose" }, "→ ", element("b", {}, example.antecedent), example.meant && `, not ${example.meant}`, ` · ${example.measure}`),
+    element(
+      "span",
+      { class: "context", dir: "auto" },
+      example.before,
+      element("b", {}, example.anaphor),
+      example.after,
+    ),
+    element(
+      "span",
+      { class: "chose" },
+      "→ ",
+      element("b", {}, example.antecedent),
+      example.meant && `, not ${example.meant}`,
+      ` · ${example.measure}`,
+    ),
     element("small", {}, example.place),
   );
+  return link;
 }
 
+/** @param {Mounting<ExamplesData>} mounting */
 export default function mount({ parentElement, data }) {
   const old = parentElement.querySelector(".examples");
   const lists = data.kinds.map(([title, examples]) =>

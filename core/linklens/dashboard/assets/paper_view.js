@@ -1,10 +1,20 @@
 // A cited paper, sentence by sentence, with its targets, their band and the rankers' picks.
 import { button, element } from "../../figures/assets/dom.js";
 
+/** @import { Mounting } from "./mounting.d.ts" */
+/** @import { PaperViewData, RankerPicks } from "./payloads.d.ts" */
+
+/** @type {(node: HTMLElement, colour: string) => HTMLElement} */
+function tinted(node, colour) {
+  node.style.setProperty("--colour", colour);
+  return node;
+}
+
+/** @param {Mounting<PaperViewData>} mounting */
 export default function mount({ parentElement, data }) {
   const previous = parentElement.querySelector(".paper-view");
-  const place = previous?.dataset.id === data.id ? previous.querySelector(".paper").scrollTop : null;
-  const tinted = (node, colour) => (node.style.setProperty("--colour", colour), node);
+  const place = previous?.getAttribute("data-id") === data.id ? previous.querySelector(".paper")?.scrollTop : undefined;
+  /** @param {number} index */
   const distance = (index) => Math.min(...data.targets.map((target) => Math.abs(target - index)));
   const shades = data.attention?.shades ?? [];
   const rows = data.sentences.map(([sid, text, , page], index) => {
@@ -21,7 +31,7 @@ export default function mount({ parentElement, data }) {
           : tags.length && !data.targets.length
             ? "picked"
             : "";
-    const startsPage = page && page !== data.sentences[index - 1]?.[3];
+    const startsPage = page !== null && page !== data.sentences[index - 1]?.[3];
     const row = element(
       "p",
       { class: kind, "data-sentence": sid },
@@ -29,7 +39,7 @@ export default function mount({ parentElement, data }) {
       element("span", {}, startsPage && element("small", { class: "page" }, `page ${page}`), text, " ", tags),
       data.attention && element("i", { class: "shade", title: `${Math.round(100 * shades[index])}% of the most` }),
     );
-    if (data.attention) row.style.setProperty("--shade", shades[index]);
+    if (data.attention) row.style.setProperty("--shade", String(shades[index]));
     return row;
   });
   const titled = rows.flatMap((row, index) => {
@@ -37,9 +47,12 @@ export default function mount({ parentElement, data }) {
     return section && section !== data.sentences[index - 1]?.[2] ? [element("h4", {}, section), row] : [row];
   });
   const paper = element("div", { class: "paper", tabindex: 0 }, titled);
+  /** @type {(index: number, behavior: ScrollBehavior) => void} */
   const reveal = (index, behavior) => paper.scrollTo({ top: rows[index].offsetTop - paper.clientHeight / 3, behavior });
+  /** @type {(index: number, label: string) => HTMLElement} */
   const jump = (index, label) =>
     button(label, () => reveal(index, "smooth"), { class: distance(index) <= data.width ? "hit" : "" });
+  /** @param {RankerPicks} ranker */
   const ranker = ({ name, picks, colour, summary }) =>
     element(
       "div",
@@ -72,12 +85,17 @@ export default function mount({ parentElement, data }) {
       name: data.attention.name,
       colour: "#8d5bd6",
       summary: "its attention is the bar beside each sentence",
-      picks: attended.map((index, rank) => [index, rank, `#${rank + 1}: sentence ${data.sentences[index][0]}`]),
+      picks: attended.map((index, rank) => [
+        index,
+        String(rank + 1),
+        `#${rank + 1}: sentence ${data.sentences[index][0]}`,
+      ]),
     });
   const quoted = element("blockquote", {}, data.citance);
   const side = element("aside", {}, quoted, targets, attention, data.rankers.map(ranker));
   previous?.remove();
   parentElement.append(element("div", { class: "paper-view", "data-id": data.id }, element("div", {}, side, paper)));
-  if (place === null) requestAnimationFrame(() => reveal(data.targets[0] ?? data.rankers[0].picks[0][0], "instant"));
+  if (place === undefined)
+    requestAnimationFrame(() => reveal(data.targets[0] ?? data.rankers[0].picks[0][0], "instant"));
   else paper.scrollTop = place;
 }

@@ -11,6 +11,7 @@ from linklens.citations.xts import order_of
 from linklens.corpora.public.scisumm import Topic
 from linklens.dashboard import address, current, job_widgets, widgets
 from linklens.dashboard.citations import viewer
+from linklens.dashboard.payloads import Shades
 from linklens.figures.citation_heads import mrr_against_links, mrr_heatmap
 from linklens.figures.head_grid import clicked_head
 from linklens.head import Head
@@ -98,7 +99,7 @@ def _offer_curves(task: Task | None, result: CitationHeads, found: Mapping[str, 
         job_widgets.button("Add this model to the curves", request, title=title, cost=cost, type="secondary")
 
 
-def _shading(task: Task | None, result: CitationHeads, head: Head, topic: Topic, citance: int) -> dict[str, Any] | None:
+def _shading(task: Task | None, result: CitationHeads, head: Head, topic: Topic, citance: int) -> Shades | None:
     meta = result.meta
     index = meta.model.every_head.index(head)
     shades = result.shades_of(index, topic.id)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
@@ -11,6 +10,7 @@ from linklens import settings
 from linklens.citations.catalogue import CHANCE
 from linklens.corpora.public.scisumm import Citance, Topic, load_topics
 from linklens.dashboard import address, job_widgets, widgets
+from linklens.dashboard.payloads import RankedSentence, RankerPicks, Shades
 from linklens.reports import citations as reports
 from linklens.reports.passages import opening_words
 from linklens.store.citations import Ranking
@@ -20,7 +20,7 @@ _SHOWN_PICKS = 3
 _EVERY_TOPIC = "all"
 
 # For a topic and one of its citances, what the paper view needs to shade the sentences.
-Shading = Callable[[Topic, int], dict[str, Any] | None]
+Shading = Callable[[Topic, int], Shades | None]
 
 
 @lru_cache(maxsize=2)
@@ -77,21 +77,25 @@ def show(
         targets=citance.targets,
         width=width,
         rankers=_picks(topic, citance, {name: found[name] for name in shown}, number, width, colours),
-        attention=shading and shading(topic, topic.citances.index(citance)),
+        attention=shading(topic, topic.citances.index(citance)) if shading else None,
     )
 
 
 def _picks(
     topic: Topic, citance: Citance, found: Mapping[str, Ranking], number: int, width: int, colours: Mapping[str, str]
-) -> list[dict[str, Any]]:
-    rankers = []
+) -> list[RankerPicks]:
+    rankers: list[RankerPicks] = []
     sentences = topic.paper.sentences
+
+    def ranked(place: int, rank: str) -> RankedSentence:
+        return RankedSentence(place, rank, f"#{rank}: sentence {sentences[place].sid}")
+
     for name, result in found.items():
         top = [pick for pick in result.picks[number, :_SHOWN_PICKS].tolist() if pick >= 0]
-        picks = [[pick, str(rank), f"#{rank}: sentence {sentences[pick].sid}"] for rank, pick in enumerate(top, 1)]
+        picks = [ranked(pick, str(rank)) for rank, pick in enumerate(top, 1)]
         hit, among = reports.first_hit(result, number, citance.targets, width, len(sentences))
         mark = f"{hit}{'?' * (len(among) > 1)}"
-        picks += [[index, mark, f"#{mark}: sentence {sentences[index].sid}"] for index in among if hit > _SHOWN_PICKS]
+        picks += [ranked(index, mark) for index in among if hit > _SHOWN_PICKS]
         summary = f"first hit at rank {hit}{', one of these' * (len(among) > 1)}" if hit else "no hit"
         summary += " (first seed)" * (len(result.measures) > 1)
         rankers.append({"name": name, "colour": colours[name], "picks": picks, "summary": summary})

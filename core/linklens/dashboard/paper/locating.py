@@ -10,6 +10,7 @@ from linklens.corpora.papers.example_paper import CITANCES, PAPER
 from linklens.dashboard import address, job_widgets, kept, widgets
 from linklens.dashboard.paper import desk
 from linklens.dashboard.paper.desk import DESK
+from linklens.dashboard.payloads import RankedSentence
 from linklens.figures.citations import colours_of
 from linklens.reports.locating import located_table, match_note
 from linklens.reports.passages import opening_words
@@ -115,7 +116,7 @@ def result() -> None:
         widgets.finding(said)
         widgets.note(WHAT_A_MATCH_IS)
     chosen = list(zip(located.places[index], located.picks[index], strict=True))[:top]
-    picks = [[place, rank, _label(rank, pick)] for rank, (place, pick) in enumerate(chosen, start=1)]
+    picks = [RankedSentence(place, str(rank), _label(rank, pick)) for rank, (place, pick) in enumerate(chosen, start=1)]
     colour = colours_of([])[located.ranker]
     order = "the nearest, for what they are worth" if str(index + 1) in unmatched else "likeliest first"
     widgets.paper_view(
@@ -125,5 +126,6 @@ def result() -> None:
         targets=[],
         width=0,
         rankers=[{"name": located.ranker, "colour": colour, "picks": picks, "summary": order}],
+        attention=None,
     )
     widgets.table(located_table(located, top), "located")

@@ -1,44 +1,72 @@
 // A stretch of the arrow view as a figure: plain SVG shapes and text, dark on white whatever the theme.
-import { shape } from "./dom.js";
+import { isPresent, shape } from "./dom.js";
 import { labelArrow } from "./geometry.js";
 import { placedWords, printSheet } from "./print_sheet.js";
 import { selectedStretch } from "./prose.js";
 import { SMALL_PRINT, saveSvg } from "./saving.js";
 import { filtersInWords, legendEntries } from "./toolbar.js";
 
+/** @import { ArrowView } from "./arrow_view.js" */
+/** @import { Attributes } from "./dom.js" */
+/** @import { Box } from "./geometry.js" */
+/** @import { Link } from "./layout.js" */
+/** @import { Printed, Word } from "./print_sheet.js" */
+/** @import { Verdict } from "./prose.js" */
+/** @import { Format } from "./saving.js" */
+/** @import { StretchName } from "./toolbar.js" */
+
 const INK = { right: "#1f62c4", wrong: "#d1342f", neutral: "#59636e" };
 const LABEL_INDENT = 18; // as in the style sheet
 const FADED = 0.3;
 
+/** @param {number} number */
 const tidy = (number) => Number(number.toFixed(1));
 
-// In whole words. Null if it is empty.
+/**
+ * In whole words. Null if it is empty.
+ * @param {ArrowView} view
+ * @param {StretchName} which
+ */
 function stretchOf(view, which) {
   const { scrollTop, clientHeight } = view.scroller;
   const selected = selectedStretch(view.prose, view.facts);
+  /** @type {Record<StretchName, (word: Word) => boolean>} */
   const isChosen = {
     lines: (word) => word.top >= scrollTop && word.bottom <= scrollTop + clientHeight,
-    selected: (word) => selected && word.end > selected.start && word.start < selected.end,
+    selected: (word) => selected !== null && word.end > selected.start && word.start < selected.end,
     whole: () => true,
-  }[which];
-  const chosen = placedWords(view).filter(isChosen);
-  return chosen.length ? { start: chosen[0].start, end: chosen.at(-1).end } : null;
+  };
+  const chosen = placedWords(view).filter(isChosen[which]);
+  const last = chosen.at(-1);
+  return last ? { start: chosen[0].start, end: last.end } : null;
 }
 
+/** @param {{ line: string, head?: string, width: number, verdict: Verdict }} arrow */
 function arrowShapes({ line, head, width, verdict }, dashes = "5 3") {
   const ink = INK[verdict];
   const wrong = verdict === "wrong";
   return [
-    shape("path", { d: line, fill: "none", stroke: ink, "stroke-width": tidy(width), "stroke-dasharray": wrong && dashes }),
+    shape("path", {
+      d: line,
+      fill: "none",
+      stroke: ink,
+      "stroke-width": tidy(width),
+      "stroke-dasharray": wrong && dashes,
+    }),
     head && shape("path", { d: head, fill: wrong ? "#fff" : ink, stroke: ink }),
-  ];
+  ].filter(isPresent);
 }
 
+/**
+ * @param {Box & { text: string }} word
+ * @param {Attributes} attributes
+ */
 function placedText({ left, right, top, bottom, text }, attributes = {}) {
   const place = { x: tidy(left), y: tidy(bottom - (bottom - top) * 0.22), textLength: tidy(right - left) };
   return shape("text", { ...place, lengthAdjust: "spacingAndGlyphs", ...attributes }, text);
 }
 
+/** @param {Printed["labels"][number]} label */
 function labelShapes(label) {
   const look = { ...SMALL_PRINT, fill: INK[label.verdict], "font-style": label.verdict === "wrong" && "italic" };
   return [
@@ -47,8 +75,10 @@ function labelShapes(label) {
   ];
 }
 
+/** @param {Printed} printed */
 function mentionBoxes(printed) {
   const { data, facts, state } = printed;
+  /** @param {number} mention */
   const length = (mention) => data.mentions[mention][1] - data.mentions[mention][0];
   const outerFirst = [...data.mentions.keys()].sort((a, b) => length(b) - length(a));
   return outerFirst.flatMap((mention) =>
@@ -60,24 +90,43 @@ function mentionBoxes(printed) {
   );
 }
 
+/**
+ * @param {Printed} printed
+ * @param {number} y
+ */
 function legend(printed, y) {
   const keys = legendEntries(printed.data).flatMap(([verdict, label], index) => [
     ...arrowShapes({ line: `M${16 + index * 80} ${y - 4}h26`, width: 2, verdict }),
     shape("text", { x: 48 + index * 80, y }, label),
   ]);
-  const sample = { left: 310, top: y - 10, bottom: y + 3, verdict: "neutral", width: 1.5 };
+  const sample = { left: 310, top: y - 10, bottom: y + 3, width: 1.5 };
   const labelled = printed.labels.length > 0 && [
-    ...arrowShapes({ ...sample, ...labelArrow(sample, sample.width) }),
+    ...arrowShapes({ ...sample, ...labelArrow(sample, sample.width), verdict: "neutral" }),
     shape("text", { x: sample.left + LABEL_INDENT, y }, "small words: the earlier mention that it links to"),
   ];
-  return shape("g", { class: "legend", ...SMALL_PRINT }, keys, shape("text", { x: 180, y }, "thicker = more weight"), labelled);
+  return shape(
+    "g",
+    { class: "legend", ...SMALL_PRINT },
+    keys,
+    shape("text", { x: 180, y }, "thicker = more weight"),
+    labelled,
+  );
 }
 
-const isSelected = (printed) => printed.spans[printed.state.mention]?.length > 0;
+/**
+ * Null also if it lies outside the stretch.
+ * @param {Printed} printed
+ */
+const selectedMention = ({ spans, state }) =>
+  state.mention !== null && spans[state.mention].length > 0 ? state.mention : null;
 
+/** @param {Printed} printed */
 function figure(printed) {
-  const { data, state } = printed;
-  const isFaded = ({ mention, tag }) => (isSelected(printed) ? mention !== state.mention : data.systems.length > 1 && !tag);
+  const { data } = printed;
+  const selected = selectedMention(printed);
+  /** @param {Link} link */
+  const isFaded = ({ mention, tag }) => (selected !== null ? mention !== selected : data.systems.length > 1 && !tag);
+  /** @type {(link: Link, shapes: SVGElement[]) => SVGElement} */
   const group = (link, shapes) =>
     shape("g", { "data-link": `${link.mention}-${link.antecedent}`, opacity: isFaded(link) ? FADED : 0.9 }, shapes);
   const style = getComputedStyle(printed.prose);
@@ -87,26 +136,42 @@ function figure(printed) {
     "svg",
     { width, height: bottom + 16 },
     mentionBoxes(printed),
-    shape("g", { class: "arrows" }, printed.fullArrows.map((arrow) => group(arrow, arrowShapes(arrow)))),
-    shape("g", { class: "labels" }, printed.labels.map((label) => group(label, labelShapes(label)))),
-    shape("g", { class: "words", "font-family": style.fontFamily, "font-size": style.fontSize, fill: "#1b1f24" }, words),
+    shape(
+      "g",
+      { class: "arrows" },
+      printed.fullArrows.map((arrow) => group(arrow, arrowShapes(arrow))),
+    ),
+    shape(
+      "g",
+      { class: "labels" },
+      printed.labels.map((label) => group(label, labelShapes(label))),
+    ),
+    shape(
+      "g",
+      { class: "words", "font-family": style.fontFamily, "font-size": style.fontSize, fill: "#1b1f24" },
+      words,
+    ),
     legend(printed, bottom + 10),
   );
 }
 
-// Says what is compared, filtered and selected.
+/**
+ * Says what is compared, filtered and selected.
+ * @param {Printed} printed
+ */
 function caption(printed) {
-  const { data, facts, state } = printed;
+  const { data, facts } = printed;
+  const selected = selectedMention(printed);
   const [first, second] = data.systems;
   const filters = filtersInWords(printed);
-  const antecedent = isSelected(printed) ? facts.antecedent(first, state.mention) : -1;
+  const antecedent = selected !== null ? facts.antecedent(first, selected) : -1;
   const count = printed.printedMentions.length;
   return [
     `${second ? `A: ${first.label}, against B: ${second.label},` : first.label} on ${data.id}.`,
-    second && !isSelected(printed) && "Where they agree, A's link is faded.",
+    second && selected === null && "Where they agree, A's link is faded.",
     `${count} link${count === 1 ? "" : "s"}${filters.length ? `, limited to: ${filters.join("; ")}` : ""}.`,
-    isSelected(printed) && `Selected and outlined: “${facts.words(state.mention)}”`,
-    isSelected(printed) && (antecedent < 0 ? "(no link)." : `→ “${facts.words(antecedent)}”; other links are faded.`),
+    selected !== null && `Selected and outlined: “${facts.words(selected)}”`,
+    selected !== null && (antecedent < 0 ? "(no link)." : `→ “${facts.words(antecedent)}”; other links are faded.`),
     data.systems.some((system) => system.coarse) && "Weights are coarse.",
     data.source,
   ]
@@ -114,16 +179,26 @@ function caption(printed) {
     .join(" ");
 }
 
-// As hex, since drawing programs and LaTeX converters do not all read hsl().
+/**
+ * As hex, since drawing programs and LaTeX converters do not all read hsl().
+ * @param {number | null} hue
+ */
 function printTint(hue) {
+  if (hue === null) return "#e9ebee";
+  /** @param {number} n */
   const channel = (n) => {
     const k = (n + hue / 30) % 12;
     return Math.round(255 * (0.86 - 0.11 * Math.max(-1, Math.min(k - 3, 9 - k, 1)))).toString(16);
   };
-  return hue === null ? "#e9ebee" : `#${channel(0)}${channel(8)}${channel(4)}`;
+  return `#${channel(0)}${channel(8)}${channel(4)}`;
 }
 
-// Resolves to false if the stretch is empty.
+/**
+ * Resolves to false if the stretch is empty.
+ * @param {ArrowView} view
+ * @param {Format} format
+ * @param {StretchName} which
+ */
 export async function saveFigure(view, format, which) {
   const stretch = stretchOf(view, which);
   if (!stretch) return false;

@@ -9,13 +9,58 @@ import { HeadMap } from "./head_map.js";
 import { arrowNode, arrowsOf, layOut } from "./layout.js";
 import { renderInspector } from "./inspector.js";
 import { onKey } from "./keys.js";
-import { describe, markMentions, renderProse, selectedStretch } from "./prose.js";
-import { makeFooter, makeToolbar, passesFilters } from "./toolbar.js";
+import { describe, markMentions, mentionOf, renderProse, selectedStretch } from "./prose.js";
+import { NO_FILTERS, makeFooter, makeToolbar, passesFilters } from "./toolbar.js";
 import { openAtFirstError, stateFromAddress, writeAddress } from "./view_address.js";
 
-const mentionAt = (event) => event.target.closest(".mention")?.mentionIndex;
+/** @import { FrontendRendererArgs } from "@streamlit/component-v2-lib" */
+/** @import { Box } from "./geometry.js" */
+/** @import { Arrow } from "./layout.js" */
+/** @import { Filters } from "./toolbar.js" */
+/** @import { PackedMap, ViewData, ViewEvents } from "./view_data.d.ts" */
 
-class ArrowView {
+/** @typedef {Filters & { mention: number | null, grouping: boolean, atFirstError: boolean }} State */
+/** @typedef {FrontendRendererArgs<Pick<ViewEvents, keyof ViewEvents>, ViewData>} Mounting */
+/** @typedef {Mounting["setStateValue"]} Send */
+
+/** @type {ViewData} */
+const NO_PASSAGE = { id: "", text: "", mentions: [], names: {}, systems: [], source: "", scored: false };
+
+/** @param {Event} event */
+const mentionAt = ({ target }) => mentionOf(target instanceof Element ? target.closest(".mention") : null);
+
+export class ArrowView {
+  /** As the server sent it. */
+  sent = NO_PASSAGE;
+  /** The same, unless another head has been picked on the map since. */
+  data = NO_PASSAGE;
+  facts = describe(NO_PASSAGE);
+  /** @type {State} */
+  state = { ...NO_FILTERS, mention: null, grouping: false, atFirstError: false };
+  /** @type {Send} */
+  send = () => {};
+  /** @type {number[]} The mentions that have a link. */
+  linked = [];
+  /** @type {number[]} Those of them that pass the filters. */
+  shown = [];
+  /** @type {number[]} Those of them whose link is wrong. */
+  errors = [];
+  /** @type {HTMLElement[][]} For each mention. */
+  spans = [];
+  /** @type {Map<number, Box[]>} */
+  measured = new Map();
+  /** @type {Element[]} The selected mention's arrows, taken out from among the others. */
+  lifted = [];
+  /** @type {HeadMap | null} */
+  map = null;
+  /** @type {string | undefined} */
+  mapKey;
+  /** The sheet's, when it was last measured. */
+  size = "";
+  travelled = false;
+  lastSweep = "";
+
+  /** @param {ParentNode} parent */
   constructor(parent) {
     this.prose = element("div", { class: "prose", dir: "auto" });
     this.arrows = shape("svg", { class: "arrows", "aria-hidden": "true" });
@@ -23,7 +68,8 @@ class ArrowView {
     this.sheet = element("div", { class: "sheet" }, this.arrows, this.prose, this.front);
     this.scroller = element("div", { class: "scroller", onscroll: () => this.offerJump() }, this.sheet);
     this.panel = element("aside", { class: "inspector", "aria-live": "polite" });
-    [this.top, this.bottom] = [element("div"), element("div")];
+    this.top = element("div");
+    this.bottom = element("div");
     this.side = element("div", { class: "side" }, this.panel);
     const body = element("div", { class: "body" }, this.scroller, this.side);
     this.root = element("div", { class: "arrow-view", tabindex: -1 }, this.top, body, this.bottom);
@@ -33,11 +79,35 @@ class ArrowView {
     this.prose.addEventListener("mouseleave", () => this.drawFront());
     this.observer = new ResizeObserver(() => this.measureAnew() && this.update({}));
     this.headAddress = new HeadAddress(this);
-    this.measured = new Map();
     this.pathname = location.pathname;
+    this.toolbar = makeToolbar(this);
+    this.footer = makeFooter(this, () => {});
   }
 
-  // Two heads that pick different mentions of one entity agree. After an edit, the server says what changed.
+  /** Returns the way to stop listening. */
+  listen() {
+    addEventListener("popstate", this.onPopState);
+    addEventListener("keydown", this.onKeyDown);
+    return () => {
+      this.observer.disconnect();
+      removeEventListener("popstate", this.onPopState);
+      removeEventListener("keydown", this.onKeyDown);
+    };
+  }
+
+  // Bound once, so that listening again after a rerun adds no second listener.
+  /** @param {PopStateEvent} event */
+  onPopState = (event) => {
+    if (this.data.navigation && !("fromHeadMap" in event)) this.travel();
+  };
+
+  /** @param {KeyboardEvent} event */
+  onKeyDown = (event) => onKey(this, event);
+
+  /**
+   * Two heads that pick different mentions of one entity agree. After an edit, the server says what changed.
+   * @param {number} mention
+   */
   differs(mention) {
     if (this.data.systems[1].changed) return this.data.systems[1].changed.includes(mention);
     const [first, second] = this.data.systems.map((system) => system.links[mention]);
@@ -45,28 +115,35 @@ class ArrowView {
     return first < 0 || second < 0 || this.facts.entityOf(first) !== this.facts.entityOf(second);
   }
 
-  // Streamlit calls this on every rerun. The reader's place is kept as long as the passage is the same.
+  /**
+   * Streamlit calls this on every rerun. The reader's place is kept as long as the passage is the same.
+   * @param {ViewData} data
+   * @param {Send} send
+   */
   show(data, send) {
     const previous = this.data;
-    const samePassage = previous?.id === data.id && previous.text === data.text;
+    const isFirst = previous === NO_PASSAGE;
+    const samePassage = !isFirst && previous.id === data.id && previous.text === data.text;
     const sameProse =
       samePassage &&
       JSON.stringify([previous.mentions, previous.scored]) === JSON.stringify([data.mentions, data.scored]);
-    const sameHits = samePassage && String(previous.hits) === String(data.hits);
-    const selectedSpan = samePassage && previous.mentions[this.state.mention]?.slice(0, 2).join();
+    const sameHits = samePassage && String(previous.navigation?.hits) === String(data.navigation?.hits);
+    const selectedSpan = samePassage && previous.mentions[this.state.mention ?? -1]?.slice(0, 2).join();
     const sameControls = sameProse && previous.systems.length === data.systems.length;
-    Object.assign(this, { data, sent: data, send, facts: describe(data) });
+    this.data = this.sent = data;
+    this.send = send;
+    this.facts = describe(data);
     this.loadMap(data.map);
     const laterPick = this.map && this.headAddress.laterThan(data.systems[0].head);
     if (laterPick) this.useHead(laterPick);
     else this.headAddress.settle();
-    const fromAddress = !previous || this.travelled;
+    const fromAddress = isFirst || this.travelled;
     this.travelled = false;
     if (fromAddress) this.state = stateFromAddress(this);
-    else if (!samePassage) Object.assign(this.state, { mention: null, entity: "", grouping: false });
+    else if (!samePassage) this.state = { ...this.state, mention: null, entity: "", grouping: false };
     else if (!sameProse) {
       const kept = data.mentions.findIndex((mention) => mention.slice(0, 2).join() === selectedSpan);
-      Object.assign(this.state, { mention: kept < 0 ? null : kept, entity: "" });
+      this.state = { ...this.state, mention: kept < 0 ? null : kept, entity: "" };
     }
     if (!sameProse || !sameHits) {
       this.spans = renderProse(this.prose, data, this.facts);
@@ -77,7 +154,8 @@ class ArrowView {
     this.update({});
     this.observer.observe(this.sheet);
     if (!samePassage) this.scroller.scrollTop = 0;
-    if (this.state.atFirstError) this.update({ mention: this.errors[0] ?? null, atFirstError: false }, { acted: false });
+    if (this.state.atFirstError)
+      this.update({ mention: this.errors[0] ?? null, atFirstError: false }, { acted: false });
     if (fromAddress && this.state.mention !== null) this.reveal(this.state.mention, "instant");
     else if (!sameHits) this.revealFirstHit();
   }
@@ -98,13 +176,17 @@ class ArrowView {
     this.bottom.replaceChildren(...(this.data.systems.length ? [this.footer.bar] : []));
   }
 
-  // The old map stays in its place until the new one is unpacked, so that the panel does not jump.
+  /**
+   * The old map stays in its place until the new one is unpacked, so that the panel does not jump.
+   * @param {PackedMap | undefined} packed
+   */
   async loadMap(packed) {
     if (packed?.key === this.mapKey) return;
-    Object.assign(this, { mapKey: packed?.key, map: null });
-    const heads = packed && (await unpackHeads(packed, this.data.anaphors));
+    this.mapKey = packed?.key;
+    this.map = null;
+    const heads = packed && (await unpackHeads(packed, this.data.anaphors ?? []));
     if (packed?.key !== this.mapKey) return;
-    const old = this.side.querySelector(".head-map");
+    const old = this.side.querySelector("details");
     old?.remove();
     if (!heads) return;
     this.map = new HeadMap(this, heads);
@@ -113,17 +195,22 @@ class ArrowView {
     this.map.update();
   }
 
-  // The head that the server sent keeps its exact weights and runners-up.
+  /**
+   * The head that the server sent keeps its exact weights and runners-up.
+   * @param {string} name
+   */
   useHead(name) {
     const { sent, map } = this;
+    if (!map) return;
     const system = map.heads.system(map.heads.names.indexOf(name));
     this.data = name === sent.systems[0].head ? sent : { ...sent, systems: sent.systems.with(0, system) };
   }
 
+  /** @param {string} name */
   pickHead(name) {
     if (!this.map) return;
     this.useHead(name);
-    if (this.data.address) this.headAddress.follow(name);
+    if (this.data.navigation) this.headAddress.follow(name);
     this.update({});
     this.root.dispatchEvent(new CustomEvent("headchange", { bubbles: true, detail: this.data.systems }));
   }
@@ -138,8 +225,15 @@ class ArrowView {
     this.show(this.sent, this.send);
   }
 
-  // Selecting a mention leaves the other arrows as they are, which keeps it quick in a long passage.
-  update(changes, { acted = Object.keys(changes).length > 0, sweep = "distance" in changes && "distance" } = {}) {
+  /**
+   * Selecting a mention leaves the other arrows as they are, which keeps it quick in a long passage.
+   * @param {Partial<State>} changes
+   * @param {{ acted?: boolean, sweep?: string }} [how]
+   */
+  update(
+    changes,
+    { acted = Object.keys(changes).length > 0, sweep = "distance" in changes ? "distance" : undefined } = {},
+  ) {
     Object.assign(this.state, changes);
     const redraw = !("mention" in changes);
     if (redraw) {
@@ -173,19 +267,24 @@ class ArrowView {
     return true;
   }
 
-  // A mention's boxes on the sheet, one for each line that it is on.
+  /**
+   * A mention's boxes on the sheet, one for each line that it is on.
+   * @param {number} mention
+   */
   boxes(mention) {
-    if (!this.measured.has(mention)) {
+    let boxes = this.measured.get(mention);
+    if (!boxes) {
       const origin = this.sheet.getBoundingClientRect();
-      const found = this.spans[mention].flatMap((span) => [...span.getClientRects()]);
-      this.measured.set(mention, found.map((box) => within(origin, box)));
+      boxes = this.spans[mention].flatMap((span) => [...span.getClientRects()]).map((box) => within(origin, box));
+      this.measured.set(mention, boxes);
     }
-    return this.measured.get(mention);
+    return boxes;
   }
 
   draw() {
     if (!this.root.isConnected) return;
     this.measureAnew();
+    /** @param {Arrow} arrow */
     const agreed = (arrow) => this.data.systems.length > 1 && !this.differs(arrow.mention);
     const nodes = layOut(this).map((arrow) => arrowNode(arrow, agreed(arrow) ? "agreed" : "", true));
     this.lifted = [];
@@ -193,40 +292,48 @@ class ArrowView {
     this.drawFront();
   }
 
-  // The selected mention's arrows move to the front, where a hovered one's are drawn too.
+  /**
+   * The selected mention's arrows move to the front, where a hovered one's are drawn too.
+   * @param {number} [hovered]
+   */
   drawFront(hovered) {
     const { mention } = this.state;
     const mentions = new Set([mention, hovered].filter((one) => one != null));
     const arrows = [...mentions].flatMap((one) => arrowsOf(this, one, () => true, this.lineHeight()));
     this.front.replaceChildren(...arrows.map((arrow) => arrowNode(arrow, "", arrow.mention === mention)));
-    if (this.lifted?.[0]?.dataset.link.startsWith(`${mention}-`)) return;
-    this.arrows.append(...(this.lifted ?? []));
+    if (this.lifted[0]?.getAttribute("data-link")?.startsWith(`${mention}-`)) return;
+    this.arrows.append(...this.lifted);
     this.lifted = [...this.arrows.querySelectorAll(`[data-link^="${mention}-"]`)];
     for (const node of this.lifted) node.remove();
   }
 
+  /** @param {number} mention */
   isOnScreen(mention) {
     const [box, frame] = [this.spans[mention][0].getBoundingClientRect(), this.scroller.getBoundingClientRect()];
     return box.top >= Math.max(frame.top, 0) && box.bottom <= Math.min(frame.bottom, innerHeight);
   }
 
   offerJump() {
+    const { mention } = this.state;
     const jump = this.panel.querySelector(".jump");
-    if (!jump) return;
-    const away = !this.isOnScreen(this.data.systems[0].links[this.state.mention]);
-    const back = !away && !this.isOnScreen(this.state.mention);
+    if (!(jump instanceof HTMLElement) || mention === null) return;
+    const away = !this.isOnScreen(this.data.systems[0].links[mention]);
+    const back = !away && !this.isOnScreen(mention);
     jump.hidden = !away && !back;
     jump.textContent = back ? "↓ Back to the mention" : "↑ Jump to the antecedent";
   }
 
   jump() {
-    const antecedent = this.facts.antecedent(this.data.systems[0], this.state.mention);
-    if (antecedent >= 0)
-      this.reveal(
-        this.isOnScreen(antecedent) && !this.isOnScreen(this.state.mention) ? this.state.mention : antecedent,
-      );
+    const { mention } = this.state;
+    if (mention === null) return;
+    const antecedent = this.facts.antecedent(this.data.systems[0], mention);
+    if (antecedent >= 0) this.reveal(this.isOnScreen(antecedent) && !this.isOnScreen(mention) ? mention : antecedent);
   }
 
+  /**
+   * @param {number} mention
+   * @param {ScrollBehavior} behavior
+   */
   reveal(mention, behavior = "smooth") {
     if (!this.isOnScreen(mention)) {
       this.scroller.scrollTo({ top: this.boxes(mention)[0].top - this.scroller.clientHeight * 0.45, behavior });
@@ -234,11 +341,19 @@ class ArrowView {
     this.spans[mention][0].animate({ boxShadow: ["0 0 0 7px #f5b301aa", "0 0 0 0 #f5b30100"] }, 1100);
   }
 
+  /**
+   * @param {number | null} mention
+   * @param {string} [sweep]
+   */
   select(mention, sweep) {
     this.update({ mention, grouping: false }, { sweep });
-    (this.spans[mention]?.[0] ?? this.root).focus({ preventScroll: true });
+    (this.spans[mention ?? -1]?.[0] ?? this.root).focus({ preventScroll: true });
   }
 
+  /**
+   * @param {number} mention
+   * @param {string} [sweep]
+   */
   goTo(mention, sweep) {
     if (!this.spans[mention]) return;
     this.select(mention, sweep);
@@ -248,37 +363,32 @@ class ArrowView {
   // After the last one here it goes on to the next passage with an error in this slice, or else starts again.
   nextError() {
     const next = this.errors.find((mention) => mention > (this.state.mention ?? -1));
-    const onward = this.data.onward?.[this.state.slice];
+    const onward = this.data.navigation?.onward[this.state.slice];
     if (next === undefined && onward) openAtFirstError(onward);
     else if (this.errors.length) this.goTo(next ?? this.errors[0]);
     else this.footer.count.textContent = "No error among the links shown.";
   }
 
   errorPlace() {
-    const place = this.errors.indexOf(this.state.mention) + 1;
+    const place = this.errors.indexOf(this.state.mention ?? -1) + 1;
     return place ? `${place} of ${this.errors.length}` : `${this.errors.length} here`;
   }
 
+  /** @param {MouseEvent} event */
   onClick(event) {
     const stretch = selectedStretch(this.prose, this.facts);
     const clicked = mentionAt(event) ?? null;
+    const { grouping, mention } = this.state;
     if (stretch && this.data.editable) addMention(this, stretch);
     else if (stretch && clicked === null) return;
-    else if (this.state.grouping && clicked !== null) groupWith(this, clicked);
+    else if (grouping && mention !== null && clicked !== null) groupWith(this, mention, clicked);
     else this.select(clicked);
   }
 }
 
+/** @param {Pick<Mounting, "data" | "setStateValue"> & { parentElement: ParentNode & { arrowView?: ArrowView } }} mounting */
 export default function mount({ parentElement, data, setStateValue }) {
   const view = (parentElement.arrowView ??= new ArrowView(parentElement));
   view.show(data, setStateValue);
-  view.onTravel ??= (event) => view.data.address && !event.fromHeadMap && view.travel();
-  view.onKey ??= (event) => onKey(view, event);
-  addEventListener("popstate", view.onTravel);
-  addEventListener("keydown", view.onKey);
-  return () => {
-    view.observer.disconnect();
-    removeEventListener("popstate", view.onTravel);
-    removeEventListener("keydown", view.onKey);
-  };
+  return view.listen();
 }

@@ -1,6 +1,14 @@
 // Adding, removing and grouping mentions in the user's own text.
 
-// Edits show at once; the server is told afterwards, and sends new links when it has them.
+/** @import { ArrowView } from "./arrow_view.js" */
+/** @import { Stretch } from "./prose.js" */
+/** @import { Mention } from "./view_data.d.ts" */
+
+/**
+ * Edits show at once; the server is told afterwards, and sends new links when it has them.
+ * @param {ArrowView} view
+ * @param {Mention[]} mentions
+ */
 function applyEdit(view, mentions) {
   mentions.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
   const names = Object.fromEntries(
@@ -10,29 +18,48 @@ function applyEdit(view, mentions) {
   view.send("mentions", mentions);
 }
 
+/** @param {ArrowView} view */
 function newEntity(view) {
   return Math.max(-1, ...view.facts.entities) + 1;
 }
 
+/**
+ * @param {ArrowView} view
+ * @param {Stretch} stretch
+ */
 export function addMention(view, { start, end }) {
   const find = () => view.data.mentions.findIndex((mention) => mention[0] === start && mention[1] === end);
-  document.getSelection().removeAllRanges();
+  document.getSelection()?.removeAllRanges();
   if (find() < 0) applyEdit(view, [...view.data.mentions, [start, end, newEntity(view)]]);
   view.select(find());
 }
 
+/**
+ * @param {ArrowView} view
+ * @param {number} mention
+ */
 export function removeMention(view, mention) {
   applyEdit(view, view.data.mentions.toSpliced(mention, 1));
 }
 
-export function groupWith(view, other) {
-  const [joining, entity] = [view.facts.entityOf(other), view.facts.entityOf(view.state.mention)];
+/**
+ * @param {ArrowView} view
+ * @param {number} mention
+ * @param {number} other
+ */
+export function groupWith(view, mention, other) {
+  const [joining, entity] = [view.facts.entityOf(other), view.facts.entityOf(mention)];
   applyEdit(
     view,
     view.data.mentions.map(([start, end, own]) => [start, end, own === joining ? entity : own]),
   );
 }
 
+/**
+ * @param {ArrowView} view
+ * @param {number} mention
+ */
 export function ungroup(view, mention) {
-  applyEdit(view, view.data.mentions.with(mention, view.data.mentions[mention].with(2, newEntity(view))));
+  const [start, end] = view.data.mentions[mention];
+  applyEdit(view, view.data.mentions.with(mention, [start, end, newEntity(view)]));
 }

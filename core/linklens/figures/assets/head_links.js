@@ -1,5 +1,13 @@
 // Every head's links on the passage, unpacked from what figures/head_map.py sends. A head is its number, layer by layer.
 
+/** @import { PackedMap, SystemData } from "./view_data.d.ts" */
+
+/** @typedef {Awaited<ReturnType<typeof unpackHeads>>} Heads */
+
+/**
+ * @param {PackedMap} map
+ * @param {number[]} isAnaphor
+ */
 export async function unpackHeads({ key, shape: [layers, perLayer], packed, levelWeights, hidden }, isAnaphor) {
   const deflated = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
   const inflating = new Blob([deflated]).stream().pipeThrough(new DecompressionStream("deflate"));
@@ -9,15 +17,20 @@ export async function unpackHeads({ key, shape: [layers, perLayer], packed, leve
   const count = layers * perLayer;
   let anaphors = 0;
   const columns = isAnaphor.map((flag) => (flag ? anaphors++ : -1));
+  /** @type {(head: number) => [layer: number, number: number]} */
   const place = (head) => [Math.floor(head / perLayer), head % perLayer];
+  /** @type {(head: number) => string} */
   const label = (head) => `L${place(head)[0]} H${place(head)[1]}`;
+  /** @type {(head: number, mention: number) => number} */
   const choice = (head, mention) => {
     const at = head * anaphors + columns[mention];
     return columns[mention] < 0 ? -1 : mention - bytes[at] - 256 * bytes[plane + at];
   };
+  /** @type {(head: number, mention: number) => number} */
   const weight = (head, mention) =>
     columns[mention] < 0 ? 0 : levelWeights[bytes[2 * plane + head * anaphors + columns[mention]]];
   const names = Array.from({ length: count }, (_, head) => place(head).join("."));
+  /** @type {(head: number) => SystemData} */
   const system = (head) => ({
     label: label(head),
     head: names[head],

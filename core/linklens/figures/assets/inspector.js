@@ -1,29 +1,48 @@
 // The panel beside the passage: a summary, or everything about the selected mention.
-import { button, element } from "./dom.js";
+import { button, element, isPresent } from "./dom.js";
 import { removeMention, ungroup } from "./editing.js";
 import { paint } from "./prose.js";
 
+/** @import { ArrowView } from "./arrow_view.js" */
+/** @import { SystemData, ViewData } from "./view_data.d.ts" */
+
 export const MARKS = { right: "✓", wrong: "✗", neutral: "" };
 
+/** @type {(count: number, noun: string) => string} */
 const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+/** @param {string} text */
 const heading = (text) => element("h4", {}, text);
-const note = (...parts) => element("p", { class: "note" }, ...parts);
+/** @param {string} text */
+const note = (text) => element("p", { class: "note" }, text);
 
+/**
+ * @param {ArrowView} view
+ * @param {number} mention
+ */
 function mentionChip(view, mention) {
   const chip = button(view.facts.words(mention, 30), () => view.reveal(mention), { class: "chip", title: "Show it" });
   return paint(chip, view.facts.hue(view.facts.entityOf(mention)));
 }
 
+/**
+ * @param {number} weight
+ * @param {boolean} coarse
+ */
 function weightText(weight, coarse) {
-  if (weight === undefined) return "";
   if (weight < 0.001 && (weight > 0 || coarse)) return "<0.001";
   return coarse ? `≈${Number(weight.toPrecision(2))}` : weight.toFixed(3);
 }
 
-function candidateRow(view, mention, candidate, weight, scale, coarse) {
+/**
+ * @param {ArrowView} view
+ * @param {number} mention
+ * @param {number} candidate
+ * @param {number} [weight]
+ */
+function candidateRow(view, mention, candidate, weight, scale = 0, coarse = false) {
   const verdict = view.facts.verdict(mention, candidate);
   const bar = weight === undefined ? null : element("span", { class: `bar ${verdict}` });
-  bar?.style.setProperty("width", `${(100 * weight) / (scale || 1)}%`);
+  bar?.style.setProperty("width", `${(100 * (weight ?? 0)) / (scale || 1)}%`);
   return element(
     "div",
     { class: "candidate" },
@@ -34,11 +53,17 @@ function candidateRow(view, mention, candidate, weight, scale, coarse) {
       mentionChip(view, candidate),
       element("small", {}, ` ${plural(view.facts.distance(mention, candidate), "word")} back`),
     ),
-    element("span", { class: "weight" }, weightText(weight, coarse)),
+    element("span", { class: "weight" }, weight !== undefined && weightText(weight, coarse)),
     bar,
   );
 }
 
+/**
+ * @param {ArrowView} view
+ * @param {SystemData} system
+ * @param {number} mention
+ * @param {boolean} isMain
+ */
 function systemSection(view, system, mention, isMain) {
   const antecedent = view.facts.antecedent(system, mention);
   if (antecedent < 0) return [];
@@ -56,6 +81,10 @@ function systemSection(view, system, mention, isMain) {
   ];
 }
 
+/**
+ * @param {ArrowView} view
+ * @param {number} mention
+ */
 function editingSection(view, mention) {
   const grouping = view.state.grouping;
   return element(
@@ -64,20 +93,28 @@ function editingSection(view, mention) {
     button(grouping ? "Done grouping" : "Group with…", () => view.update({ grouping: !grouping }), {
       class: "primary",
     }),
-    view.facts.sizes.get(view.facts.entityOf(mention)) > 1 && button("Ungroup", () => ungroup(view, mention)),
+    view.facts.size(view.facts.entityOf(mention)) > 1 && button("Ungroup", () => ungroup(view, mention)),
     button("Remove", () => removeMention(view, mention)),
     grouping && note("Click each mention of the same entity."),
   );
 }
 
+/**
+ * @param {ViewData} data
+ * @param {number} mention
+ */
 function whyUnlinked(data, mention) {
   if (!data.scored) return "No mention comes before it.";
   if (!data.systems[0].unaided) return "Its entity's first mention: there is no antecedent to find.";
-  return data.anaphors[mention]
+  return data.anaphors?.[mention]
     ? "✗ The resolver starts a new entity here, but this one was mentioned before."
     : "✓ The resolver starts a new entity here, and it is one.";
 }
 
+/**
+ * @param {ArrowView} view
+ * @param {number} mention
+ */
 function mentionPanel(view, mention) {
   const { data, facts } = view;
   const entity = facts.entityOf(mention);
@@ -90,12 +127,9 @@ function mentionPanel(view, mention) {
       `“${facts.words(mention, 60)}”`,
       button("×", () => view.select(null), { "aria-label": "Clear the selection" }),
     ),
-    (data.scored || facts.sizes.get(entity) > 1) &&
-      note(`${facts.name(entity)}, ${plural(facts.sizes.get(entity), "mention")}`),
+    (data.scored || facts.size(entity) > 1) && note(`${facts.name(entity)}, ${plural(facts.size(entity), "mention")}`),
     data.editable && editingSection(view, mention),
-    !linked &&
-      data.systems.length > 0 &&
-      note(whyUnlinked(data, mention)),
+    !linked && data.systems.length > 0 && note(whyUnlinked(data, mention)),
     ...data.systems.flatMap((system, index) => systemSection(view, system, mention, index === 0)),
     ...(linked && data.scored
       ? [heading("The rules baseline chose"), ruled < 0 ? note("No link.") : candidateRow(view, mention, ruled)]
@@ -103,12 +137,15 @@ function mentionPanel(view, mention) {
   ];
 }
 
+/** @param {ArrowView} view */
 function summaryPanel(view) {
   const { data, facts } = view;
   const linked = view.linked;
   // Not `linked`: a resolver may leave an anaphor without a link.
   const anaphors = (data.anaphors ?? []).flatMap((flag, mention) => (flag ? [mention] : []));
+  /** @param {number[]} links */
   const right = (links) => anaphors.filter((mention) => facts.verdict(mention, links[mention]) === "right").length;
+  /** @type {(label: string, links: number[]) => HTMLElement} */
   const tally = (label, links) =>
     element(
       "p",
@@ -116,15 +153,14 @@ function summaryPanel(view) {
       element("span", {}, label),
       element("b", {}, `${right(links)} of ${anaphors.length}`),
     );
+  /** @param {number} index */
   const prefix = (index) => (data.systems.length > 1 ? `${"AB"[index]}: ` : "");
+  /** @param {number} entity */
   const entityChip = (entity) => {
     const toggle = () => view.update({ entity: view.state.entity === String(entity) ? "" : String(entity) });
-    return paint(
-      button(`${facts.name(entity)} · ${facts.sizes.get(entity)}`, toggle, { class: "chip" }),
-      facts.hue(entity),
-    );
+    return paint(button(`${facts.name(entity)} · ${facts.size(entity)}`, toggle, { class: "chip" }), facts.hue(entity));
   };
-  const grouped = facts.entities.filter((entity) => facts.sizes.get(entity) > 1).slice(0, 12);
+  const grouped = facts.entities.filter((entity) => facts.size(entity) > 1).slice(0, 12);
   const scored = data.scored && data.systems.length > 0;
   return [
     element("h3", {}, data.editable ? "Select words to add a mention" : "Click a mention"),
@@ -133,7 +169,7 @@ function summaryPanel(view) {
       ? [
           heading("Right in this passage"),
           ...data.systems.map((system, n) => tally(prefix(n) + system.label, system.links)),
-          tally("rules baseline", data.rules),
+          tally("rules baseline", data.rules ?? []),
         ]
       : []),
     data.systems.length > 1 &&
@@ -147,7 +183,11 @@ function summaryPanel(view) {
   ];
 }
 
+/**
+ * @param {HTMLElement} panel
+ * @param {ArrowView} view
+ */
 export function renderInspector(panel, view) {
   const mention = view.state.mention;
-  panel.replaceChildren(...(mention === null ? summaryPanel(view) : mentionPanel(view, mention)).filter(Boolean));
+  panel.replaceChildren(...(mention === null ? summaryPanel(view) : mentionPanel(view, mention)).filter(isPresent));
 }

@@ -5,21 +5,34 @@ import { fullArrow, linesBetween, within } from "./geometry.js";
 import { FEW_LINKS, endsOf, linksOf } from "./layout.js";
 import { renderProse } from "./prose.js";
 
+/** @import { ArrowView } from "./arrow_view.js" */
+/** @import { Box } from "./geometry.js" */
+/** @import { Link } from "./layout.js" */
+/** @import { Stretch } from "./prose.js" */
+
+/** @typedef {Box & Stretch & { text: string }} Word */
+/** @typedef {ReturnType<typeof printSheet>} Printed */
+
 // An arrow to the line above crosses no text.
 const PRINTED_LINES = 1;
 const LABEL_LETTERS = 26;
 const HEAD_ROOM = 11;
 
-// Every word with its place on the sheet. Each is placed alone, so another font cannot shift it off its arrow.
+/**
+ * Every word with its place on the sheet. Each is placed alone, so another font cannot shift it off its arrow.
+ * @param {ArrowView} view
+ */
 export function placedWords(view) {
   const origin = view.sheet.getBoundingClientRect();
   const walker = document.createTreeWalker(view.prose, NodeFilter.SHOW_TEXT);
   const range = document.createRange();
+  /** @type {Word[]} */
   const words = [];
   let offset = 0;
   while (walker.nextNode()) {
-    const node = walker.currentNode;
-    if (node.parentElement.matches(".label")) continue;
+    const node = /** @type {Text} */ (walker.currentNode);
+    if (node.parentElement?.matches(".label")) continue;
+    /** @type {Word | null} */
     let previous = null;
     let at = 0;
     for (const letter of node.data) {
@@ -29,8 +42,10 @@ export function placedWords(view) {
       const box = found && within(origin, found);
       if (!box) previous = null;
       else if (previous && Math.abs(previous.top - box.top) < 4) {
-        const [left, right] = [Math.min(previous.left, box.left), Math.max(previous.right, box.right)];
-        Object.assign(previous, { text: previous.text + letter, left, right, end: offset + 1 });
+        previous.text += letter;
+        previous.left = Math.min(previous.left, box.left);
+        previous.right = Math.max(previous.right, box.right);
+        previous.end = offset + 1;
       } else words.push((previous = { ...box, text: letter, start: offset, end: offset + 1 }));
       offset++;
     }
@@ -38,6 +53,10 @@ export function placedWords(view) {
   return words;
 }
 
+/**
+ * @param {ArrowView} view
+ * @param {Stretch} stretch
+ */
 function setAnew(view, stretch) {
   const prose = element("div", { class: "prose", dir: "auto" });
   const sheet = element("div", { class: "sheet for-print", "aria-hidden": "true" }, prose);
@@ -45,10 +64,20 @@ function setAnew(view, stretch) {
   const spans = renderProse(prose, view.data, view.facts, stretch);
   if (stretch.start > 0) prose.prepend("… ");
   if (view.facts.letters.slice(stretch.end).join("").trim()) prose.append(" …");
-  return Object.assign(Object.create(view), { prose, sheet, spans, measured: new Map() });
+  /** @type {ArrowView} */
+  const printed = Object.create(view);
+  printed.prose = prose;
+  printed.sheet = sheet;
+  printed.spans = spans;
+  printed.measured = new Map();
+  return printed;
 }
 
-// Arrows that arrive at one side of a mention share it out, so that no head hides another.
+/**
+ * Arrows that arrive at one side of a mention share it out, so that no head hides another.
+ * @param {ArrowView} printed
+ * @param {Link[]} links
+ */
 function fullArrows(printed, links) {
   const lineHeight = printed.lineHeight();
   const placed = links.map((link) => {
@@ -61,30 +90,46 @@ function fullArrows(printed, links) {
       .map(({ link, from, to }, place) => {
         const room = Math.max((to.right - to.left) / arriving.length, HEAD_ROOM);
         const x = (to.left + to.right) / 2 + room * (place - (arriving.length - 1) / 2);
-        return { ...link, ...fullArrow(from, arriving.length > 1 ? { ...to, left: x, right: x } : to, lineHeight, link.width) };
+        return {
+          ...link,
+          ...fullArrow(from, arriving.length > 1 ? { ...to, left: x, right: x } : to, lineHeight, link.width),
+        };
       }),
   );
 }
 
-// Returns the view as set for print, with its arrows and labels. The caller removes its sheet.
+/**
+ * Returns the view as set for print, with its arrows and labels. The caller removes its sheet.
+ * @param {ArrowView} view
+ * @param {Stretch} stretch
+ */
 export function printSheet(view, stretch) {
   const printed = setAnew(view, stretch);
+  /** @param {number} mention */
   const startsHere = (mention) => printed.spans[mention].length > 0 && view.data.mentions[mention][0] >= stretch.start;
-  const mentions = view.linked.filter((one) => one === view.state.mention || view.shown.includes(one)).filter(startsHere);
+  const mentions = view.linked
+    .filter((one) => one === view.state.mention || view.shown.includes(one))
+    .filter(startsHere);
   const links = mentions.flatMap((mention) => linksOf(view, mention));
   const always = view.state.long || mentions.length <= FEW_LINKS;
   const lineHeight = printed.lineHeight();
-  const inFull = ({ mention, antecedent }) =>
-    startsHere(antecedent) &&
-    (always || mention === view.state.mention || linesBetween(...endsOf(printed, mention, antecedent), lineHeight) <= PRINTED_LINES);
+  /** @param {Link} link */
+  const inFull = ({ mention, antecedent }) => {
+    if (!startsHere(antecedent)) return false;
+    if (always || mention === view.state.mention) return true;
+    const [from, to] = endsOf(printed, mention, antecedent);
+    return linesBetween(from, to, lineHeight) <= PRINTED_LINES;
+  };
 
   // Labels push the words along, which can take another link out of reach.
+  /** @type {Map<Link, HTMLElement>} */
   const labels = new Map();
-  for (let more; (more = links.filter((link) => !labels.has(link) && (link.tag || !inFull(link)))).length; ) {
+  for (let more; (more = links.filter((link) => !labels.has(link) && (link.tag || !inFull(link)))).length;) {
     for (const link of more.toReversed()) {
       const words = view.facts.words(link.antecedent, LABEL_LETTERS);
-      labels.set(link, element("span", { class: "label" }, link.tag ? `${link.tag}: ${words}` : words));
-      printed.spans[link.mention].at(-1).after(labels.get(link));
+      const label = element("span", { class: "label" }, link.tag ? `${link.tag}: ${words}` : words);
+      labels.set(link, label);
+      printed.spans[link.mention].at(-1)?.after(label);
     }
     printed.measured.clear();
   }
@@ -93,6 +138,10 @@ export function printSheet(view, stretch) {
   return Object.assign(printed, {
     printedMentions: mentions,
     fullArrows: fullArrows(printed, drawn),
-    labels: [...labels].map(([link, node]) => ({ ...link, text: node.textContent, ...within(origin, node.getBoundingClientRect()) })),
+    labels: [...labels].map(([link, node]) => ({
+      ...link,
+      text: node.textContent,
+      ...within(origin, node.getBoundingClientRect()),
+    })),
   });
 }

@@ -1,63 +1,108 @@
 // The passage as text with a span for each mention, and the sums that the rest of the view needs.
 import { element, shorten } from "./dom.js";
 
+/** @import { ArrowView } from "./arrow_view.js" */
+/** @import { SystemData, ViewData } from "./view_data.d.ts" */
+
+/** @typedef {{ start: number, end: number }} Stretch In code points. */
+/** @typedef {"right" | "wrong" | "neutral"} Verdict */
+/** @typedef {ReturnType<typeof describe>} Facts */
+
 // Hues for entities, the commonest first. Red and blue come late, since the arrows use them.
 const HUES = [42, 165, 285, 100, 325, 192, 22, 250, 66, 138, 305, 215];
 
-// Once the hues run out they repeat, but never those of the four commonest entities.
+/**
+ * Once the hues run out they repeat, but never those of the four commonest entities.
+ * @param {number} rank
+ */
 const hueOfRank = (rank) => HUES[rank < 4 ? rank : 4 + ((rank - 4) % (HUES.length - 4))];
 
+/** @type {WeakMap<EventTarget, number>} */
+const mentionsOfSpans = new WeakMap();
+
+/** @param {EventTarget | null} span */
+export const mentionOf = (span) => (span ? mentionsOfSpans.get(span) : undefined);
+
+/** @param {ViewData} data */
 export function describe(data) {
   const letters = Array.from(data.text); // offsets count code points, not UTF-16 units
+  /** @type {Map<number, number>} */
   const sizes = new Map();
   for (const [, , entity] of data.mentions) sizes.set(entity, (sizes.get(entity) ?? 0) + 1);
-  const entities = [...sizes.keys()].sort((a, b) => sizes.get(b) - sizes.get(a));
+  /** @param {number} entity */
+  const size = (entity) => sizes.get(entity) ?? 0;
+  const entities = [...sizes.keys()].sort((a, b) => size(b) - size(a));
   const ranks = new Map(entities.map((entity, rank) => [entity, rank]));
   const slices = new Map(data.slices?.map(([name, , members]) => [name, new Set(members)]));
   const wordsBefore = [0];
+  /** @param {string | undefined} letter */
   const isWord = (letter) => /[\p{L}\p{N}'’]/u.test(letter ?? " ");
-  letters.forEach((letter, at) => wordsBefore.push(wordsBefore[at] + (isWord(letter) && !isWord(letters[at - 1]))));
+  letters.forEach((letter, at) =>
+    wordsBefore.push(wordsBefore[at] + Number(isWord(letter) && !isWord(letters[at - 1]))),
+  );
+  /** @param {number} mention */
   const entityOf = (mention) => data.mentions[mention][2];
-  const shown = (mention) => !data.scored || data.anaphors[mention];
+  /** @param {number} mention */
+  const shown = (mention) => !data.scored || data.anaphors?.[mention];
   return {
     letters,
     entities,
-    sizes,
+    size,
     entityOf,
-    hue: (entity) => (sizes.get(entity) > 1 ? hueOfRank(ranks.get(entity)) : null),
+    /** @type {(entity: number) => number | null} */
+    hue: (entity) => (size(entity) > 1 ? hueOfRank(ranks.get(entity) ?? 0) : null),
+    /** @type {(entity: number, length?: number) => string} */
     name: (entity, length = 32) => shorten(data.names[entity] ?? "", length),
+    /** @type {(name: string, mention: number) => boolean} */
     inSlice: (name, mention) => slices.get(name)?.has(mention) ?? true,
+    /** @type {(mention: number, length?: number) => string} */
     words: (mention, length = 40) => shorten(letters.slice(...data.mentions[mention].slice(0, 2)).join(""), length),
+    /** @type {(mention: number, other: number) => number} */
     distance: (mention, other) => wordsBefore[data.mentions[mention][0]] - wordsBefore[data.mentions[other][0]],
+    /** @type {(system: SystemData | undefined, mention: number) => number} */
     antecedent: (system, mention) => (system && (shown(mention) || system.unaided) ? system.links[mention] : -1),
+    /** @type {(mention: number, other: number) => Verdict} */
     verdict: (mention, other) =>
       !data.scored ? "neutral" : other >= 0 && entityOf(mention) === entityOf(other) ? "right" : "wrong",
   };
 }
 
+/**
+ * @param {HTMLElement} node
+ * @param {number | null} hue
+ */
 export function paint(node, hue) {
   node.classList.add(hue === null ? "alone" : "tinted");
-  if (hue !== null) node.style.setProperty("--hue", hue);
+  if (hue !== null) node.style.setProperty("--hue", String(hue));
   return node;
 }
 
-// Fills `container` with the passage or a stretch of it, and returns each mention's spans.
-// A mention that crosses another's end needs several, and one outside the stretch has none.
+/**
+ * Fills `container` with the passage or a stretch of it, and returns each mention's spans.
+ * A mention that crosses another's end needs several, and one outside the stretch has none.
+ * @param {HTMLElement} container
+ * @param {ViewData} data
+ * @param {Facts} facts
+ * @param {Stretch} [stretch]
+ */
 export function renderProse(container, data, facts, stretch) {
   const { start, end } = stretch ?? { start: 0, end: facts.letters.length };
   const places = data.mentions.map(([from, to]) => [Math.max(from, start), Math.min(to, end)]);
-  const hits = stretch ? [] : (data.hits ?? []);
+  const hits = stretch ? [] : (data.navigation?.hits ?? []);
+  /** @type {HTMLElement[][]} */
   const spans = places.map(() => []);
   const order = [...places.keys()].filter((mention) => places[mention][0] < places[mention][1]);
   order.sort((a, b) => places[a][0] - places[b][0] || places[b][1] - places[a][1]);
   const edges = [...new Set([start, end, ...order.flatMap((mention) => places[mention]), ...hits.flat()])];
   edges.sort((a, b) => a - b);
+  /** @type {number[]} */
   const stack = [];
-  const innermost = () => (stack.length ? spans[stack.at(-1)].at(-1) : container);
+  const innermost = () => spans[stack.at(-1) ?? -1]?.at(-1) ?? container;
+  /** @param {number} mention */
   const open = (mention) => {
     const first = { "data-mention": mention, role: "button", "aria-pressed": "false", tabindex: mention ? -1 : 0 };
     const span = element("span", { class: "mention", ...(spans[mention].length || stretch ? {} : first) });
-    span.mentionIndex = mention;
+    mentionsOfSpans.set(span, mention);
     innermost().append(paint(span, facts.hue(facts.entityOf(mention))));
     spans[mention].push(span);
     stack.push(mention);
@@ -84,7 +129,10 @@ export function renderProse(container, data, facts, stretch) {
   return spans;
 }
 
-// Shows on the mentions what is selected, filtered out or disputed.
+/**
+ * Shows on the mentions what is selected, filtered out or disputed.
+ * @param {ArrowView} view
+ */
 export function markMentions(view) {
   const { data, facts, state } = view;
   const { mention } = state;
@@ -108,15 +156,26 @@ export function markMentions(view) {
   });
 }
 
-// The selected stretch of the passage, in code points and without spaces at its ends.
-export function selectedStretch(container, facts) {
-  const root = container.getRootNode();
+/**
+ * Chromium alone lets a shadow root say what is selected in it.
+ * @param {Node & { getSelection?: () => Selection | null }} root
+ */
+function selectedRange(root) {
   const selection = root.getSelection?.() ?? document.getSelection();
-  const range =
-    selection.getComposedRanges && !root.getSelection
-      ? selection.getComposedRanges({ shadowRoots: [root] })[0]
-      : selection.rangeCount && selection.getRangeAt(0);
+  if (selection?.getComposedRanges && root instanceof ShadowRoot && !("getSelection" in root))
+    return selection.getComposedRanges({ shadowRoots: [root] }).at(0);
+  return selection?.rangeCount ? selection.getRangeAt(0) : undefined;
+}
+
+/**
+ * The selected stretch of the passage, without spaces at its ends.
+ * @param {HTMLElement} container
+ * @param {Facts} facts
+ */
+export function selectedStretch(container, facts) {
+  const range = selectedRange(container.getRootNode());
   if (!range || !container.contains(range.startContainer) || !container.contains(range.endContainer)) return null;
+  /** @type {(node: Node, within: number) => number} */
   const offset = (node, within) => {
     const before = document.createRange();
     before.setStart(container, 0);

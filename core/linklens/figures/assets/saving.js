@@ -1,14 +1,30 @@
 // What every saved figure shares: a caption under it, and the way from an SVG to a file.
 import { element, shape } from "./dom.js";
 
+/** @typedef {"svg" | "png"} Format */
+
 export const SMALL_PRINT = { "font-family": "Helvetica, Arial, sans-serif", "font-size": 11, fill: "#555" };
-const [MARGIN, CAPTION_LINE, PNG_SCALE] = [16, 16, 3];
+const MARGIN = 16;
+const CAPTION_LINE = 16;
+const PNG_SCALE = 3;
 // Another program may draw the caption in a somewhat wider font.
 const SLACK = 0.94;
 
+/** @param {HTMLCanvasElement} canvas */
+function penOf(canvas) {
+  const pen = canvas.getContext("2d");
+  if (!pen) throw new Error("The browser has no canvas to draw on.");
+  return pen;
+}
+
+/**
+ * @param {string} text
+ * @param {number} width
+ */
 function captionLines(text, width) {
-  const ruler = document.createElement("canvas").getContext("2d");
+  const ruler = penOf(element("canvas"));
   ruler.font = `${SMALL_PRINT["font-size"]}px ${SMALL_PRINT["font-family"]}`;
+  /** @param {string} line */
   const fits = (line) => ruler.measureText(line.trimEnd()).width <= width * SLACK;
   const words = text.replace(/[\s\p{Cc}]+/gu, " ").split(/(?<= )/);
   const lines = [""];
@@ -19,27 +35,41 @@ function captionLines(text, width) {
   return lines;
 }
 
-// The figure grows to make room, so the caption cannot run into anything.
+/**
+ * The figure grows to make room, so the caption cannot run into anything.
+ * @param {Element} svg
+ * @param {string} text
+ */
 function addCaption(svg, text) {
-  const [width, top] = ["width", "height"].map((name) => parseFloat(svg.getAttribute(name)));
+  const [width, top] = ["width", "height"].map((name) => parseFloat(svg.getAttribute(name) ?? ""));
   const lines = captionLines(text, width - 2 * MARGIN);
   const height = top + CAPTION_LINE * (lines.length + 1);
   const written = lines.map((line, index) => shape("text", { x: MARGIN, y: top + CAPTION_LINE * (index + 1) }, line));
-  svg.setAttribute("height", height);
+  svg.setAttribute("height", String(height));
   svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
   svg.prepend(shape("desc", {}, lines.join("")), shape("rect", { width, height, fill: "#fff" }));
   svg.append(shape("g", { class: "caption", ...SMALL_PRINT }, written));
 }
 
+/** @param {string} url */
 async function asPng(url) {
   const image = Object.assign(new Image(), { src: url });
   await image.decode();
   const scale = Math.min(PNG_SCALE, 16000 / image.height); // browsers refuse a taller canvas
   const canvas = element("canvas", { width: image.width * scale, height: Math.floor(image.height * scale) });
-  canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
-  return URL.createObjectURL(await new Promise((resolve) => canvas.toBlob(resolve)));
+  penOf(canvas).drawImage(image, 0, 0, canvas.width, canvas.height);
+  /** @type {Blob | null} */
+  const png = await new Promise((resolve) => canvas.toBlob(resolve));
+  if (!png) throw new Error("The browser could not make a PNG of this size.");
+  return URL.createObjectURL(png);
 }
 
+/**
+ * @param {Element} svg
+ * @param {string} caption
+ * @param {string} name
+ * @param {Format} format
+ */
 export async function saveSvg(svg, caption, name, format) {
   addCaption(svg, caption);
   const url = `data:image/svg+xml;charset=utf-8,${encodeURIComponent(new XMLSerializer().serializeToString(svg))}`;

@@ -1,31 +1,42 @@
 // The selected mention and the filters, kept in the page's address without asking the server.
 import { NO_FILTERS } from "./toolbar.js";
 
+/** @import { ArrowView, State } from "./arrow_view.js" */
+
 const FIRST_ERROR = "error"; // in place of a mention's number
 
+/** @param {ArrowView} view */
 export function stateFromAddress(view) {
-  const address = new URLSearchParams(view.data.address ? location.search : "");
+  const address = new URLSearchParams(view.data.navigation ? location.search : "");
   // Where another passage stands in, these would name something else.
-  if ((address.get("passage") ?? view.data.id) !== view.data.id) ["mention", "entity"].forEach((name) => address.delete(name));
-  const state = { ...NO_FILTERS, mention: null, grouping: false, atFirstError: address.get("mention") === FIRST_ERROR };
+  if ((address.get("passage") ?? view.data.id) !== view.data.id)
+    ["mention", "entity"].forEach((name) => address.delete(name));
+  const asked = address.get("mention") ?? "";
+  /** @type {State} */
+  const state = { ...NO_FILTERS, mention: null, grouping: false, atFirstError: asked === FIRST_ERROR };
   for (const [name, usual] of Object.entries(NO_FILTERS)) {
-    if (address.has(name)) state[name] = usual === false ? address.get(name) === "1" : address.get(name);
+    const value = address.get(name);
+    if (value !== null) Object.assign(state, { [name]: usual === false ? value === "1" : value });
   }
-  if (!view.facts.sizes.has(Number(state.entity))) state.entity = "";
+  if (!view.facts.size(Number(state.entity))) state.entity = "";
   if (!(Number(state.distance) >= 0)) state.distance = "";
   if (!view.data.slices?.some(([name]) => name === state.slice)) state.slice = "all";
-  if (/^\d+$/.test(address.get("mention")) && view.data.mentions[address.get("mention")])
-    state.mention = Number(address.get("mention"));
+  if (/^\d+$/.test(asked) && view.data.mentions[Number(asked)]) state.mention = Number(asked);
   return state;
 }
 
-// What the reader did is a step of Back. Repeats of a `sweep`, such as holding down an arrow key, are one step.
+/**
+ * What the reader did is a step of Back. Repeats of a `sweep`, such as holding down an arrow key, are one step.
+ * @param {ArrowView} view
+ * @param {{ acted: boolean, sweep?: string }} how
+ */
 export function writeAddress(view, { acted, sweep }) {
-  if (!view.data.address || !view.root.isConnected) return;
+  if (!view.data.navigation || !view.root.isConnected) return;
   const url = new URL(location.href);
   for (const [name, usual] of Object.entries({ ...NO_FILTERS, mention: null })) {
-    if (view.state[name] === usual) url.searchParams.delete(name);
-    else url.searchParams.set(name, view.state[name] === true ? "1" : view.state[name]);
+    const value = view.state[/** @type {keyof State} */ (name)];
+    if (value === usual) url.searchParams.delete(name);
+    else url.searchParams.set(name, value === true ? "1" : String(value));
   }
   if (url.searchParams.toString() === new URLSearchParams(location.search).toString()) return;
   const goesOn = sweep && view.lastSweep === `${sweep} ${location.href}`;
@@ -33,7 +44,10 @@ export function writeAddress(view, { acted, sweep }) {
   view.lastSweep = `${sweep} ${location.href}`;
 }
 
-// Streamlit reads the address again only after Back or Forward, so it is told that one of them happened.
+/**
+ * Streamlit reads the address again only after Back or Forward, so it is told that one of them happened.
+ * @param {string} passage
+ */
 export function openAtFirstError(passage) {
   const url = new URL(location.href);
   url.searchParams.set("passage", passage);

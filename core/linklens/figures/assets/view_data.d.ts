@@ -1,0 +1,149 @@
+// Written from ../view_data.py by `npm run types`; do not edit. Digest: 8580fc1cc15c
+export type Payload = SystemData | PackedMap | Navigation | ViewData | ViewEvents;
+/**
+ * [mention, weight]
+ *
+ * @minItems 2
+ * @maxItems 2
+ */
+export type Candidate = [number, number];
+/**
+ * [start, end, entity]
+ *
+ * @minItems 3
+ * @maxItems 3
+ */
+export type Mention = [number, number, number];
+/**
+ * [name, label, anaphors]
+ *
+ * @minItems 3
+ * @maxItems 3
+ */
+export type Slice = [string, string, number[]];
+
+/**
+ * The links of one head or combination, with an entry for each mention.
+ */
+export interface SystemData {
+  label: string;
+  links: number[];
+  weights: number[];
+  /**
+   * Empty if there are none.
+   */
+  notes: string[];
+  /**
+   * As in the address: "14.16".
+   */
+  head?: string;
+  /**
+   * Strongest first.
+   */
+  candidates?: Candidate[][];
+  /**
+   * The mentions whose antecedents all lie outside the layer's sliding window.
+   */
+  hidden?: number[];
+  /**
+   * The weights are approximate, and there are no runners-up.
+   */
+  coarse?: boolean;
+  /**
+   * It was not told which mentions are anaphors.
+   */
+  unaided?: boolean;
+  /**
+   * For the links from before an edit: the mentions that now link elsewhere.
+   */
+  changed?: number[];
+}
+/**
+ * Every head's first choices on the passage.
+ */
+export interface PackedMap {
+  key: string;
+  /**
+   * Layers, and heads in each.
+   *
+   * @minItems 2
+   * @maxItems 2
+   */
+  shape: [number, number];
+  /**
+   * Deflated, in Base64: three planes of (heads, anaphors), for the steps back's low and high byte and the level.
+   */
+  packed: string;
+  levelWeights: number[];
+  /**
+   * For each layer, as in a system.
+   */
+  hidden: number[][];
+}
+/**
+ * What a page adds to keep the view in its address and lead on to other passages.
+ */
+export interface Navigation {
+  /**
+   * Makes the data new after every step of Back, so that the view writes its mention and filters again.
+   */
+  step: number;
+  /**
+   * Of the search, in the text.
+   */
+  hits: [number, number][];
+  /**
+   * For each slice, the next passage with an error in it.
+   */
+  onward: {
+    [k: string]: string;
+  };
+}
+export interface ViewData {
+  id: string;
+  text: string;
+  /**
+   * Offsets count code points.
+   */
+  mentions: Mention[];
+  /**
+   * Of the entities.
+   */
+  names: {
+    [k: string]: string;
+  };
+  /**
+   * None, one, or A and B.
+   */
+  systems: SystemData[];
+  source: string;
+  /**
+   * With mentions, it brings `anaphors`, `rules` and `slices`.
+   */
+  scored: boolean;
+  /**
+   * 1 or 0 for each mention.
+   */
+  anaphors?: number[];
+  /**
+   * The links of the rules baseline.
+   */
+  rules?: number[];
+  slices?: Slice[];
+  map?: PackedMap;
+  navigation?: Navigation;
+  /**
+   * Without the filters.
+   */
+  brief?: boolean;
+  editable?: boolean;
+}
+/**
+ * What the view tells the server.
+ */
+export interface ViewEvents {
+  /**
+   * After each edit. They arrive as plain lists.
+   */
+  mentions: Mention[];
+}

@@ -1,0 +1,99 @@
+"""What the arrow view is sent, and what it sends back. `npm run types` writes assets/view_data.d.ts from these.
+
+A mention is named by its place in `mentions`, and -1 is no link.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple, NotRequired
+
+from typing_extensions import TypedDict  # pydantic cannot read the standard one before Python 3.12
+
+from linklens.corpora.passage import Mention
+
+
+class Candidate(NamedTuple):
+    mention: int
+    weight: float
+
+
+class Slice(NamedTuple):
+    name: str
+    label: str
+    anaphors: list[int]
+
+
+class SystemData(TypedDict):
+    """The links of one head or combination, with an entry for each mention."""
+
+    label: str
+    links: list[int]
+    weights: list[float]
+    notes: list[str]
+    """Empty if there are none."""
+    head: NotRequired[str]
+    """As in the address: "14.16"."""
+    candidates: NotRequired[list[list[Candidate]]]
+    """Strongest first."""
+    hidden: NotRequired[list[int]]
+    """The mentions whose antecedents all lie outside the layer's sliding window."""
+    coarse: NotRequired[bool]
+    """The weights are approximate, and there are no runners-up."""
+    unaided: NotRequired[bool]
+    """It was not told which mentions are anaphors."""
+    changed: NotRequired[list[int]]
+    """For the links from before an edit: the mentions that now link elsewhere."""
+
+
+class PackedMap(TypedDict):
+    """Every head's first choices on the passage."""
+
+    key: str
+    shape: tuple[int, int]
+    """Layers, and heads in each."""
+    packed: str
+    """Deflated, in Base64: three planes of (heads, anaphors), for the steps back's low and high byte and the level."""
+    levelWeights: list[float]
+    hidden: list[list[int]]
+    """For each layer, as in a system."""
+
+
+class Navigation(TypedDict):
+    """What a page adds to keep the view in its address and lead on to other passages."""
+
+    step: int
+    """Makes the data new after every step of Back, so that the view writes its mention and filters again."""
+    hits: list[tuple[int, int]]
+    """Of the search, in the text."""
+    onward: dict[str, str]
+    """For each slice, the next passage with an error in it."""
+
+
+class ViewData(TypedDict):
+    id: str
+    text: str
+    mentions: Sequence[Mention]
+    """Offsets count code points."""
+    names: dict[int, str]
+    """Of the entities."""
+    systems: list[SystemData]
+    """None, one, or A and B."""
+    source: str
+    scored: bool
+    """With mentions, it brings `anaphors`, `rules` and `slices`."""
+    anaphors: NotRequired[list[int]]
+    """1 or 0 for each mention."""
+    rules: NotRequired[list[int]]
+    """The links of the rules baseline."""
+    slices: NotRequired[list[Slice]]
+    map: NotRequired[PackedMap]
+    navigation: NotRequired[Navigation]
+    brief: NotRequired[bool]
+    """Without the filters."""
+    editable: NotRequired[bool]
+
+
+class ViewEvents(TypedDict):
+    """What the view tells the server."""
+
+    mentions: list[Mention]
+    """After each edit. They arrive as plain lists."""
