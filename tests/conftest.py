@@ -1,4 +1,6 @@
+import os
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -9,10 +11,19 @@ import tiny_models
 from helpers import skip_unless
 from linklens import settings
 from linklens.benchmark.browser import find_browser, launch_chromium
+from linklens.corpora.proposals import INSTALL_PIPELINE, has_pipeline
 from linklens.corpora.public.download import is_downloaded
 
 hypothesis_settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 hypothesis_settings.load_profile("quick")
+
+pytest_plugins = ["tiers"]
+
+
+def pytest_configure(config):
+    if config.getoption("numprocesses"):
+        # The workers have a core each, so more threads in torch or BLAS would only wait for one another.
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(autouse=True)
@@ -34,6 +45,33 @@ def corpora():
     names = ("bookcoref-predicted", "litbank", "winobias", "winogender", "gap", "scisumm")
     skip_unless(all(map(is_downloaded, names)), f"needs the corpora: linklens fetch {' '.join(names)}")
     return settings.data_dir()
+
+
+@pytest.fixture(scope="session")
+def pipeline():
+    skip_unless(has_pipeline(), f"needs spaCy's pipeline: {INSTALL_PIPELINE}")
+
+
+@pytest.fixture(scope="session")
+def distributed():
+    skip_unless(find_spec("distributed"), 'needs Dask: pip install ".[cluster]"')
+    import distributed
+
+    return distributed
+
+
+@pytest.fixture(scope="session")
+def pdflatex():
+    found = shutil.which("pdflatex")
+    skip_unless(found, "needs pdflatex, with booktabs")
+    return found
+
+
+@pytest.fixture(scope="session")
+def nginx():
+    found = shutil.which("nginx")
+    skip_unless(found, "needs nginx on the PATH")
+    return found
 
 
 @pytest.fixture(scope="session")

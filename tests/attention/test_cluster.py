@@ -1,19 +1,14 @@
 import os
 import shutil
 import signal
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
-from helpers import skip_unless
 from linklens.store.links import LinkStore
 
 
-def test_two_workers_equal_one_process_even_if_one_is_killed(cli, tiny, stories, tmp_path, monkeypatch):
-    skip_unless(find_spec("distributed"), 'needs Dask: pip install ".[cluster]"')
-    import distributed
-
+def test_two_workers_equal_one_process_even_if_one_is_killed(cli, tiny, stories, tmp_path, monkeypatch, distributed):
     stories.write_text(
         "".join(stories.read_text().replace("doc: ", f"doc: {n}").replace(".\n", "." * n + "\n") for n in range(1, 5))
     )

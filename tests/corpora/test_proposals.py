@@ -1,5 +1,4 @@
-from helpers import skip_unless
-from linklens.corpora.proposals import has_pipeline, propose_mentions
+from linklens.corpora.proposals import propose_mentions
 
 
 def test_names_and_pronouns_are_proposed_with_their_places(cli, tmp_path):
@@ -11,8 +10,7 @@ def test_names_and_pronouns_are_proposed_with_their_places(cli, tmp_path):
     assert "empty" in cli("mentions", tmp_path / "text.txt", fails=True)
 
 
-def test_the_trained_pipeline_finds_phrases_where_rough_rules_do_not():
-    skip_unless(has_pipeline(), "needs spaCy's pipeline: python -m spacy download en_core_web_sm")
+def test_the_trained_pipeline_finds_phrases_where_rough_rules_do_not(pipeline):
     text = "“Oh, I know,” said the master of\nthe house. Later, Anna's brother left."
     found = [text[start:end] for start, end in propose_mentions(text)]
     assert found == ["I", "the master of\nthe house", "the house", "Anna", "Anna's brother"]

@@ -1,11 +1,9 @@
-import shutil
 from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
 
 from browsing import environment, sidebar
-from helpers import skip_unless
 from linklens.benchmark.browser import dashboard, serving
 from linklens.dashboard.access import may_operate
 
@@ -62,21 +60,19 @@ FORWARDING = "proxy_set_header Host $http_host; proxy_set_header X-Forwarded-For
 
 
 @contextmanager
-def behind_nginx(upstream, headers, folder):
-    skip_unless(shutil.which("nginx"), "needs nginx on the PATH")
-
+def behind(nginx, upstream, headers, folder):
     def command(port):
         filled = NGINX.replace("PORT", str(port)).replace("UPSTREAM", upstream).replace("HEADERS", headers)
         (folder / "nginx.conf").write_text(filled)
-        return ["nginx", "-p", str(folder), "-c", "nginx.conf", "-e", "stderr"]
+        return [nginx, "-p", str(folder), "-c", "nginx.conf", "-e", "stderr"]
 
     with serving(command) as url:
         yield url
 
 
 @pytest.mark.parametrize("headers", ["", FORWARDING], ids=["no forwarding headers", "forwarding headers"])
-def test_behind_nginx_everyone_is_a_visitor(page, server, headers, tmp_path):
-    with behind_nginx(server, headers, tmp_path) as url:
+def test_behind_nginx_everyone_is_a_visitor(page, server, headers, tmp_path, nginx):
+    with behind(nginx, server, headers, tmp_path) as url:
         page.goto(f"{url}/runs")
         expect(page.get_by_text("only browsing is on")).to_be_visible()
         expect(page.get_by_role("button", name="Export")).to_be_visible()
@@ -85,10 +81,10 @@ def test_behind_nginx_everyone_is_a_visitor(page, server, headers, tmp_path):
     expect(page.get_by_role("textbox", name="Model")).to_be_visible()
 
 
-def test_under_a_base_path_a_visitor_can_follow_every_link(page, tmp_path):
+def test_under_a_base_path_a_visitor_can_follow_every_link(page, tmp_path, nginx):
     with (
         serving(lambda port: [*dashboard(port), "--base-path", "lab/lens"], environment(tmp_path)) as upstream,
-        behind_nginx(upstream, "", tmp_path) as url,
+        behind(nginx, upstream, "", tmp_path) as url,
     ):
         page.goto(f"{url}/lab/lens/")
         page.get_by_role("link", name="See its links").click()

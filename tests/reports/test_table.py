@@ -1,11 +1,10 @@
 import csv
 import io
 import re
-import shutil
 import subprocess
 
 import linklens
-from helpers import HOSTILE, skip_unless
+from helpers import HOSTILE
 from linklens import settings
 from linklens.reports.ablation import ablation_table
 from linklens.reports.citations import curve_table, width_table
@@ -29,8 +28,7 @@ def test_tables_keep_text_as_text():
     assert latex.startswith("% @model v1\n") and r"\$x\$" in latex and r"{[}a\_b] \& 5\% & – \\" in latex
 
 
-def test_every_kind_of_table_compiles_in_latex(tmp_path):
-    skip_unless(shutil.which("pdflatex"), "needs pdflatex with booktabs")
+def test_every_kind_of_table_compiles_in_latex(tmp_path, pdflatex):
     study = linklens.scan_heads(settings.DEFAULT_MODEL, "bookcoref-predicted")
     run, results = study._run, with_pooled(browse())
     typeset = '“é” – — … ≈ → ≠ × ρ 猫 # ~ ^ { } \\ < > | " \x07'
@@ -48,5 +46,5 @@ def test_every_kind_of_table_compiles_in_latex(tmp_path):
     body = "\n\n".join(table.to_latex() for table in tables)
     document = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{chr(10)}{body}\end{{document}}"
     (tmp_path / "tables.tex").write_text(document, encoding="utf-8")
-    done = subprocess.run(["pdflatex", "-halt-on-error", "tables.tex"], cwd=tmp_path, capture_output=True, input=b"")
+    done = subprocess.run([pdflatex, "-halt-on-error", "tables.tex"], cwd=tmp_path, capture_output=True, input=b"")
     assert done.returncode == 0 and (tmp_path / "tables.pdf").is_file(), done.stdout[-600:]

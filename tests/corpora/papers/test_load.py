@@ -1,9 +1,7 @@
-import shutil
 import subprocess
 
 import pytest
 
-from helpers import skip_unless
 from linklens import LinklensError
 from linklens.corpora.papers.load import read_paper
 
@@ -61,8 +59,7 @@ def test_grobids_tei(read):
     ]
 
 
-def test_a_typeset_paper_keeps_its_sentences_with_their_pages_and_nothing_else(read, tmp_path):
-    skip_unless(shutil.which("pdflatex"), "needs pdflatex")
+def test_a_typeset_paper_keeps_its_sentences_with_their_pages_and_nothing_else(read, tmp_path, pdflatex):
     sentences = [f"On night {n} the efficient lamp attracted considerably more moths than before." for n in range(260)]
     (tmp_path / "a.tex").write_text(
         r"\documentclass[twocolumn]{article}\pagestyle{myheadings}\markright{Night Studies, Volume 3}"
@@ -73,7 +70,7 @@ def test_a_typeset_paper_keeps_its_sentences_with_their_pages_and_nothing_else(r
         + " ".join(sentences[130:])
         + r"\begin{thebibliography}{9}\bibitem{a} Bo Kim. 2019. Beetles at dusk.\end{thebibliography}\end{document}"
     )
-    subprocess.run(["pdflatex", "-interaction=batchmode", "a.tex"], cwd=tmp_path, check=True, capture_output=True)
+    subprocess.run([pdflatex, "-interaction=batchmode", "a.tex"], cwd=tmp_path, check=True, capture_output=True)
     paper = read((tmp_path / "a.pdf").read_bytes())
     assert paper.texts == ["Counting Moths by Lamplight", *sentences]
     assert [one.section for one in paper.sentences[130:132]] == ["Introduction", "Results"]

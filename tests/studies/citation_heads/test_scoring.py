@@ -1,10 +1,8 @@
 from dataclasses import replace
-from importlib.util import find_spec
 
 import numpy as np
 import pytest
 
-from helpers import skip_unless
 from linklens.attention import citation_heads
 from linklens.citations.citation_heads import Attention
 from linklens.citations.ranker import Parts
@@ -67,10 +65,7 @@ def test_the_scored_topic_has_no_say_in_the_heads():
     np.testing.assert_array_equal(held_out_scores(ranker, relabelled, [relabelled, *TOPICS[1:]]), scores)
 
 
-def test_a_cluster_reads_as_one_process_does(cli, tiny, task, no_corpora, tmp_path):
-    skip_unless(find_spec("distributed"), 'needs Dask: pip install ".[cluster]"')
-    import distributed
-
+def test_a_cluster_reads_as_one_process_does(cli, tiny, task, no_corpora, tmp_path, distributed):
     command = ["citation-heads", "--model", tiny(), "--task", task, "--dtype", "float32", "--force"]
     options = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with distributed.LocalCluster(**options, local_directory=tmp_path / "workers") as cluster:

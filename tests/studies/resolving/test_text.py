@@ -3,9 +3,8 @@ import re
 
 import pytest
 
-from helpers import own_runs, partition, skip_unless
+from helpers import own_runs, partition
 from linklens.corpora.load import load_corpus
-from linklens.corpora.proposals import has_pipeline
 from linklens.studies.resolving.text import usual_source
 
 STORY = "Hannah met Marcus at the station. She had missed the train, so he drove her home. Later Hannah thanked him."
@@ -17,8 +16,7 @@ def run(cli, scan):
     return own_runs()[0]
 
 
-def test_a_real_model_resolves_plain_text_with_no_corpus(cli, tmp_path, hub_model, no_corpora):
-    skip_unless(has_pipeline(), "needs spaCy's pipeline: python -m spacy download en_core_web_sm")
+def test_a_real_model_resolves_plain_text_with_no_corpus(cli, tmp_path, hub_model, no_corpora, pipeline):
     model = "HuggingFaceTB/SmolLM2-360M-Instruct"  # the 135M model takes "She" for Marcus
     hub_model(model, usual_source(model).model.revision)
     (tmp_path / "story.txt").write_text(STORY.replace("Later Hannah", "Hannah"))
@@ -82,8 +80,7 @@ def test_weights_carry_to_a_single_passage_but_not_to_text_they_saw(cli, run, ti
     assert "would have seen" in cli(*combine, "--corpus", run.corpus, fails=True)
 
 
-def test_the_whole_chain_is_measured_against_the_labels(cli, run):
-    skip_unless(has_pipeline(), "needs spaCy's pipeline: python -m spacy download en_core_web_sm")
+def test_the_whole_chain_is_measured_against_the_labels(cli, run, pipeline):
     given, kept, every, rough = cli("measure-resolve", "--run", run.key)
     assert given["f1"] == 1 and given["conll_f1"] == pytest.approx(
         cli("combine", "--run", run.key, "--method", "resolver", "--rank-by", "link_f1")["conll_f1"]
