@@ -17,7 +17,7 @@ from linklens.corpora.public.download import is_downloaded
 hypothesis_settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 hypothesis_settings.load_profile("quick")
 
-pytest_plugins = ["tiers"]
+pytest_plugins = ["tiers", "command_coverage"]
 
 
 def pytest_configure(config):
@@ -136,7 +136,7 @@ def stories(tmp_path):
 
 
 @pytest.fixture
-def cli(capsys):
+def cli(capsys, request):
     """Runs a command in this process. Returns its JSON, or with `fails=True` its error message."""
     import json
 
@@ -149,6 +149,8 @@ def cli(capsys):
         output, run.stderr = capsys.readouterr()
         assert stop.value.code == (2 if fails else 0), run.stderr
         assert "Traceback" not in run.stderr
+        if not fails:
+            request.node.user_properties.append(("arguments", [*map(str, arguments)]))
         return run.stderr if fails else json.loads(output) if as_json else output
 
     return run

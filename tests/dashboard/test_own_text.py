@@ -1,9 +1,7 @@
 import re
-import sys
 
 import pytest
 from playwright.sync_api import expect
-from streamlit.testing.v1 import AppTest
 
 from browsing import choose, environment, saved, settle, sidebar, write
 from linklens import settings
@@ -120,13 +118,11 @@ def test_one_button_resolves_a_text_which_can_then_be_corrected_and_saved(page, 
     expect(page.get_by_text(re.compile("Model-labelled .* then corrected by the user")).first).to_be_visible()
 
 
-def test_a_missing_pipeline_is_announced_with_its_remedy(monkeypatch):
+def test_a_missing_pipeline_is_announced_with_its_remedy(app_test, monkeypatch):
     def script():
         from linklens.dashboard.resolving import pipeline_notice
 
         pipeline_notice()
 
-    # AppTest leaves its script as __main__, which a process that a later test spawns would run.
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     monkeypatch.setattr("linklens.corpora.proposals.PIPELINE", "no_such_pipeline")
-    assert "python -m spacy download en_core_web_sm" in AppTest.from_function(script).run(timeout=60).warning[0].value
+    assert "python -m spacy download en_core_web_sm" in app_test.from_function(script).run(timeout=60).warning[0].value

@@ -1,0 +1,107 @@
+"""Every view of every page, through app.py, on shipped results and with no browser. So no JavaScript runs."""
+
+import html
+import json
+import re
+from urllib.parse import parse_qsl
+
+import pytest
+
+from helpers import ROOT
+
+# For each page, the address of each of its views and something that this view alone shows.
+VIEWS = {
+    "heads": {
+        "details=layers": "L14 H16: CoNLL F1 0.786, rank 1",
+        "details=slices": "L14 H16 does best on “Names” (link F1 0.914)",
+        "details=habits": "L14 H16 picks the nearest mention 10% of the time",
+        "details=paper": "The paper ran Qwen2.5-1.5B-Instruct",
+        "details=run": "SmolLM2-1.7B-Instruct @ 31b70e2e869a",
+    },
+    "passage": {"": "so this is a sample story"},
+    "findings": {
+        "view=combine": "the resolver reaches CoNLL F1 0.781",
+        "view=ablate": "on 20 passages, switching off L14 H16",
+        "view=compare": "2 of the top 10 heads on bookcoref-predicted are also in the top 10 on litbank",
+    },
+    "evidence": {
+        "view=patching": "carry 48%",
+        "view=pairs": "L12 H11 has link F1 0.179 for pro, 0.632 for anti",
+    },
+    "text": {"": "Ranked by link F1 of SmolLM2-135M-Instruct on litbank"},
+    "runs": {"": "winobias-test"},
+    "citations": {
+        "view=table": "random: A random order",
+        "view=pair": "fusion is ahead of bm25: +0.139 MRR",
+        "view=citances": "Download scisumm",
+        "view=heads": "480 heads, L20 H11 ranks best",
+        "view=data": "122,998",
+        "view=own": "CITANCE Q0 SID RANK SCORE TAG",
+    },
+    "locate": {
+        "view=locate": "Try an example",
+        "view=check": "Nothing leaves this machine",
+    },
+}
+
+
+@pytest.fixture
+def open_page(app_test, monkeypatch):
+    monkeypatch.setenv("LINKLENS_ALLOW_JOBS", "1")
+    # AppTest knows nothing of st.App, which calls app.py's function and ignores Streamlit's own use of pages/.
+    monkeypatch.setattr("streamlit.App", lambda main: main())
+    monkeypatch.setattr("streamlit.runtime.pages_manager.PagesManager.is_pages_directory_enabled", False)
+
+    def opened(page, address=""):
+        app = app_test.from_file(ROOT / "app.py", default_timeout=120)
+        app.query_params = dict(parse_qsl(address))
+        app.switch_page(f"pages/{page}.py").run()
+        assert [fault.value for fault in (*app.exception, *app.error)] == []
+        return app
+
+    return opened
+
+
+def text_of(app):
+    sentences = [html.unescape(re.sub("<.*?>", "", element.value)) for element in app.get("html")]
+    labels = [button.label for button in app.button]
+    return "\n".join(sentences + labels)
+
+
+def test_every_page_is_listed_here():
+    assert set(VIEWS) == {script.stem for script in (ROOT / "pages").glob("*.py")}
+
+
+@pytest.mark.parametrize(("page", "address"), [(page, address) for page in VIEWS for address in VIEWS[page]])
+def test_a_view_shows_the_shipped_results(open_page, page, address):
+    app = open_page(page, address)
+    assert app.session_state["page"] == ("" if page == "heads" else page), "app.py does not lead to this page"
+    assert VIEWS[page][address] in text_of(app)
+    assert not app.warning
+
+    tabs = [group for group in app.button_group if group.key in ("address-view", "address-details")]
+    assert [f"{group.key.removeprefix('address-')}={group.value}" for group in tabs] == ([address] if address else [])
+    assert all(len(group.options) == len(VIEWS[page]) for group in tabs), "a view is not listed here"
+
+
+def test_the_arrow_view_is_given_the_passage_that_the_address_names(open_page):
+    app = open_page("passage", "corpus=samples&passage=the_ferry_ledger&head=3.4")
+    arrows = json.loads(app.get("bidi_component")[0].proto.json)
+    assert arrows["id"] == "the_ferry_ledger" and "Marit Oller" in arrows["text"]
+    assert [system["label"] for system in arrows["systems"]] == ["L3 H4"]
+
+
+def test_the_navigation_carries_the_run_and_the_head_to_the_next_page(open_page):
+    app = open_page("heads", "model=openai-community/gpt2&corpus=litbank&head=3.4")
+    app.query_params = {}
+    app.switch_page("pages/passage.py").run()
+    assert app.selectbox(key="chosen-model").value == "openai-community/gpt2"
+    assert app.selectbox(key="address-head").value == "3.4"
+
+
+@pytest.mark.parametrize("page", ["text", "runs", "locate"])
+def test_a_visitor_is_offered_nothing_to_start(open_page, monkeypatch, page):
+    monkeypatch.delenv("LINKLENS_ALLOW_JOBS")
+    monkeypatch.setattr("linklens.dashboard.widgets.may_operate", lambda *_: False)
+    app = open_page(page)
+    assert "only browsing is on" in app.info[0].value and not app.button
