@@ -13,7 +13,7 @@ from linklens import settings
 from linklens.benchmark.browser import serving
 from linklens.citations.catalogue import RANKERS, ranker_class
 from linklens.coreference.anaphors import is_right
-from linklens.coreference.combination import METHODS
+from linklens.coreference.combination import FITTED, METHODS
 from linklens.coreference.head_scores import score_heads
 from linklens.coreference.metrics import COUNTS, conll_f1, link_counts
 from linklens.corpora.prepare import evenly_spaced
@@ -211,3 +211,14 @@ def test_the_walk_through_runs_with_no_model(corpora, tmp_path, monkeypatch, cap
     exec((ROOT / "docs" / "walkthrough.md").read_text().split("```python")[1].split("```")[0], {})
     head = capsys.readouterr().out.partition(" links ")[0]
     assert f"{head}</h1>" in (tmp_path / "error.html").read_text() and (tmp_path / "pronouns.html").is_file()
+
+
+def test_shipped_weights_record_the_names_of_their_features():
+    headers = [unpack(path, only=[])[0] for path in settings.shipped_dir().glob("runs/*/*.npz")]
+    fitted = [header for header in headers if header.get("method") in FITTED]
+    assert fitted and all("head_1.share" in header["features"] for header in fitted)
+
+
+def test_the_agreement_of_two_rankings_names_the_head_that_just_misses(cli):
+    said = " ".join(cli("patch", as_json=False).split())
+    assert "none is among the 10 best" in said and "L14 H16, is number 11 and misses by 0.008, on an estimate" in said

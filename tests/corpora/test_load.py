@@ -156,9 +156,8 @@ def test_empty_nodes_and_discontinuous_mentions_say_what_is_left_out():
     warnings = []
     (passage,) = read_corpus_text(text, "f", warnings)
     assert (passage.text, clusters(passage)) == ("Men came who sang they", [["Men", "they"]])
-    assert re.search("line 3: .*empty node", warnings[1]) and re.search(
-        "line 2: a discontinuous mention of e1 keeps only", warnings[0]
-    )
+    assert "line 2: a discontinuous mention of 'e1' keeps only" in warnings[0]
+    assert re.search("line 3: .*empty node", warnings[1])
 
 
 @given(labelled_words())

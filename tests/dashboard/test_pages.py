@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl
 import pytest
 
 from helpers import ROOT
+from linklens.settings import SMALL_MODEL
 
 # For each page, the address of each of its views and something that this view alone shows.
 VIEWS = {
@@ -77,7 +78,8 @@ def test_a_view_shows_the_shipped_results(open_page, page, address):
     app = open_page(page, address)
     assert app.session_state["page"] == ("" if page == "heads" else page), "app.py does not lead to this page"
     assert VIEWS[page][address] in text_of(app)
-    assert not app.warning
+    # A quick test has no trained pipeline, which the Text page says.
+    assert ["spacy download" in warning.value for warning in app.warning] == ([True] if page == "text" else [])
 
     tabs = [group for group in app.button_group if group.key in ("address-view", "address-details")]
     assert [f"{group.key.removeprefix('address-')}={group.value}" for group in tabs] == ([address] if address else [])
@@ -92,10 +94,10 @@ def test_the_arrow_view_is_given_the_passage_that_the_address_names(open_page):
 
 
 def test_the_navigation_carries_the_run_and_the_head_to_the_next_page(open_page):
-    app = open_page("heads", "model=openai-community/gpt2&corpus=litbank&head=3.4")
+    app = open_page("heads", f"model={SMALL_MODEL}&corpus=litbank&head=3.4")
     app.query_params = {}
     app.switch_page("pages/passage.py").run()
-    assert app.selectbox(key="chosen-model").value == "openai-community/gpt2"
+    assert app.selectbox(key="chosen-model").value == SMALL_MODEL
     assert app.selectbox(key="address-head").value == "3.4"
 
 

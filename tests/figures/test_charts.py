@@ -70,7 +70,7 @@ def test_every_figure_is_valid_plotly_and_carries_its_source():
     }
     modules = [import_module(one.name) for one in pkgutil.iter_modules(linklens.figures.__path__, "linklens.figures.")]
     functions = [one for module in modules for one in vars(module).values() if inspect.isfunction(one)]
-    assert {one for one in functions if one.__annotations__["return"] is go.Figure} == {
+    assert {one for one in functions if one.__annotations__.get("return") is go.Figure} == {
         *arguments,
         charts.figure,
         head_grid,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from linklens.api.frames import head_frame
 from linklens.api.given import wrong_type
 from linklens.api.head_study import HeadStudy
 from linklens.citations.catalogue import DEFAULT_READER
@@ -42,9 +43,9 @@ class CitationHeadStudy:
         """Each head's MRR at every width of the extended target span, the best at ±0 first.
 
         >>> following.heads().shape
-        (480, 7)
+        (480, 9)
         """
-        return reports.table(self._result).to_frame()
+        return head_frame(reports.table(self._result))
 
     def heatmap(self, *, width: int = 0) -> go.Figure:
         """MRR by layer and head.

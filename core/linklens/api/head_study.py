@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from linklens.api.frames import head_frame
 from linklens.api.given import wrong_type
 from linklens.coreference.kinds import KINDS_OF_HEAD
 from linklens.errors import require_choice
@@ -92,7 +93,7 @@ class HeadStudy:
         >>> len(study.heads())
         270
         """
-        return heads.all_heads_table(self._run).to_frame()
+        return head_frame(heads.all_heads_table(self._run))
 
     def baselines(self) -> pd.DataFrame:
         """The scores of the three baselines, and of the median head.
@@ -113,9 +114,9 @@ class HeadStudy:
             slice: Which anaphors count, such as pronoun or hard. Any but all is scored by link F1.
 
         >>> study.ranking(slice="pronoun").columns.tolist()
-        ['head', 'link_f1', 'difference', 'low', 'high', 'beats_baseline', 'winner']
+        ['head', 'link_f1', 'difference', 'low', 'high', 'beats_baseline', 'winner', 'layer', 'head_index']
         """
-        return head_view(self._run, measure, baseline, slice).table.to_frame()
+        return head_frame(head_view(self._run, measure, baseline, slice).table)
 
     def heatmap(self, *, measure: str = "conll_f1", baseline: str | None = "rules", slice: str = "all") -> go.Figure:
         """Each head's score minus the baseline's, by layer and head.
@@ -153,7 +154,7 @@ class HeadStudy:
         >>> bias.groups("stereotype", where={"type": 1}).columns.tolist()[:4]
         ['head', 'stereotype pro', 'stereotype anti', 'gap']
         """
-        return group_view(self._run, by, _written(where), slice).table().to_frame()
+        return head_frame(group_view(self._run, by, _written(where), slice).table())
 
     def gap_heatmap(self, by: str, *, where: Mapping[str, object] | None = None, slice: str = "all") -> go.Figure:
         """The gap between two groups, by layer and head. Clear gaps and the heads that lead on novels are marked.
@@ -171,9 +172,9 @@ class HeadStudy:
         """Every head's duplicate-token, induction and previous-token scores. They are computed if not stored.
 
         >>> study.kinds().columns.tolist()
-        ['layer', 'head', 'duplicate_token', 'induction', 'previous_token']
+        ['layer', 'head', 'duplicate_token', 'induction', 'previous_token', 'head_index']
         """
-        return kinds_table(*KindsRequest(scan=self._scan).perform(self._run)).to_frame()
+        return head_frame(kinds_table(*KindsRequest(scan=self._scan).perform(self._run)))
 
     def kind_heatmap(self, kind: str = "duplicate_token") -> go.Figure:
         """One of those scores, by layer and head.

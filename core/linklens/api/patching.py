@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from linklens.api.frames import head_frame
 from linklens.api.given import Given, model_and_revision, pairs_name
 from linklens.api.head_study import HeadList, HeadStudy
 from linklens.errors import LinklensError
@@ -43,7 +44,7 @@ class PatchStudy:
         >>> int(patched.heads().exact.sum())
         16
         """
-        return reports.head_table(self._whole).to_frame()
+        return head_frame(reports.head_table(self._whole))
 
     def chosen(self) -> pd.DataFrame:
         """The exact effect of the heads that were named, and of each draw of random heads.

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from linklens.api.frames import head_frame
 from linklens.api.given import Given, corpus_name, model_and_revision
 from linklens.api.head_study import HeadStudy
 from linklens.figures.comparison import across_corpora, side_by_side
@@ -101,5 +102,5 @@ def compare(*studies: HeadStudy, measure: str = "conll_f1") -> tuple[pd.DataFram
     if len(runs) == 2 and runs[0].model == runs[1].model and runs[0].corpus != runs[1].corpus:
         first, second = runs
         table = comparison.leader_table(first, second, measure)
-        return table.to_frame(), across_corpora(first, second, measure)
+        return head_frame(table), across_corpora(first, second, measure)
     return comparison.comparison_table(runs, measure).to_frame(), side_by_side(runs, measure)

@@ -36,9 +36,8 @@ class ReadsAttention(Ranker):
 
     def running_sums(self, paper: Paper, citances: list[str], heads: Sequence[int] | Ints) -> Floats:
         """(heads, citances, sentences): the first head's standardised scores, the first two's added, and so on."""
-        in_thousandths = (
-            self.parts.reader(paper, citances)[np.asarray(heads)] * 1e3
-        )  # so that `standard`'s floor is far below them
+        shares = self.parts.reader(paper, citances)[np.asarray(heads)]
+        in_thousandths = shares * 1e3  # so that `standard`'s floor is far below them
         return standard(in_thousandths).cumsum(axis=0)
 
 

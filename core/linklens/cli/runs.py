@@ -60,7 +60,10 @@ def import_(files: list[Path], as_json: Json = False) -> None:
 @app.command()
 @takes_request
 def fill(request: FillRequest) -> None:
-    """Compute the links and runners-up that a shipped or imported run came without."""
+    """Compute the links that a run came without.
+
+    A shipped or imported run may lack some heads' links, or their runners-up.
+    """
     request.perform()
 
 

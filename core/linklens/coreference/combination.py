@@ -32,9 +32,9 @@ def combined_links(
     method: str, passage: Passage, links: PassageLinks, fitted: Fitted | None = None
 ) -> tuple[Ints, Floats]:
     """Each mention's antecedent and the link's weight. Of equally strong links, the earlier head's wins."""
-    if isinstance(fitted, resolver.Resolver):
+    if method == RESOLVER and isinstance(fitted, resolver.Resolver):
         return resolver.link(resolver.make_choices(WordCues(passage), links), fitted)
-    if isinstance(fitted, learned.Coefficients):
+    if method == "learned" and isinstance(fitted, learned.Coefficients):
         anaphors = is_anaphor(passage)
         return learned.link(learned.make_pairs(links, anaphors), fitted, anaphors)
     if method in FITTED:

@@ -154,9 +154,8 @@ def fit(examples: Sequence[tuple[Pairs, Ints]]) -> Coefficients:
         raise LinklensError("The other passages have no anaphor to learn from.")
     anaphors = sum(len(np.unique(pairs.anaphor)) for pairs, _ in labelled)
     # The features are strongly correlated; whitening them lets a few iterations converge.
-    gram = np.array([pairs.features.values.T @ pairs.features.values for pairs, _ in labelled], dtype=np.float64).sum(
-        axis=0
-    )
+    tables = [pairs.features.values for pairs, _ in labelled]
+    gram = np.array([table.T @ table for table in tables], dtype=np.float64).sum(axis=0)
     gram /= sum(len(right) for _, right in labelled)
     whiten = np.linalg.inv(np.linalg.cholesky(gram + 1e-3 * np.eye(len(gram)))).T
 

@@ -1,10 +1,13 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from helpers import clusters, made_up_links, typed
+from linklens import LinklensError
 from linklens.coreference.combination import combined_links
 from linklens.coreference.entities import grouped, joined, without_lone_things
+from linklens.coreference.features import Features
 from linklens.coreference.links import NO_LINK
 from linklens.coreference.resolving import resolver
 from linklens.coreference.resolving.training import fit_resolver
@@ -38,3 +41,24 @@ def test_pieces_are_joined_by_name_alone():
     together = joined(whole, [whole.cut(0, cut, "1"), whole.cut(cut, len(whole.text), "2")])
     assert clusters(together) == [["Ada", "she", "Ada", "she"], ["the dog"], ["Bo"], ["the dog"]]
     assert without_lone_things(together).entity_names == {0: "Ada", 1: "Bo"}
+
+
+def reordered(choices, columns):
+    names, values = choices.features.names, choices.features.values
+    return replace(choices, features=Features(tuple(names[n] for n in columns), values[:, columns]))
+
+
+def test_weights_meet_their_features_by_name():
+    examples = [story(seed)[:2] for seed in range(5)]
+    fitted = fit_resolver([(resolver.make_choices(WordCues(one), links), one.entities) for one, links in examples])
+    passage, links, _ = story(99)
+    choices = resolver.make_choices(WordCues(passage), links)
+    assert fitted.features == choices.features.names and len(set(fitted.features)) == len(fitted.hidden)
+    expected = resolver.link(choices, fitted)
+
+    shuffled = reordered(choices, np.random.default_rng(0).permutation(len(fitted.features)))
+    np.testing.assert_allclose(resolver.link(shuffled, fitted), expected, atol=1e-4)
+    newer = Features.side_by_side(Features.of({"newer": choices.candidate}), choices.features)
+    np.testing.assert_allclose(resolver.link(replace(choices, features=newer), fitted), expected, atol=1e-4)
+    with pytest.raises(LinklensError, match="need the feature 'new_entity'"):
+        resolver.link(reordered(choices, list(range(1, len(fitted.features)))), fitted)

@@ -1,4 +1,5 @@
 import json
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ PAIRS = [
     ("In 7 days, 7 seeds", " she", "In 8 days, 9 seeds", " he"),
     ("A wager of 3", " was lost", "A wager of 4", " was won again"),
 ]
+DIGIT_PAIRS = list(permutations(range(1, 7), 2))
 OUTPUT_PROJECTION = {"gpt2": "attn.c_proj", "gpt_neox": "attention.dense"}
 
 
@@ -120,9 +122,17 @@ def test_identical_prompts_have_no_gap(cli, tiny, tmp_path):
     assert {head["effect"] for head in found["heads"]} == {None}
 
 
-def test_a_model_that_knows_nothing_does_not_do_the_task(cli, tiny):
+def test_a_model_that_knows_nothing_does_not_do_the_task(cli, tiny, tmp_path):
+    """The prompts differ in one digit, so that no pair is left out and there are enough to test."""
+    pairs = [(f"Box {a} is by box {b}, so", " she", f"Box {b} is by box {b}, so", " he") for a, b in DIGIT_PAIRS]
+    found = cli("patch", "--model", tiny(), "--pairs", written(tmp_path / "pairs.jsonl", pairs))
+    assert (found["pairs"], found["left_out"], found["does_the_task"]) == (30, 0, False)
+    assert found["gap_low"] < 0 < found["gap_high"] and "does not do the task on these 30 pairs" in found["finding"]
+    assert {head["effect"] for head in found["heads"]} == {None}
+
+
+def test_a_built_in_pair_is_patched_or_counted_as_left_out(cli, tiny):
     found = cli("patch", "--model", tiny(), "--pairs", "same-gender")
-    assert "does not do the task" in found["finding"] or found["pairs"] < 5
     assert found["pairs"] + found["left_out"] == 48
 
 
