@@ -16,7 +16,7 @@ def test_a_run_is_imported_filled_in_and_deleted(page, cli, tiny, stories, tmp_p
     page.locator("input[type=file]").last.set_input_files(tmp_path / "run.zip")
     expect(page.get_by_text(f"Imported gpt2 on stories.txt ({run[:6]})")).to_be_visible()
     page.goto(f"/passage?model={tiny('gpt2')}&head=1.2")
-    expect(page.get_by_text(re.compile(r"This runs gpt2 on \d+ tokens: roughly \d+ s .* GB"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"This runs gpt2 on \d+ tokens: roughly \d+ s .* 601 MB of"))).to_be_visible()
     page.get_by_role("button", name="Compute this passage").click()
     expect(page.locator("[data-link]")).to_have_count(sum(one["passage"] == expected[0]["passage"] for one in expected))
     page.goto("/runs")
