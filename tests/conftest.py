@@ -1,5 +1,7 @@
+import gc
 import os
 import shutil
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -24,6 +26,11 @@ def pytest_configure(config):
     if config.getoption("numprocesses"):
         # The workers have a core each, so more threads in torch or BLAS would only wait for one another.
         os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+def pytest_collection_finish():
+    # Streamlit and udapi collect garbage often, and would go through all that torch has imported each time.
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -83,7 +90,11 @@ def playwright():
 @pytest.fixture(scope="session")
 def browser(playwright):
     skip_unless(find_browser(), "needs Chromium on the PATH, or named in LINKLENS_BROWSER")
-    return launch_chromium(playwright)
+    launched = launch_chromium(playwright)
+    # With no graphics card, drawing Streamlit's placeholders and spinners as they move keeps a core busy.
+    launched.new_page = partial(launched.new_page, reduced_motion="reduce")
+    launched.new_context = partial(launched.new_context, reduced_motion="reduce")
+    return launched
 
 
 @pytest.fixture(scope="session")

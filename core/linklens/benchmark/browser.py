@@ -13,9 +13,12 @@ from typing import Any
 
 from linklens.errors import LinklensError
 
+# The shell is Chromium without its windows, which take a third of the time that a page needs to open.
+_BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+
 
 def find_browser() -> str | None:
-    names = (os.environ.get("LINKLENS_BROWSER", ""), "chromium", "chromium-browser", "google-chrome")
+    names = (os.environ.get("LINKLENS_BROWSER", ""), *_BROWSERS)
     return next(filter(None, map(shutil.which, names)), None)
 
 
