@@ -1,6 +1,7 @@
 """What a release promises, as plain data. The same functions describe a release once and today's code in every test."""
 
 import inspect
+import json
 
 import typer.main
 
@@ -43,12 +44,21 @@ def flags(command=None, path="linklens"):
     return found
 
 
-def differences(old, new, path=""):
+def differences(old, new, path="", tolerance=1e-5):
     """Where `new` lacks something that `old` has, or has another value. Additions are no difference."""
+
+    def within(keys):
+        return [line for key in keys for line in differences(old[key], new[key], f"{path}/{key}", tolerance)]
+
     if isinstance(old, dict) and isinstance(new, dict):
-        lost = [f"{path}/{key} is gone" for key in old if key not in new]
-        return lost + [line for key in old if key in new for line in differences(old[key], new[key], f"{path}/{key}")]
+        return [f"{path}/{key} is gone" for key in old if key not in new] + within(key for key in old if key in new)
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        return [line for n, pair in enumerate(zip(old, new, strict=True)) for line in differences(*pair, f"{path}/{n}")]
-    is_close = isinstance(old, float) and isinstance(new, int | float) and abs(old - new) < 1e-5
+        return within(range(len(old)))
+    is_close = isinstance(old, float) and isinstance(new, int | float) and abs(old - new) < tolerance
     return [] if old == new or is_close else [f"{path} was {old!r:.80} and is {new!r:.80}"]
+
+
+def frame_differences(old, frame, path=""):
+    """`old` is a data frame as JSON, split into columns and data. New columns may follow the released ones."""
+    new = frame.iloc[:, : len(old["columns"])].to_json(orient="split", index=False)
+    return differences(old, json.loads(new), path)

@@ -1,0 +1,38 @@
+"""What the dashboard sends for an address, with no browser."""
+
+import html
+import json
+import re
+from urllib.parse import parse_qsl, urlsplit
+
+from helpers import ROOT
+
+
+class Page:
+    def __init__(self, app_test, address):
+        parts = urlsplit(address)
+        self.app = app_test.from_file(ROOT / "app.py", default_timeout=120)
+        self.app.query_params.update(parse_qsl(parts.query))
+        if parts.path != "/":
+            self.app.switch_page(f"pages{parts.path}.py")
+        self.app.run()
+        assert not self.app.exception
+
+    @property
+    def text(self):
+        markup = " ".join(one.proto.body for one in self.app.get("html"))
+        return " ".join(html.unescape(re.sub(r"(?s)<style>.*?</style>|<[^>]+>", " ", markup)).split())
+
+    def lacks(self, texts):
+        """Those that are not on the page. Spaces do not count, since `text` has one for every tag."""
+        shown = "".join(self.text.split())
+        return [one for one in texts if "".join(one.split()) not in shown]
+
+    @property
+    def alerts(self):
+        return [one.value.replace("\\", "") for one in (*self.app.warning, *self.app.error)]
+
+    def drawn(self, name):
+        """The data that the browser draws a view from."""
+        (view,) = (one.proto for one in self.app.get("bidi_component") if one.proto.component_name == name)
+        return json.loads(view.json)
