@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import sys
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
+from streamlit.testing.v1 import AppTest
 
 import tiny_models
 from helpers import skip_unless
@@ -170,3 +172,17 @@ def cli(capsys, request):
 @pytest.fixture
 def scan(tiny, stories):
     return ["heads", "--model", tiny(), "--corpus", stories, "--dtype", "float32"]
+
+
+@pytest.fixture
+def app_test(monkeypatch):
+    """Streamlit's AppTest, which runs a script in this process."""
+    # It leaves its script as __main__, which a process that a later test spawns would run.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    # It would search every installed package for components each time, and the pages register their own.
+    manager = "streamlit.components.v2.component_manager.BidiComponentManager"
+    monkeypatch.setattr(f"{manager}.discover_and_register_components", lambda *_, **__: None)
+    # It knows nothing of st.App, which calls app.py's function and ignores Streamlit's own use of pages/.
+    monkeypatch.setattr("streamlit.App", lambda main: main())
+    monkeypatch.setattr("streamlit.runtime.pages_manager.PagesManager.is_pages_directory_enabled", False)
+    return AppTest

@@ -1,27 +1,14 @@
 import shutil
-import sys
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
-from streamlit.testing.v1 import AppTest
 
 from browsing import environment
 from linklens import jobs
 from linklens.benchmark.browser import dashboard, serving
 
 expect.set_options(timeout=40_000)
-
-
-@pytest.fixture
-def app_test(monkeypatch):
-    """Streamlit's AppTest, which runs a script in this process."""
-    # It leaves its script as __main__, which a process that a later test spawns would run.
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
-    # It would search every installed package for components each time, and the pages register their own.
-    manager = "streamlit.components.v2.component_manager.BidiComponentManager"
-    monkeypatch.setattr(f"{manager}.discover_and_register_components", lambda *_, **__: None)
-    return AppTest
 
 
 @pytest.fixture(scope="session")

@@ -49,9 +49,6 @@ VIEWS = {
 @pytest.fixture
 def open_page(app_test, monkeypatch):
     monkeypatch.setenv("LINKLENS_ALLOW_JOBS", "1")
-    # AppTest knows nothing of st.App, which calls app.py's function and ignores Streamlit's own use of pages/.
-    monkeypatch.setattr("streamlit.App", lambda main: main())
-    monkeypatch.setattr("streamlit.runtime.pages_manager.PagesManager.is_pages_directory_enabled", False)
 
     def opened(page, address=""):
         app = app_test.from_file(ROOT / "app.py", default_timeout=120)

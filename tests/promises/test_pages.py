@@ -1,12 +1,10 @@
 """The addresses of release 0.2.0 show what they showed then, and its saved texts and papers open whole."""
 
 import re
-import sys
 from functools import partial
 from urllib.parse import urlencode
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from promises.page import Page
 from promises.releases import SECOND, stored_arrays
@@ -20,17 +18,9 @@ LISTED = {"Your texts": 6, "Your papers": 5}
 
 
 @pytest.fixture
-def visit(in_place, no_model_run, monkeypatch):
+def visit(app_test, in_place, no_model_run, monkeypatch):
     monkeypatch.setenv("LINKLENS_ALLOW_JOBS", "1")
-    # AppTest runs no st.App, and would take pages/ for the navigation.
-    monkeypatch.setattr("streamlit.App", lambda main: main())
-    monkeypatch.setattr("streamlit.runtime.pages_manager.PagesManager.is_pages_directory_enabled", False)
-    # It leaves its script as __main__, which a process that a later test spawns would run.
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
-    # It would search every installed package for components each time, and the pages register their own.
-    manager = "streamlit.components.v2.component_manager.BidiComponentManager"
-    monkeypatch.setattr(f"{manager}.discover_and_register_components", lambda *_, **__: None)
-    return partial(Page, AppTest)
+    return partial(Page, app_test)
 
 
 def figures(texts):
