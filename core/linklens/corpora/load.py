@@ -91,11 +91,12 @@ def read_corpus_text(text: str, name: str, warnings: list[str]) -> list[Passage]
 
 def _read(source: Source) -> Iterator[Document]:
     reader = next((reader for reader in FORMATS if reader.recognises(source.text)), None)
+    if reader is None and not source.text.strip():
+        raise UnknownFormatError(f"{source.name}: the file is empty.")
     if reader is None:
         unknown = "line 1: this is not JSON Lines, CoNLL-2012, CoNLL-U or [bracket|notation]"
         unknown += ", nor GAP's or Winogender's header" * ("\t" in source.text[:2000])
-        problem = f"{unknown}. If it should be, save it as UTF-8" if source.text.strip() else "it is empty"
-        raise UnknownFormatError(f"{source.name}, {problem}.")
+        raise UnknownFormatError(f"{source.name}, {unknown}. If it should be, save it as UTF-8.")
     found = reader.read(source)
     first = next(found, None)
     if first is None:
