@@ -31,7 +31,7 @@ if not missing:
             "↓ This passage as a clickable page (HTML)", lambda: arrows.standalone_html(data), f"{passage.id}.html"
         )
         passage_controls.link_downloads(run, passages, shown)
-        if data["systems"][0].get("coarse"):
+        if data["systems"][0]["coarse"]:
             passage_controls.offer_exact_weights(run, passage)
     if not data.get("map"):
         passage_choice.offer_every_head(run)

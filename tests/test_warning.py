@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from linklens.errors import LinklensError, log
@@ -41,3 +43,23 @@ def test_a_scan_that_cuts_every_document_says_so_once(cli, tiny, tmp_path):
     cli("heads", "--model", tiny("short"), "--corpus", tmp_path / "books")
     (warning,) = (line for line in cli.stderr.splitlines() if line.startswith("warning:"))
     assert "5 passages were cut into 25" in warning
+
+
+def test_a_harmless_repeat_is_not_counted_among_conflicts(cli, tmp_path):
+    conflict, repeat = [[[0, 0], [1, 1]], [[1, 1]]], [[[0, 0], [1, 1], [1, 1]]]
+    documents = [{"sentences": [["Ada", "she"]], "clusters": one} for one in (conflict, repeat, conflict)]
+    (tmp_path / "c.jsonl").write_text("\n".join(map(json.dumps, documents)))
+    assert len(cli("inspect", tmp_path / "c.jsonl")["warnings"]) == 3
+    conflicts, repeats = cli.stderr.splitlines()
+    assert "'she', at characters 4 to 7, is given to two entities" in conflicts and "1 more place" in conflicts
+    assert repeats.endswith("twice in one entity, and is kept once.")
+
+
+def test_a_guessed_encoding_is_said_once_with_words_to_judge_it_by(cli, tmp_path):
+    story = "[Søren|a] købte æbler på torvet i går, og [han|a] spiste dem på vejen hjem til sin søster. "
+    (tmp_path / "books").mkdir()
+    for name, opening in (("a", ""), ("b", "Så ")):
+        (tmp_path / "books" / f"{name}.txt").write_bytes((opening + story * 3).encode("cp1252"))
+    cli("inspect", tmp_path / "books")
+    (warning,) = cli.stderr.splitlines()
+    assert "If '[Søren|a] købte æbler' looks wrong" in warning and warning.endswith("1 more place: b.txt.")

@@ -132,7 +132,7 @@ def test_a_repeated_span_stays_in_the_first_entity():
     warnings = []
     (passage,) = read_corpus_text('{"text": "a b c", "clusters": [[[4, 5], [2, 3]], [[0, 1], [2, 3]]]}', "f", warnings)
     assert clusters(passage) == [["a"], ["b", "c"]]
-    assert "[2, 3] 'b' is given twice" in warnings[0]
+    assert "'b', at characters 2 to 3, is given to two entities" in warnings[0]
 
 
 def test_parts_are_passages_of_one_book_and_a_readme_is_left_out(tmp_path):

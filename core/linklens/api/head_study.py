@@ -90,7 +90,12 @@ class HeadStudy:
     def heads(self) -> pd.DataFrame:
         """Every measure of every head, one row a head.
 
-        >>> len(study.heads())
+        Every frame of heads has `layer` and `head_index`. Several go side by side like this:
+
+        >>> import pandas as pd
+        >>> frames = {"scores": study.heads(), "ranking": study.ranking(), "kinds": study.kinds()}
+        >>> joined = pd.concat({name: one.set_index(["layer", "head_index"]) for name, one in frames.items()}, axis=1)
+        >>> len(joined["kinds", "induction"])
         270
         """
         return head_frame(heads.all_heads_table(self._run))

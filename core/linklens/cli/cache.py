@@ -21,4 +21,5 @@ def cache(
     value = {"folder": str(settings.cache_dir()), "freed": free, "holdings": reports.inventory_rows(holdings)}
     advice = [] if free else [f"{reports.WHAT_IS_SPARE} `linklens cache --free` deletes them."]
     finding = f"{settings.cache_dir()}: {reports.inventory_finding(holdings, freed=free)}"
-    show(value, finding, reports.inventory_table(holdings), *advice, as_json=as_json)
+    remaining = take_inventory() if free else holdings
+    show(value, finding, reports.inventory_table(remaining), *advice, as_json=as_json)

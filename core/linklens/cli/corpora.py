@@ -30,7 +30,7 @@ def fetch(request: FetchRequest, as_json: Json = False, force: NoEffect = False)
 
 @app.command()
 def inspect(corpus: Annotated[str, Argument(help=CORPUS_HELP)], as_json: Json = False) -> None:
-    """Show a corpus as it is read: not filtered, not cut."""
+    """Show a corpus as it is read: not filtered, not cut. With --json, its text and every warning too."""
     loaded = load_corpus(corpus)
     passages = [{"id": p.id, "text": p.text, "mentions": [m._asdict() for m in p.mentions]} for p in loaded.passages]
     rows = [

@@ -11,6 +11,7 @@ from linklens.coreference.baselines import BASELINES
 from linklens.coreference.kinds import KINDS_OF_HEAD
 from linklens.coreference.measures import MEASURES
 from linklens.coreference.slices import SLICES
+from linklens.corpora.prepare import describe_dropped
 from linklens.errors import LinklensError
 from linklens.figures import arrows
 from linklens.files import write_atomically
@@ -59,7 +60,7 @@ def heads(
         return
     blocks = () if as_json else (view.finding(), view.table.only(first=10), view.baseline_table(), view.table.source)
     saved = reports.all_heads_table(run) if slice_name == "all" else view.table
-    show(report, *blocks, as_json=as_json, output=output, saved=saved)
+    show(report, *blocks, *describe_dropped(run.meta.dropped), as_json=as_json, output=output, saved=saved)
 
 
 def _show_groups(view: GroupView, report: dict[str, Any], as_json: bool, output: Path | None) -> None:

@@ -23,7 +23,8 @@ def resolve(
     request: ResolveRequest,
     as_json: Json = False,
     output: Annotated[
-        list[Path] | None, Option(help="Save a corpus as .jsonl or .conll, or the mentions as .csv. Repeatable.")
+        list[Path] | None,
+        Option(help="Save a corpus (.jsonl, .conll) or the mentions (.csv, .tex). Repeatable."),
     ] = None,
 ) -> None:
     """Group the mentions of a text into named entities, with a confidence for each mention."""

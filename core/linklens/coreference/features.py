@@ -32,7 +32,8 @@ class Features:
         column_of = {name: column for column, name in enumerate(self.names)}
         if unknown := [name for name in weighted if name not in column_of]:
             raise LinklensError(
-                f"The stored weights need the feature {unknown[0]!r}, which this Linklens does not have. Try --force."
+                f"The stored weights need the feature {unknown[0]!r}, which this Linklens does not have. "
+                "If a newer one stored them, please upgrade."
             )
         ordered = np.zeros((len(self.names), *weights.shape[1:]), dtype=np.float32)
         ordered[[column_of[name] for name in weighted]] = weights

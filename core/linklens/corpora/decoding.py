@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 
 import chardet
@@ -51,6 +52,8 @@ def decode(data: bytes, name: str, warn: Warn = log.warning) -> str:
     if "\0" in text:
         raise binary
     if not encoding.lower().startswith("utf") and not text.isascii():
-        warn(f"{name} is not Unicode, and was read as {encoding}. If its letters look wrong, save it as UTF-8.")
+        words = (word for word in re.finditer(r"\S+", text) if not word[0].isascii())
+        sample = " ".join(word[0][:20] for word in islice(words, 3))
+        warn(f"{name} is not Unicode, and was read as {encoding}. If {sample!r} looks wrong, save it as UTF-8.")
     # Files joined with `cat` carry a mark at the start of each part.
     return re.sub("(?m)^\ufeff+", "", text.replace("\r\n", "\n").replace("\r", "\n")).removesuffix("\x1a")

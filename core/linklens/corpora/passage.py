@@ -98,6 +98,14 @@ class Corpus:
         return digest([(passage.key, passage.sentence_starts) for passage in self.passages], *design)
 
 
+def _repeat_warning(where: str, text: str, start: int, end: int, is_conflict: bool) -> str:
+    """The file may count words, so the unit is named."""
+    mention = f"{where}: {text[start:end][:40]!r}, at characters {start} to {end},"
+    if is_conflict:
+        return f"{mention} is given to two entities. It is kept in the one that comes first."
+    return f"{mention} is given twice in one entity, and is kept once."
+
+
 def make_passage(
     passage_id: str,
     text: str,
@@ -120,10 +128,7 @@ def make_passage(
                     f"{where}: the span [{start}, {end}] is empty or outside its text of {len(text)} characters."
                 )
             if (start, end) in entity_of:
-                warnings.append(
-                    f"{where}: the span [{start}, {end}] {text[start:end][:40]!r} is given twice. "
-                    "It is kept once, in the entity that comes first."
-                )
+                warnings.append(_repeat_warning(where, text, start, end, entity_of[start, end] != entity))
             entity_of.setdefault((start, end), entity)
         if len(entity_of) > MAX_DOCUMENT_MENTIONS:
             raise LinklensError(f"{where}: over the limit of {MAX_DOCUMENT_MENTIONS:,} mentions in one document.")

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeVar
@@ -128,6 +128,16 @@ def why_dropped(passage: Passage, *, use_filter: bool) -> str | None:
     if shares.max() > MAX_TOP_ENTITY_SHARE:
         return f"one entity has {shares.max():.0%} of its mentions"
     return f"its entity entropy is {entropy:.2f} nats" if entropy < MIN_ENTROPY else None
+
+
+def describe_dropped(dropped: Mapping[str, str]) -> list[str]:
+    """One sentence, or none."""
+    if not dropped:
+        return []
+    name, reason = next(iter(dropped.items()))
+    if len(dropped) == 1:
+        return [f"The passage {name} is left out: {reason}."]
+    return [f"{len(dropped):,} passages are left out, such as {name}: {reason}."]
 
 
 def evenly_spaced(passages: list[AnyPassage], count: int | None) -> list[AnyPassage]:

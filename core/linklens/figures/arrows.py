@@ -38,7 +38,13 @@ def style() -> str:
 
 
 def system(label: str, antecedents: Ints, weights: Floats, notes: Sequence[str] = ()) -> SystemData:
-    return {"label": label, "links": antecedents.tolist(), "weights": _short(weights), "notes": list(notes)}
+    return {
+        "label": label,
+        "links": antecedents.tolist(),
+        "weights": _short(weights),
+        "notes": list(notes),
+        "coarse": False,
+    }
 
 
 def _short(weights: Floats) -> list[float]:

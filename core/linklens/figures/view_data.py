@@ -30,14 +30,14 @@ class SystemData(TypedDict):
     weights: list[float]
     notes: list[str]
     """Empty if there are none."""
+    coarse: bool
+    """The weights are approximate, and there are no runners-up."""
     head: NotRequired[str]
     """As in the address: "14.16"."""
     candidates: NotRequired[list[list[Candidate]]]
     """Strongest first."""
     hidden: NotRequired[list[int]]
     """The mentions whose antecedents all lie outside the layer's sliding window."""
-    coarse: NotRequired[bool]
-    """The weights are approximate, and there are no runners-up."""
     unaided: NotRequired[bool]
     """It was not told which mentions are anaphors."""
     changed: NotRequired[list[int]]

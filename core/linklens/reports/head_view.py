@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -125,7 +126,10 @@ class HeadView:
     @property
     def winning(self) -> str:
         """What a winner does, for a legend."""
-        return "clearly beats " + " and ".join(f"{bar.baseline} by {in_sentence(bar.measure)}" for bar in self.bars)
+        clauses = []
+        for baseline, bars in groupby(self.bars, key=lambda bar: bar.baseline):
+            clauses.append(f"{baseline} {' and '.join(f'by {in_sentence(bar.measure)}' for bar in bars)}")
+        return f"clearly beats {' and '.join(clauses)}"
 
     def finding(self) -> str:
         if not self.anaphors:

@@ -180,3 +180,22 @@ def test_a_chosen_passage_length_is_a_run_of_its_own_and_shows_long_links(cli, t
     scan = ["heads", "--model", model, "--corpus", tmp_path / "long.txt", "--no-filter"]
     assert cli(*scan, "--passage-words", 5000)["anaphors"] == 3 and cli(*scan)["anaphors"] == 1
     assert len(own_runs()) == 2 and "20 or more" in cli(*scan, "--passage-words", 0, fails=True)
+
+
+def test_passages_that_are_left_out_are_counted_in_words(cli, scan, stories):
+    assert "left out" not in cli(*scan, as_json=False)
+    solos = [f"\n# doc: {name}\n[{name}|a] sang, and [she|a] danced.\n" for name in ("Ada", "Eve")]
+    stories.write_text(stories.read_text() + "".join(solos))
+    for command in ("estimate", "heads"):
+        said = " ".join(cli(command, *scan[1:], as_json=False).split())
+        assert "2 passages are left out, such as Ada: one entity has 100% of its mentions." in said
+
+
+def test_a_model_or_corpus_that_the_run_overrules_is_named(cli, scan):
+    run = cli(*scan)["run"]
+    for agreeing in ([], scan[1:]):
+        cli("heads", "--run", run, *agreeing)
+        assert "not used" not in cli.stderr
+    for other in (["--model", "gpt2"], ["--corpus", "litbank"]):
+        assert cli("heads", "--run", run, *other)["run"] == run
+        assert "--run is llama on stories.txt, so --model and --corpus are not used." in cli.stderr

@@ -1,4 +1,4 @@
-// Written from ../view_data.py by `npm run types`; do not edit. Digest: 8580fc1cc15c
+// Written from ../view_data.py by `npm run types`; do not edit. Digest: a71c5850163f
 export type Payload = SystemData | PackedMap | Navigation | ViewData | ViewEvents;
 /**
  * [mention, weight]
@@ -34,6 +34,10 @@ export interface SystemData {
    */
   notes: string[];
   /**
+   * The weights are approximate, and there are no runners-up.
+   */
+  coarse: boolean;
+  /**
    * As in the address: "14.16".
    */
   head?: string;
@@ -45,10 +49,6 @@ export interface SystemData {
    * The mentions whose antecedents all lie outside the layer's sliding window.
    */
   hidden?: number[];
-  /**
-   * The weights are approximate, and there are no runners-up.
-   */
-  coarse?: boolean;
   /**
    * It was not told which mentions are anaphors.
    */

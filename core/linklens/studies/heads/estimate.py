@@ -8,6 +8,7 @@ import psutil
 
 from linklens.coreference.links import KEPT_CANDIDATES
 from linklens.corpora.load import load_corpus
+from linklens.corpora.prepare import describe_dropped
 from linklens.models import resolve
 from linklens.progress import duration
 from linklens.store.runs import get_run
@@ -70,7 +71,7 @@ def _estimate(plan: Plan) -> ScanCost:
     )
     return ScanCost(
         summary=f"{summary} {download_note(model.ref, size)}" if pending else summary,
-        notes=plan.notes,
+        notes=[*plan.notes, *describe_dropped(plan.dropped)],
         passages=len(plan.passages),
         pending=len(pending),
         seconds=cost.seconds,

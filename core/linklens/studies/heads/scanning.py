@@ -67,9 +67,16 @@ class ScanRequest(PassageRequest, Request[str]):
 
     def perform(self) -> Run:
         run = get_run(self.run) if self.run else _find_or_compute(self)
+        if self.run and self._names_another_than(run):
+            log.warning(f"--run is {run.title}, so --model and --corpus are not used.")
         if run.gaps in run.notes:
             log.warning(run.gaps)
         return run
+
+    def _names_another_than(self, run: Run) -> bool:
+        other_model = canonical_name(self.model) not in (ScanRequest.model, run.model.name)
+        other_corpus = canonical_corpus(self.corpus) not in (ScanRequest.corpus, run.corpus)
+        return other_model or other_corpus
 
     def answer(self) -> str:
         """The run's id."""
