@@ -4,7 +4,8 @@ So there are two ways to write it. `put` is for what the user did, and makes a s
 filled in or corrected by itself, and changes the step that it is on.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -38,9 +39,26 @@ def put(**values: str | None) -> None:
     """Call it once for each action."""
     wanted = {name: value for name, value in (whole() | values).items() if value is not None}
     carry(**values)
-    if wanted != whole():
+    if st.session_state.get("has_left"):
+        st.session_state["completed"] = wanted
+    elif wanted != whole():
         st.session_state.update(completed={}, steps=steps() + 1)
         st.query_params.from_dict(wanted)
+
+
+@contextmanager
+def as_drawn(drawn: Mapping[str, str]) -> Iterator[None]:
+    """For a widget's callback. A busy server can get its change together with a click that led to another page.
+
+    The address is then empty already. So the callback is given the one that it was drawn under, and puts nothing.
+    """
+    has_left = bool(drawn) and not whole()
+    if has_left:
+        st.session_state.update(completed=dict(drawn), has_left=True)
+    try:
+        yield
+    finally:
+        st.session_state["has_left"] = False
 
 
 def steps() -> int:

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from linklens.dashboard import widgets
+from linklens.dashboard import address, widgets
 from linklens.errors import LinklensError
 from linklens.store.uploads import find_upload, reference_to, save_upload
 
@@ -24,10 +24,12 @@ def read_text(reference: str | None) -> str | None:
 
 def _reporting(action: Callable[[], None]) -> Callable[[], None]:
     """A widget's callback runs before the page, where an error would be shown as a traceback."""
+    drawn = address.whole()
 
     def guarded() -> None:
         try:
-            action()
+            with address.as_drawn(drawn):
+                action()
         except LinklensError as error:
             widgets.problem(error)
 
