@@ -92,7 +92,10 @@ def playwright():
 @pytest.fixture(scope="session")
 def browser(playwright):
     skip_unless(find_browser(), "needs Chromium on the PATH, or named in LINKLENS_BROWSER")
-    launched = launch_chromium(playwright)
+    # Pages are short-lived here. So they share compiled scripts, and those are not worth optimising.
+    launched = launch_chromium(
+        playwright, "--process-per-site", "--js-flags=--no-flush-bytecode --no-maglev --no-turbofan"
+    )
     # With no graphics card, drawing Streamlit's placeholders and spinners as they move keeps a core busy.
     launched.new_page = partial(launched.new_page, reduced_motion="reduce")
     launched.new_context = partial(launched.new_context, reduced_motion="reduce")

@@ -37,19 +37,39 @@ def empty(cache):
     shutil.rmtree(cache, ignore_errors=True)
 
 
+@pytest.fixture(scope="session")
+def first_tab(browser, server):
+    """Stays open, so that later tabs find Streamlit's and Plotly's scripts compiled, and open in half the time."""
+    with browser.new_context(base_url=server, viewport={"width": 1400, "height": 950}) as context:
+        context.set_default_timeout(60_000)
+        tab = context.new_page()
+        tab.goto("/_stcore/health")
+        yield tab
+
+
 @pytest.fixture
-def page(browser, server):
-    context = browser.new_context(base_url=server, viewport={"width": 1400, "height": 950})
-    context.set_default_timeout(60_000)
-    page, faults = context.new_page(), []
+def page(first_tab, server):
+    page, faults, requested = first_tab.context.new_page(), [], []
     page.on("pageerror", lambda fault: faults.append(fault))
-    page.on(
-        "request", lambda request: urlsplit(request.url).hostname in (None, "127.0.0.1") or faults.append(request.url)
-    )
+    page.on("request", lambda request: requested.append(urlsplit(request.url)))
     yield page
     faults += page.get_by_test_id("stException").all_inner_texts()
-    context.close()
+    faults += [url.geturl() for url in requested if url.hostname not in (None, "127.0.0.1")]
+    forget_the_visit(first_tab, {server, *(f"http://{url.netloc}" for url in requested if url.hostname)})
     assert not faults
+
+
+def forget_the_visit(first_tab, origins):
+    context = first_tab.context
+    for tab in context.pages[1:]:
+        tab.close()
+    context.set_offline(False)
+    context.clear_cookies()
+    session = context.new_cdp_session(first_tab)
+    for origin in origins:
+        session.send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "local_storage"})
+    session.detach()
+    assert context.pages == [first_tab] and first_tab.evaluate("localStorage.length") == 0
 
 
 @pytest.fixture(scope="session")

@@ -58,6 +58,6 @@ def chromium() -> Iterator[Any]:
         yield launch_chromium(playwright)
 
 
-def launch_chromium(playwright: Any) -> Any:
-    flags = ["--disable-background-networking", "--disable-gpu"]
+def launch_chromium(playwright: Any, *more_flags: str) -> Any:
+    flags = ["--disable-background-networking", "--disable-gpu", *more_flags]
     return playwright.chromium.launch(executable_path=find_browser(), args=flags)
