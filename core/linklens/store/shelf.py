@@ -63,21 +63,16 @@ class Shelf(Generic[Stored]):
         found = (self._open(root / self.place(key)) for root in self.roots())
         return next((one for one in found if one is not None), None)
 
-    def by_path(self) -> dict[Path, Stored]:
+    def all(self) -> list[Stored]:
         """The user's first. A shipped one is left out where the user has a sound copy of it."""
         found: dict[Path, Stored] = {}
-        taken: set[Path] = set()
         with warning_once_each():
             for root in self.roots():
                 for path in self.in_order(root.glob(self.place("*"))):
                     place = path.relative_to(root)
-                    if place not in taken and (one := self._open(path)) is not None:
-                        found[path] = one
-                        taken.add(place)
-        return found
-
-    def all(self) -> list[Stored]:
-        return list(self.by_path().values())
+                    if place not in found and (one := self._open(path)) is not None:
+                        found[place] = one
+        return list(found.values())
 
     def own_path(self, key: str) -> Path:
         return self.roots()[0] / self.place(key)
