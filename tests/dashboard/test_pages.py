@@ -3,10 +3,10 @@
 import html
 import json
 import re
-from urllib.parse import parse_qsl
 
 import pytest
 
+from drawn_page import Page
 from helpers import ROOT
 from linklens.settings import SMALL_MODEL
 from linklens.store.uploads import find_upload
@@ -53,9 +53,7 @@ def open_page(app_test, monkeypatch):
     monkeypatch.setenv("LINKLENS_ALLOW_JOBS", "1")
 
     def opened(page, address=""):
-        app = app_test.from_file(ROOT / "app.py", default_timeout=120)
-        app.query_params = dict(parse_qsl(address))
-        app.switch_page(f"pages/{page}.py").run()
+        app = Page(app_test, f"/{page}?{address}").app
         assert [fault.value for fault in (*app.exception, *app.error)] == []
         return app
 

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from promises.page import Page
+from drawn_page import Page
 from promises.releases import SECOND, stored_arrays
 
 SHOWN = SECOND.record("shown")
