@@ -4,14 +4,22 @@ import streamlit as st
 
 from linklens.dashboard import address, widgets
 from linklens.dashboard.paper import checking, locating
-from linklens.dashboard.paper.desk import DESK
+from linklens.dashboard.work import choosing
+from linklens.dashboard.work.desk import open_desk
+from linklens.dashboard.work.forms import MANUSCRIPT, PAPER
 
 VIEWS = {"locate": "One cited paper", "check": "Check a manuscript"}
+FORMS = {"locate": PAPER, "check": MANUSCRIPT}
 
 st.title("Where in your paper does a citation point?", anchor=False)
 if widgets.require_operator():
-    DESK.open()
-    view = address.tabs("View", "view", VIEWS, default="check" if address.get("manuscript") else "locate")
-    shown = checking if view == "check" else locating
-    shown.form()
-    shown.result()
+    desk = open_desk([PAPER, MANUSCRIPT], FORMS.get(address.get("view") or ""))
+    desk.remember("ranker")
+    address.complete(view=desk.form.name)
+    with st.sidebar:
+        choosing.listing("Your papers", desk.form, desk.work, resets=("view", "ranker", "citance"))
+    # Release 0.2.0 could leave a paper and a manuscript in one piece of work.
+    has_both = PAPER.holds(desk.work) and MANUSCRIPT.holds(desk.work)
+    address.tabs("View", "view", VIEWS, resets=() if has_both else ("work", "ranker", "citance"))
+    desk.bar()
+    (checking if desk.form is MANUSCRIPT else locating).show(desk)

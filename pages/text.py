@@ -6,7 +6,4 @@ from linklens.dashboard import own_text, widgets
 
 st.title("Links in your own text", anchor=False)
 if widgets.require_operator():
-    own_text.DESK.open()
-    with st.sidebar:
-        run, head = own_text.model_and_head()
-    own_text.links(run, head, own_text.labelled_text(run, head))
+    own_text.show()

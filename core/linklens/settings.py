@@ -1,6 +1,7 @@
 """Where things live. Read afresh on every call, so the environment can change under a notebook."""
 
 import os
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
@@ -9,6 +10,9 @@ from platformdirs import user_cache_path
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 DTYPES = ("float32", "bfloat16", "float16")
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+# Set while a page is drawn for someone who is not the server's owner.
+visiting: ContextVar[bool] = ContextVar("visiting", default=False)
 
 
 def _folder(variable: str, name: str) -> Path:
@@ -21,6 +25,12 @@ def data_dir() -> Path:
 
 
 def cache_dir() -> Path:
+    """For a visitor it is a place that holds nothing and cannot be written, so whatever is stored is private."""
+    return Path(os.devnull, "private") if visiting.get() else public_dir()
+
+
+def public_dir() -> Path:
+    """The same folder, for the only things in it that a visitor may see: runs, their links and results on them."""
     return _folder("LINKLENS_CACHE", "results")
 
 
@@ -43,3 +53,7 @@ def shipped_dir() -> Path:
 def result_roots() -> list[Path]:
     """The user's results first, so that a recomputed one wins over a shipped one."""
     return [cache_dir(), shipped_dir()]
+
+
+def run_roots() -> list[Path]:
+    return [public_dir(), shipped_dir()]

@@ -24,10 +24,13 @@ def find_browser() -> str | None:
 
 @contextmanager
 def serving(
-    command: Callable[[int], Sequence[str]], environment: Mapping[str, str] | None = None, folder: Path | None = None
+    command: Callable[[int], Sequence[str]],
+    environment: Mapping[str, str] | None = None,
+    folder: Path | None = None,
+    port: int = 0,
 ) -> Iterator[str]:
-    """Runs a server on a free loopback port, and gives its address once it listens."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    """Runs a server on a loopback port, by default a free one, and gives its address once it listens."""
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     with subprocess.Popen(command(port), env=environment, cwd=folder, stdout=subprocess.DEVNULL) as server:
         try:

@@ -12,7 +12,8 @@ from linklens.files import replacing
 from linklens.reports.runs import run_table
 from linklens.store import archive
 from linklens.store.archive import OtherHeads
-from linklens.store.runs import delete_run, get_run, list_runs
+from linklens.store.deleting import delete_run
+from linklens.store.runs import get_run, list_runs
 from linklens.studies.heads.leaders import heads_to_export, heads_to_ship
 from linklens.studies.heads.linking import FillRequest
 from linklens.studies.heads.slicing import can_add_slices, with_every_slice

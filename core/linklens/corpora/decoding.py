@@ -12,6 +12,8 @@ from linklens.errors import LinklensError, log
 
 # On a short file, DOS, ISO and mainframe code pages fit as well as the Windows ones that people really use.
 _ENCODINGS = chardet.EncodingEra.MODERN_WEB
+# Of words that were typed or pasted into a page. They are UTF-8 and plain text, whatever they look like.
+PASTED = ".pasted"
 Warn = Callable[[str], object]
 
 
@@ -38,6 +40,8 @@ def read_text(path: Path, warn: Warn = log.warning) -> str:
 
 def decode(data: bytes, name: str, warn: Warn = log.warning) -> str:
     """Text with `\\n` line ends and no byte order mark. An encoding that is not Unicode is a guess, so it is named."""
+    if name.endswith(PASTED):
+        return data.decode(errors="replace")
     encoding = chardet.detect(data, encoding_era=_ENCODINGS, max_bytes=MAX_FILE_BYTES, prefer_superset=True)["encoding"]
     binary = BinaryFileError(f"{name}: this is a binary file, not text.")
     if encoding is None:

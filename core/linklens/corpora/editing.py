@@ -1,13 +1,15 @@
-"""Carrying mentions across an edit of their text."""
+"""Editing mentions, and carrying them across an edit of their text."""
 
 import re
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
+from typing import Literal
 
 from linklens.corpora.passage import Mention, Passage
 
 Span = tuple[int, int]
+MentionEdit = Literal["add", "remove", "group", "ungroup"]
 # So many words, at most, are taken to stand in for each other. More is new text.
 _SWAPPED_WORDS = 3
 # Fewer words than this that two texts share, between stretches of new text, are a coincidence.
@@ -84,3 +86,21 @@ def mentions_now(old: Passage, new: Passage) -> list[int | None]:
     index = {(mention.start, mention.end): number for number, mention in enumerate(new.mentions)}
     moved = moved_spans(old.text, new.text, [(mention.start, mention.end) for mention in old.mentions])
     return [index.get(span) if span else None for span in moved]
+
+
+def regrouped(mentions: Sequence[Mention], edit: MentionEdit, spans: Sequence[Span]) -> list[Mention] | None:
+    """`group` joins the entities of two spans; the others take one. None if a mention that it needs is gone."""
+    entity_of = {mention[:2]: mention.entity for mention in mentions}
+    unused = max(entity_of.values(), default=-1) + 1
+    if edit == "add":
+        entity_of.setdefault(spans[0], unused)
+    elif edit == "remove":
+        entity_of.pop(spans[0], None)
+    elif not entity_of.keys() >= set(spans):
+        return None
+    elif edit == "ungroup":
+        entity_of[spans[0]] = unused
+    else:
+        kept, joining = entity_of[spans[0]], entity_of[spans[-1]]
+        entity_of = {span: kept if entity == joining else entity for span, entity in entity_of.items()}
+    return sorted(Mention(*span, entity) for span, entity in entity_of.items())

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from linklens.corpora.decoding import read_text
+from linklens.corpora.decoding import PASTED, read_text
 from linklens.corpora.formats import jsonl
 from linklens.corpora.formats.json_layouts import LAYOUTS
 from linklens.corpora.load import (
@@ -43,6 +43,8 @@ def read_unlabelled_text(text: str, name: str, warnings: list[str]) -> list[Pass
     if not text.strip():
         raise LinklensError(f"{name}: the text is empty.")
     stem = Path(name).stem
+    if name.endswith(PASTED):
+        return [make_passage(stem, text, {}, where=name, warnings=warnings)]
     if jsonl.recognises(text):
         return [
             jsonl.to_document(_with_clusters(record, where), f"{stem}_{number}", where, warnings).passage

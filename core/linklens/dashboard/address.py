@@ -4,8 +4,7 @@ So there are two ways to write it. `put` is for what the user did, and makes a s
 filled in or corrected by itself, and changes the step that it is on.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -39,26 +38,9 @@ def put(**values: str | None) -> None:
     """Call it once for each action."""
     wanted = {name: value for name, value in (whole() | values).items() if value is not None}
     carry(**values)
-    if st.session_state.get("has_left"):
-        st.session_state["completed"] = wanted
-    elif wanted != whole():
+    if wanted != whole():
         st.session_state.update(completed={}, steps=steps() + 1)
         st.query_params.from_dict(wanted)
-
-
-@contextmanager
-def as_drawn(drawn: Mapping[str, str]) -> Iterator[None]:
-    """For a widget's callback. A busy server can get its change together with a click that led to another page.
-
-    The address is then empty already. So the callback is given the one that it was drawn under, and puts nothing.
-    """
-    has_left = bool(drawn) and not whole()
-    if has_left:
-        st.session_state.update(completed=dict(drawn), has_left=True)
-    try:
-        yield
-    finally:
-        st.session_state["has_left"] = False
 
 
 def steps() -> int:
@@ -111,6 +93,11 @@ def _bound(
     )
 
 
+def _told_apart(options: Sequence[str], settings: dict[str, Any]) -> dict[str, Any]:
+    show = settings.get("format_func", str)
+    return settings | {"format_func": widgets.distinct({option: show(option) for option in options}).get}
+
+
 def choice(
     label: str,
     name: str,
@@ -126,7 +113,9 @@ def choice(
     value = given if given is not None and given in options else default or options[0]
     if given not in (None, value):
         complete(**{name: None})
-    _bound(widget, name, value, lambda chosen: {name: chosen} | dict.fromkeys(resets))(label, options, **settings)
+    _bound(widget, name, value, lambda chosen: {name: chosen} | dict.fromkeys(resets))(
+        label, options, **_told_apart(options, settings)
+    )
     return value
 
 
@@ -147,7 +136,9 @@ def choices(
 ) -> list[str]:
     given = get(name)
     values = [value for value in (default if given is None else dict.fromkeys(given.split(","))) if value in options]
-    _bound(widget, name, values, lambda chosen: {name: ",".join(chosen)})(label, options, **settings)
+    _bound(widget, name, values, lambda chosen: {name: ",".join(chosen)})(
+        label, options, **_told_apart(options, settings)
+    )
     return values
 
 

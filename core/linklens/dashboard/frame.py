@@ -1,11 +1,14 @@
-"""What surrounds every page: its warnings, its errors, the jobs under way, and the finishing of its address."""
+"""What surrounds every page: who is looking, their unsaved actions, warnings, errors, jobs and the address."""
 
 import logging
 from contextvars import ContextVar
 
 import streamlit as st
 
+from linklens import settings
 from linklens.dashboard import address, job_widgets, widgets
+from linklens.dashboard.access import may_operate
+from linklens.dashboard.work import outbox
 from linklens.errors import LinklensError, log
 
 _SHOWN_WARNINGS = 5
@@ -25,7 +28,9 @@ log.addFilter(_keep_warning)
 def show(page: st.Page) -> None:
     warnings: list[str] = []
     _warnings.set(warnings)
+    settings.visiting.set(not may_operate(st.get_option("server.address"), st.context.headers))
     address.begin(page.url_path)
+    received = outbox.receive() if widgets.is_operator() else None
     job_widgets.begin()
     above = st.container(key="warnings")
     try:
@@ -39,3 +44,5 @@ def show(page: st.Page) -> None:
     job_widgets.finish()
     widgets.show_what_happened()
     address.finish()
+    if received:
+        outbox.answer(received)

@@ -49,7 +49,7 @@ def _card(job: jobs.Job, runs: dict[str, Run]) -> None:
         elif not isinstance(request, ScanRequest | EstimateRequest):
             widgets.link(label.page, "Open its page", label.address, icon="arrow_forward")
         if can_resume and request and st.button("Resume", key=f"resume-{job.id}"):
-            jobs.start(label, request)
+            job.resume()
             st.rerun()
         if state != "running":
             st.button("Dismiss", key=f"dismiss-{job.id}", type="tertiary", on_click=job.forget)

@@ -1,6 +1,6 @@
 """Starting a request from a page, and showing how it goes: where it was asked for, or else in the sidebar."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import streamlit as st
@@ -28,16 +28,15 @@ def begin() -> None:
 
 
 def finish() -> None:
-    """A job's title may quote the owner's text, so visitors see none."""
     with st.sidebar:
-        for job in jobs.list_jobs() if widgets.is_operator() else ():
+        for job in jobs.list_jobs():
             if job.id not in st.session_state["shown-jobs"] and job.state == "running":
                 widgets.note(job.label.title)
                 status(job)
 
 
-def start(title: str, request: Request[Any], cost: str) -> None:
-    job = jobs.start(jobs.Label(title, cost, address.page(), address.whole()), request)
+def start(title: str, request: Request[Any], cost: str, inputs: Mapping[str, str] | None = None) -> None:
+    job = jobs.start(jobs.Label(title, cost, address.page(), address.whole()), request, inputs)
     st.session_state["watched-jobs"][job.id] = job
 
 
@@ -67,18 +66,21 @@ def button(
     *,
     title: str,
     cost: str,
-    on_start: Callable[[], None] = lambda: None,
+    on_start: Callable[[], Mapping[str, str] | None] = lambda: None,
     **settings: Any,
 ) -> None:
-    """Says what the request costs and starts it, and then shows its progress or why it failed."""
+    """Says what the request costs and starts it, and then shows its progress or why it failed.
+
+    `on_start` may return the inputs of a piece of work, for the job to keep.
+    """
     job = recent(request)
     settings.setdefault("type", "primary")
     if not is_running(request) and widgets.require_operator():
         if cost:
             widgets.note(cost)
         if st.button(widgets.literal(label), **settings):
-            on_start()
-            start(title, request, cost)
+            inputs = on_start()
+            start(title, request, cost, inputs)
             st.rerun()
     if job:
         status(job)
@@ -94,8 +96,8 @@ def download_button(corpus: str) -> bool:
 
 
 def status(job: jobs.Job) -> None:
-    """Once on a page, and never to a visitor, who could otherwise cancel it."""
-    if job.id in st.session_state["shown-jobs"] or not widgets.is_operator():
+    """Once on a page."""
+    if job.id in st.session_state["shown-jobs"]:
         return
     st.session_state["shown-jobs"].add(job.id)
     state = job.state

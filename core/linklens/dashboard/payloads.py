@@ -1,11 +1,13 @@
 """What the dashboard's own components are sent. `npm run types` writes assets/payloads.d.ts from these."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple, NotRequired
 
 from typing_extensions import TypedDict  # pydantic cannot read the standard one before Python 3.12
 
 from linklens.corpora.papers.paper import Sentence
+from linklens.figures.view_data import Edit
+from linklens.store.schema import Key
 
 
 class AddressData(TypedDict):
@@ -16,10 +18,78 @@ class AddressData(TypedDict):
     """Makes the data new when the same changes are needed again."""
 
 
-class UnsentData(TypedDict):
-    label: str
+class Target(TypedDict):
+    """The piece of work that a control was drawn for."""
+
+    work: Key
+    form: str
+    seen: int
+    """How many actions it had taken by then."""
+
+
+class _Action(Target):
+    id: str
+    """The tab's name, a colon and a number."""
+
+
+class WordsAction(_Action):
+    type: Literal["words"]
+    field: str
+    over: str
+    """What the box held before."""
+    words: str
+
+
+class MentionsAction(_Action, Edit):
+    type: Literal["mentions"]
     text: str
-    """The words that the server has."""
+    """The digest of the text that the spans are in."""
+
+
+class HistoryAction(_Action):
+    type: Literal["undo", "redo", "restore"]
+    version: NotRequired[int]
+
+
+class Sent(TypedDict):
+    """The actions that a browser has had no answer to, oldest first."""
+
+    session: str
+    actions: list[WordsAction | MentionsAction | HistoryAction]
+    attempt: int
+
+
+class OutboxData(TypedDict):
+    session: str
+    answered: dict[str, str]
+    """By an action's id, the piece of work that it went to."""
+    failure: str
+    """Why the next one could not be saved."""
+
+
+class BoxData(TypedDict):
+    target: Target
+    field: str
+    label: str
+    words: str
+    lines: int
+    placeholder: str
+
+
+class WorkBarData(TypedDict):
+    name: BoxData
+    undo: str | None
+    """The step that it would take back."""
+    redo: str | None
+    versions: list[str]
+    current: int
+
+
+class EditorData(TypedDict):
+    """Beside the arrow view's own."""
+
+    target: Target
+    digest: str
 
 
 class ChartExportData(TypedDict):

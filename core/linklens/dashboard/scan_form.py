@@ -4,11 +4,15 @@ import streamlit as st
 
 from linklens import settings
 from linklens.corpora.load import BUILT_IN, read_corpus_text
-from linklens.dashboard import address, job_widgets, kept, widgets
+from linklens.dashboard import address, current, job_widgets, widgets
 from linklens.dashboard.wording import BOXES
+from linklens.dashboard.work import choosing
+from linklens.dashboard.work.desk import Desk, open_desk
+from linklens.dashboard.work.forms import CORPUS_FILE, TYPED_CORPUS
 from linklens.errors import LinklensError
 from linklens.models import short_name
-from linklens.store.uploads import find_upload
+from linklens.store.runs import list_runs
+from linklens.store.uploads import TYPED_CORPUS_FILE, reference_in
 from linklens.studies.costs import corpus_cost
 from linklens.studies.heads.estimate import EstimateRequest
 from linklens.studies.heads.scanning import ScanRequest
@@ -19,39 +23,59 @@ _SOURCES = {name: name for name in BUILT_IN} | {
     "path": "A file or folder on this machine",
 }
 _OPTIONS = ("limit", "words", "dtype", "device", "revision", "unfiltered", "afresh")
-_FIELDS = ("scan", "on", "file", "typed", "path", *_OPTIONS)
-_TYPED_FILE = "typed.txt"
+_FIELDS = ("scan", "on", "work", "path", *_OPTIONS)
+_OWN = {"upload": CORPUS_FILE, "typed": TYPED_CORPUS}
 _USUAL = "usual"
 _SHOWN_WARNINGS = 10
 
 
-def _typed_corpus() -> str | None:
-    text = kept.read_text(address.get("typed")) or ""
+def _open_own_corpus() -> Desk | None:
+    source = address.get("on")
+    if source not in _OWN and (source or not address.get("work")):
+        address.complete(work=None)
+        with st.sidebar:
+            choosing.listing("Your corpora", TYPED_CORPUS, None, resets=("on", "scan"))
+        return None
+    desk = open_desk(list(_OWN.values()), _OWN.get(source or ""))
+    address.complete(on=next(name for name, form in _OWN.items() if form is desk.form))
+    desk.remember("scan")
+    with st.sidebar:
+        choosing.listing("Your corpora", desk.form, desk.work, resets=("on", "scan"))
+    return desk
+
+
+def _typed_corpus(desk: Desk) -> str | None:
     example = "[Ada|ada] fed [[her|ada] cat|cat], and [it|cat] ignored [her|ada]."
-    kept.text_area(
-        "Labelled text", text, lambda new: address.put(typed=kept.save_text(_TYPED_FILE, new)), placeholder=example
-    )
+    text = desk.box("typed", "Labelled text", lines=4, placeholder=example)
     try:
-        if text.strip() and read_corpus_text(text, BOXES[_TYPED_FILE], []):
-            return str(find_upload(address.get("typed")))
+        if text.strip() and read_corpus_text(text, BOXES[TYPED_CORPUS_FILE], []):
+            return str(desk.upload("typed"))
     except LinklensError as error:
         widgets.problem(error)
     return None
 
 
-def _corpus() -> str | None:
-    source = address.choice("Corpus", "on", list(_SOURCES), format_func=_SOURCES.get)
-    if source == "upload":
-        label = "JSON Lines, CoNLL-2012, CorefUD CoNLL-U or bracket notation"
-        path = kept.file(label, address.get("file"), lambda reference: address.put(file=reference))
-        return str(path) if path else None
-    if source == "typed":
-        return _typed_corpus()
-    return address.text("Path", "path") if source == "path" else source
+def _corpus(desk: Desk | None) -> str | None:
+    source = address.choice("Corpus", "on", list(_SOURCES), format_func=_SOURCES.get, resets=["work"])
+    if desk is None:
+        return address.text("Path", "path") if source == "path" else source
+    desk.bar()
+    if desk.form is TYPED_CORPUS:
+        return _typed_corpus(desk)
+    path = desk.file("file", "JSON Lines, CoNLL-2012, CorefUD CoNLL-U or bracket notation")
+    return str(path) if path else None
+
+
+def _link_to_runs(desk: Desk) -> None:
+    for run in list_runs():
+        if (upload := reference_in(run.corpus)) in desk.work.uploads:
+            which = "this corpus" if upload in desk.state.values() else "another version of this corpus"
+            widgets.link("heads", f"{run.model_title} on {which} ({run.key[:6]})", current.link(run), icon="grid_on")
 
 
 def show() -> None:
     address.resume(_FIELDS)
+    desk = _open_own_corpus()
     left, right = st.columns(2, gap="medium")
     with left:
         about = "A Hugging Face id, or a folder on this machine."
@@ -70,9 +94,11 @@ def show() -> None:
             unfiltered = address.switch("Keep passages that one entity dominates", "unfiltered", widget=st.checkbox)
             afresh = address.switch("Compute afresh, whatever is stored", "afresh", widget=st.checkbox)
     with right:
-        corpus = _corpus()
+        corpus = _corpus(desk)
     # An address with none of the fields would be taken for a return by the sidebar.
     address.complete(on=address.get("on") or next(iter(_SOURCES)))
+    if desk:
+        _link_to_runs(desk)
     if model and corpus:
         scan = ScanRequest(
             model=model,
@@ -85,12 +111,12 @@ def show() -> None:
             use_filter=not unfiltered,
             force=afresh,
         )
-        _estimate_and_start(scan)
+        _estimate_and_start(scan, desk.title if desk else short_name(corpus))
 
 
-def _estimate_and_start(scan: ScanRequest) -> None:
+def _estimate_and_start(scan: ScanRequest, corpus_name: str) -> None:
     request = EstimateRequest(scan=scan)
-    name = f"{short_name(scan.model)}{f'@{scan.revision}' if scan.revision else ''} on {short_name(scan.corpus)}"
+    name = f"{short_name(scan.model)}{f'@{scan.revision}' if scan.revision else ''} on {corpus_name}"
     job = job_widgets.recent(request)
     if job is None or job.state != "done":
         cost = f"This takes some seconds, and fetches the model's tokenizer but no weights. {corpus_cost(scan.corpus)}"

@@ -5,15 +5,16 @@ from typing import Any
 
 import streamlit as st
 
-from linklens.dashboard import address, current, kept, widgets
-from linklens.errors import LinklensError
+from linklens.dashboard import address, current, widgets
+from linklens.errors import LinklensError, collecting_warnings
 from linklens.models import short_name
 from linklens.reports import inventory
 from linklens.reports.runs import local_time, run_table
 from linklens.reports.table import Table
 from linklens.store import archive
+from linklens.store.deleting import delete_run
 from linklens.store.inventory import free_spare, take_inventory
-from linklens.store.runs import Run, delete_run, list_runs, with_scores
+from linklens.store.runs import Run, list_runs, with_scores
 from linklens.studies.heads.leaders import heads_to_export
 
 _SMALL_EXPORT_HEADS = 16
@@ -34,12 +35,15 @@ def _import(upload: Any) -> None:
 @st.dialog("Disk space", width="medium")
 def _disk_space() -> None:
     try:
-        holdings = take_inventory()
+        stopped_too = st.checkbox("Count what stopped jobs would resume from as spare")
+        with collecting_warnings() as warnings:
+            holdings = take_inventory(stopped_too=stopped_too)
+        widgets.warn(warnings)
         widgets.finding(inventory.inventory_finding(holdings))
         widgets.table(inventory.inventory_table(holdings), "disk-space")
         widgets.note(inventory.WHAT_IS_SPARE)
         if st.button("Delete the spare files", disabled=not any(one.spare for one in holdings)):
-            widgets.say(inventory.inventory_finding(free_spare(), freed=True))
+            widgets.say(inventory.inventory_finding(free_spare(stopped_too=stopped_too), freed=True))
             st.rerun()
     except LinklensError as error:
         widgets.problem(error)
@@ -59,7 +63,7 @@ def show() -> None:
     left, right = st.columns(2, gap="medium")
     if widgets.is_operator():
         with right:
-            kept.picker("Import a run that was exported elsewhere", _import, megabytes=None)
+            widgets.picker("Import a run that was exported elsewhere", _import, megabytes=None)
             if st.button("Disk space…", type="tertiary"):
                 _disk_space()
     if runs:
@@ -80,5 +84,5 @@ def _actions(run: Run) -> None:
             widgets.link("heads", "Open the heatmap", current.link(run), icon="grid_on")
             widgets.save_button("Export", lambda: _exported(run, small), f"{run.title}.zip", type="secondary")
         if widgets.is_operator() and not run.shipped:
-            consequence = "Its scores and links, and its corpus if that was uploaded here, will be gone for good."
+            consequence = "Its scores and links will be gone for good. A corpus in your saved work stays there."
             widgets.delete_button("run", _name(run), consequence, lambda: delete_run(run), key=run.key)

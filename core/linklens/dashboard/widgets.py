@@ -3,21 +3,31 @@
 import html
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
+from contextvars import copy_context
 from pathlib import Path
 from typing import Any, Literal, Unpack, overload
 
 import plotly.graph_objects as go
 import streamlit as st
 
-from linklens.corpora.passage import Mention
-from linklens.dashboard.access import may_operate
-from linklens.dashboard.payloads import AddressData, ChartExportData, ExamplesData, PaperViewData, UnsentData
+from linklens import settings
+from linklens.dashboard.payloads import (
+    AddressData,
+    BoxData,
+    ChartExportData,
+    EditorData,
+    ExamplesData,
+    OutboxData,
+    PaperViewData,
+    WorkBarData,
+)
 from linklens.dashboard.wording import for_page
 from linklens.errors import LinklensError
 from linklens.figures import arrows, bundling
-from linklens.figures.view_data import ViewData, ViewEvents
+from linklens.figures.view_data import ViewData
 from linklens.reports.table import Table
 
 _OWN_ASSETS = Path(__file__).with_name("assets")
@@ -25,6 +35,7 @@ _OWN_ASSETS = Path(__file__).with_name("assets")
 _SHORTCUT = re.compile(r"(:(?=[\w+/-]+:)|(?<!\S)[-<>~](?=[-=>]{1,2}(?!\S)))")
 _HEAD_LABEL = re.compile(r"\bL\d+ H\d+\b")
 _ROWS_WITHOUT_SCROLLING = 24
+_MAX_MEGABYTES = 200
 _VISITOR_NOTE = (
     "This server is open to other machines, so only browsing is on. Its owner can start it with --allow-jobs."
 )
@@ -61,14 +72,14 @@ def warn(texts: Sequence[str]) -> None:
         st.warning(literal(for_page(text)))
 
 
-def say(text: str) -> None:
+def say(text: str, *, until_closed: bool = False) -> None:
     """Tells the user that something happened, also if the page is drawn anew first."""
-    st.session_state.setdefault("happened", []).append(text)
+    st.session_state.setdefault("happened", []).append((text, until_closed))
 
 
 def show_what_happened() -> None:
-    for text in st.session_state.get("happened", []):
-        st.toast(literal(for_page(text)), duration="long")
+    for text, until_closed in dict.fromkeys(st.session_state.get("happened", [])):
+        st.toast(literal(for_page(text)), duration="infinite" if until_closed else "long")
     st.session_state["happened"] = []
 
 
@@ -76,21 +87,62 @@ class EndOfPage(Exception):
     """Unlike `st.stop`, this leaves the frame to be drawn."""
 
 
-def delete_button(noun: str, name: str, consequence: str, delete: Callable[[], None], *, key: str) -> None:
+def distinct(labels: Mapping[str, str]) -> dict[str, str]:
+    """Streamlit tells a list's options apart by their labels, so equal ones would all choose the same."""
+    seen: Counter[str] = Counter()
+    found = {}
+    for option, label in labels.items():
+        seen[label] += 1
+        found[option] = label if seen[label] == 1 else f"{label} [{seen[label]}]"
+    return found
+
+
+def reporting(action: Callable[[], None]) -> Callable[[], None]:
+    """A widget's callback runs before the page, where an error would be shown as a traceback."""
+
+    def guarded() -> None:
+        try:
+            action()
+        except LinklensError as error:
+            problem(error)
+
+    return guarded
+
+
+def picker(
+    label: str, on_pick: Callable[[Any], None], *, megabytes: int | None = _MAX_MEGABYTES, several: bool = False
+) -> None:
+    """Hands over each file, or each list of `several`, once, and is empty again afterwards."""
+    turn = st.session_state.setdefault(f"picked-{label}", 0)
+    key = f"picker-{turn}-{label}"
+
+    def picked() -> None:
+        st.session_state[f"picked-{label}"] += 1
+        if st.session_state[key]:
+            on_pick(st.session_state[key])
+
+    more: dict[str, Any] = {"accept_multiple_files": several, "max_upload_size": megabytes}
+    st.file_uploader(label, key=key, on_change=reporting(picked), **more)
+
+
+def delete_button(
+    noun: str, name: str, consequence: str | Callable[[], str], delete: Callable[[], None], *, key: str
+) -> None:
     """Asks first, in a dialog that is bound to this one thing and closes with it."""
 
     @st.dialog(f"Delete this {noun}?")
     def ask() -> None:
         finding(name)
-        note(consequence)
-        if st.button(f"Delete this {noun}", type="primary", key=f"confirm-{key}"):
-            try:
-                delete()
-            except LinklensError as error:
-                problem(error)
+        try:
+            note(consequence if isinstance(consequence, str) else consequence())
+            if not st.button(f"Delete this {noun}", type="primary", key=f"confirm-{key}"):
                 return
-            say(f"Deleted {name}.")
-            st.rerun()
+            delete()
+        except LinklensError as error:
+            problem(error)
+            return
+        say(f"Deleted {name}.")
+        st.rerun()
 
     if st.button("Delete", key=f"delete-{key}"):
         ask()
@@ -105,10 +157,12 @@ def link(page: str, label: str, address: Mapping[str, str | None], *, icon: str,
         )
 
 
-def save_button(label: str, make: Callable[[], str | bytes], file_name: str, **settings: Any) -> None:
-    """The file is made only when it is asked for."""
-    settings = {"type": "tertiary", "key": f"save-{file_name}"} | settings
-    st.download_button(label, make, re.sub(r"[^\w.-]+", "-", file_name), on_click="ignore", **settings)
+def save_button(label: str, make: Callable[[], str | bytes], file_name: str, **look: Any) -> None:
+    """The file is made only when it is asked for, in another thread, but with the same view of the cache."""
+    look = {"type": "tertiary", "key": f"save-{file_name}"} | look
+    context = copy_context()
+    safe_name = re.sub(r"[^\w.-]+", "-", file_name)
+    st.download_button(label, lambda: context.copy().run(make), safe_name, on_click="ignore", **look)
 
 
 def table(shown: Table, name: str, *, saved: Table | None = None) -> None:
@@ -135,27 +189,30 @@ def component(name: Literal["examples"], *, data: ExamplesData, key: str) -> Non
 @overload
 def component(name: Literal["paper_view"], *, data: PaperViewData, key: str) -> None: ...
 @overload
-def component(name: Literal["unsent"], *, data: UnsentData, key: str) -> None: ...
-def component(name: str, *, data: object, key: str) -> None:
-    """Registered on each use: the registry belongs to the running server, and repeating a definition is harmless."""
+def component(name: Literal["work_bar"], *, data: WorkBarData, key: str) -> None: ...
+@overload
+def component(name: Literal["work_box"], *, data: BoxData, key: str) -> None: ...
+@overload
+def component(name: Literal["outbox_line"], *, data: OutboxData, key: str, states: Sequence[str]) -> None: ...
+def component(name: str, *, data: object, key: str, states: Sequence[str] = ()) -> None:
+    """Registered on each use: the registry belongs to the running server, and repeating a definition is harmless.
+
+    One with no style of its own takes the page's. `states` are what it may set.
+    """
     script = bundling.script(_OWN_ASSETS / f"{name}.js")
     style = asset(f"{name}.css") if (_OWN_ASSETS / f"{name}.css").is_file() else None
-    st.components.v2.component(name, js=script, css=style)(data=data, key=key)
+    callbacks: dict[str, Any] = {f"on_{state}_change": lambda: None for state in states}
+    st.components.v2.component(name, js=script, css=style, isolate_styles=bool(style))(data=data, key=key, **callbacks)
 
 
-def arrow_view(data: ViewData, *, key: str, on_edit: Callable[[list[Mention]], None] | None = None) -> None:
-    """With `on_edit`, the reader may add, remove and group mentions."""
-    mount = st.components.v2.component("arrow_view", js=arrows.script(), css=arrows.style())
-    if on_edit is None:
-        mount(data=data, key=key)
-        return
+def arrow_view(data: ViewData, *, key: str) -> None:
+    st.components.v2.component("arrow_view", js=arrows.script(), css=arrows.style())(data=data, key=key)
 
-    def edited() -> None:
-        events: ViewEvents = st.session_state[key]
-        on_edit([Mention(*mention) for mention in events["mentions"]])
 
-    editable: ViewData = data | {"editable": True}
-    mount(data=editable, key=key, on_mentions_change=edited)
+def editor(data: ViewData, editing: EditorData) -> None:
+    """An arrow view in which the reader may add, remove and group mentions."""
+    mount = st.components.v2.component("editor", js=bundling.script(_OWN_ASSETS / "editor.js"), css=arrows.style())
+    mount(data={**data, **editing, "editable": True}, key="editor")
 
 
 def chart(
@@ -186,7 +243,7 @@ def paper_view(**data: Unpack[PaperViewData]) -> None:
 
 
 def is_operator() -> bool:
-    return may_operate(st.get_option("server.address"), st.context.headers)
+    return not settings.visiting.get()
 
 
 def require_operator() -> bool:

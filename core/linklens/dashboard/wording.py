@@ -11,8 +11,8 @@ from linklens.store.uploads import uploads_dir
 BOXES = {
     "your-pair.jsonl, line 1": "Your pair",
     "typed.txt": "Your labelled text",
-    "text.txt": "Your text",
-    "pasted-paper.txt": "The pasted paper",
+    "text.pasted": "Your text",
+    "paper.pasted": "The pasted paper",
 }
 _CONTROLS = {
     r"Use --no-filter to keep them": "To keep them, tick “Keep passages that one entity dominates” under Options",

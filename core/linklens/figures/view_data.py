@@ -4,10 +4,12 @@ A mention is named by its place in `mentions`, and -1 is no link.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple, NotRequired
+from typing import Annotated, NamedTuple, NotRequired
 
+from pydantic import Field
 from typing_extensions import TypedDict  # pydantic cannot read the standard one before Python 3.12
 
+from linklens.corpora.editing import MentionEdit
 from linklens.corpora.passage import Mention
 
 
@@ -92,8 +94,8 @@ class ViewData(TypedDict):
     editable: NotRequired[bool]
 
 
-class ViewEvents(TypedDict):
-    """What the view tells the server."""
+class Edit(TypedDict):
+    """What the reader did to the mentions. It names them by their spans, so it holds whatever else has changed."""
 
-    mentions: list[Mention]
-    """After each edit. They arrive as plain lists."""
+    edit: MentionEdit
+    spans: Annotated[list[tuple[int, int]], Field(min_length=1)]

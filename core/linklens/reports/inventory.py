@@ -8,8 +8,7 @@ from linklens.store.inventory import Holding
 from linklens.studies.costs import in_bytes
 
 WHAT_IS_SPARE = (
-    "Spare files belong to no run and no saved text or paper: what stopped scans and other jobs would resume from, "
-    "damaged runs with their links, and unused uploads."
+    "Spare files belong to no result, saved work or job: unused uploads and links, and what finished jobs left behind."
 )
 
 
@@ -21,6 +20,7 @@ def inventory_rows(holdings: Sequence[Holding]) -> list[dict[str, str | int]]:
             "bytes": one.bytes,
             "spare_files": len(one.spare),
             "spare_bytes": one.spare_bytes,
+            "stopped_bytes": one.stopped_bytes,
         }
         for one in holdings
     ]
@@ -37,6 +37,8 @@ def inventory_table(holdings: Sequence[Holding]) -> Table:
 def inventory_finding(holdings: Sequence[Holding], *, freed: bool = False) -> str:
     total = sum(one.bytes for one in holdings)
     spare = sum(one.spare_bytes for one in holdings)
+    stopped = sum(one.stopped_bytes for one in holdings)
+    kept = f" {in_bytes(stopped)} is kept for stopped jobs to resume from." if stopped else ""
     if freed:
-        return f"Freed {in_bytes(spare)}; {in_bytes(total - spare)} is left."
-    return f"Your results take {in_bytes(total)}, of which {in_bytes(spare)} is spare."
+        return f"Freed {in_bytes(spare)}; {in_bytes(total - spare)} is left.{kept}"
+    return f"Your results take {in_bytes(total)}, of which {in_bytes(spare)} is spare.{kept}"

@@ -1,10 +1,12 @@
 """Later results on a run: combinations, weights, ablations and kinds of head. A shipped run's may be the user's."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
 
+from linklens import settings
 from linklens.arrays import Arrays, Floats, Ints
 from linklens.coreference.ablation import OUTCOMES, Effect, effects
 from linklens.coreference.combination import BESIDE, FITTED, METHODS, RESOLVER, Fitted
@@ -107,6 +109,9 @@ class AttachmentShelf(ResultShelf[Result]):
 
     def place(self, key: str) -> str:
         return f"runs/{self.run.key}/{self.kind}-{key}.npz"
+
+    def roots(self) -> list[Path]:
+        return settings.run_roots()
 
 
 @dataclass(frozen=True)

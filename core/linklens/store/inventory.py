@@ -1,19 +1,16 @@
-"""What the cache holds, and which of it belongs to no run and no saved work."""
+"""What the cache holds, and which of it belongs to no result, saved work or job."""
 
-import errno
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from linklens import settings
-from linklens.errors import DamagedFileError, LinklensError
+from linklens.errors import LinklensError, log
 from linklens.files import unwritable
-from linklens.store.locks import is_in_use
-from linklens.store.patching import PatchMapShelf
-from linklens.store.runs import SCORES_FILE, SCORES_LAYOUT, Run
-from linklens.store.uploads import DRAFT_FILE, drafted_inputs, reference_to
-from linklens.store.work import list_work
+from linklens.store.locks import changing_work, is_in_use, unfinished_steps
+from linklens.store.records import Records, UnreadableRecordError
+from linklens.store.uploads import DRAFT_FILE, TYPED_CORPUS_FILE, TYPED_PAIR_FILE, reference_to
 
 _KINDS = {
     "runs": "Scores, and later results on a run",
@@ -22,14 +19,16 @@ _KINDS = {
     "citations": "Citation results",
     "citation-heads": "Heads as citation rankers",
     "tasks": "Your labelled citation sets, with their results",
-    "work": "The list of your texts and papers",
+    "work": "The names and histories of your saved work",
     "uploads": "Uploaded and typed text",
     "parts": "Steps of long jobs, to resume from",
+    "unfinished": "Lists of the steps that stopped jobs had finished",
     "jobs": "The dashboard's jobs",
     "hashes": "Checksums of model folders",
 }
-_NOT_THE_FILES_FAULT = (errno.EACCES, errno.EPERM, errno.EIO)
-_WORKING = ("parts", "jobs", "hashes")
+# Earlier releases kept some typed labels in an address alone, which no record names.
+_TYPED_LABELS = (DRAFT_FILE, TYPED_CORPUS_FILE, TYPED_PAIR_FILE)
+_RESUMED_FROM = ("links", "parts")
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,7 @@ class Holding:
     holds: str
     sizes: dict[Path, int]
     spare: list[Path]  # those that belong to nothing
+    stopped: list[Path]  # those that only a stopped job needs
 
     @property
     def bytes(self) -> int:
@@ -47,72 +47,74 @@ class Holding:
     def spare_bytes(self) -> int:
         return sum(self.sizes[path] for path in self.spare)
 
-
-def _sound_runs() -> Iterator[Run]:
-    """Each is read whole. One from a newer version stops everything, since nobody here knows what it needs."""
-    for root in settings.result_roots():
-        for path in root.glob(f"runs/*/{SCORES_FILE}"):
-            try:
-                meta, arrays, lacks = SCORES_LAYOUT.read(path)
-                run = Run(path.parent, meta, lacks)
-                run.checked_scores(arrays)
-            except DamagedFileError as error:
-                if isinstance(error.__cause__, OSError) and error.__cause__.errno in _NOT_THE_FILES_FAULT:
-                    raise
-                continue
-            yield run
+    @property
+    def stopped_bytes(self) -> int:
+        return sum(self.sizes[path] for path in self.stopped)
 
 
-def _needs() -> dict[str, Callable[[Path], bool]]:
-    """For each folder, whether one of its files is needed."""
-    runs = list(_sound_runs())
-    drafted = drafted_inputs()
-    keys = {run.key for run in runs}
-    corpora = {run.corpus for run in runs}
-    linked = {(run.link_store.key, input_key) for run in runs for input_key in run.input_keys}
-    referred = {reference for work in list_work() for reference in work.uploads}
-
-    patched = {whole.meta.pairs for whole in PatchMapShelf().all()}
-
-    def links(path: Path) -> bool:
-        input_key = path.name.partition(".")[0]
-        return input_key in drafted or (path.parent.name, input_key) in linked
-
+def _needs(records: Records) -> dict[str, Callable[[Path], bool]]:
+    """For each folder that can hold spare files, whether one of its files is needed."""
+    runs = {run.key for run in records.runs}
+    links = records.needed_links()
+    uploads = records.needed_uploads()
+    jobs = {job.id for job in records.unsettled_jobs()}
     return {
-        "runs": lambda path: path.parent.name in keys,
-        "links": links,
-        "uploads": lambda path: (
-            path.name == DRAFT_FILE or str(path) in corpora | patched or reference_to(path) in referred
-        ),
-        **dict.fromkeys(_WORKING, lambda _: False),
+        "runs": lambda path: path.parent.name in runs,
+        "links": lambda path: links.include(path.parent.name, path.name.partition(".")[0]),
+        "uploads": lambda path: path.name in _TYPED_LABELS or reference_to(path) in uploads,
+        "jobs": lambda path: path.parent.name in jobs or not path.with_name("job.json").exists(),  # just starting
+        **dict.fromkeys(("parts", "unfinished", "hashes"), lambda _: False),
     }
 
 
-def take_inventory() -> list[Holding]:
-    needs = _needs()
+def _sizes(folder: str) -> dict[Path, int]:
+    sizes: dict[Path, int] = {}
+    for path in (settings.cache_dir() / folder).rglob("*"):
+        with suppress(OSError):  # a job may be replacing it
+            sizes |= {path: path.stat().st_size} if path.is_file() else {}
+    return sizes
+
+
+def _holdings(records: Records, stopped_too: bool) -> list[Holding]:
+    needs = _needs(records)
+    steps = unfinished_steps()
+    # A job may also rest on steps that it found, and those of release 0.2.0 kept no journal.
+    can_resume = any(job.state != "done" and job.step for job in records.jobs)
     holdings = []
     for folder, holds in _KINDS.items():
-        sizes: dict[Path, int] = {}
-        for path in (settings.cache_dir() / folder).rglob("*"):
-            with suppress(OSError):  # a job may be replacing it
-                sizes |= {path: path.stat().st_size} if path.is_file() else {}
+        sizes = _sizes(folder)
         is_needed = needs.get(folder, lambda _: True)
-        spare = [path for path in sizes if path.suffix == ".part" or not is_needed(path)]
-        holdings.append(Holding(folder, holds, sizes, spare))
+        unneeded = [path for path in sizes if not is_needed(path) or (path.suffix == ".part" and path.name[0] == ".")]
+        kept = {path for path in unneeded if path in steps or (can_resume and folder in _RESUMED_FROM)}
+        stopped = set() if stopped_too else kept
+        holdings.append(Holding(folder, holds, sizes, [path for path in unneeded if path not in stopped], [*stopped]))
     return holdings
 
 
-def free_spare() -> list[Holding]:
+def take_inventory(*, stopped_too: bool = False) -> list[Holding]:
+    """With `stopped_too`, what stopped jobs would resume from counts as spare."""
+    try:
+        return _holdings(Records.read(), stopped_too)
+    except UnreadableRecordError as error:
+        log.warning(str(error))
+        return [Holding(folder, holds, _sizes(folder), [], []) for folder, holds in _KINDS.items()]
+
+
+def free_spare(*, stopped_too: bool = False) -> list[Holding]:
     """Returns the inventory as it was."""
-    if settings.cache_dir() == settings.shipped_dir() or is_in_use():
-        why = "a job is running in it" if is_in_use() else "it is the shipped one"
-        raise LinklensError(f"Nothing was freed from {settings.cache_dir()}, because {why}.")
-    holdings = take_inventory()
-    for path in (path for holding in holdings for path in holding.spare):
-        try:
-            path.unlink(missing_ok=True)
-        except OSError as error:
-            raise unwritable(path, error) from error
-        with suppress(OSError):
-            path.parent.rmdir()
+    refusal = f"Nothing was freed from {settings.cache_dir()}, because"
+    if settings.cache_dir().resolve() == settings.shipped_dir().resolve():
+        raise LinklensError(f"{refusal} it is the shipped one.")
+    with changing_work():
+        records = Records.read()
+        if is_in_use() or any(job.state == "running" for job in records.jobs):
+            raise LinklensError(f"{refusal} a job is running in it.")
+        holdings = _holdings(records, stopped_too)
+        for path in (path for holding in holdings for path in holding.spare):
+            try:
+                path.unlink(missing_ok=True)
+            except OSError as error:
+                raise unwritable(path, error) from error
+            with suppress(OSError):
+                path.parent.rmdir()
     return holdings

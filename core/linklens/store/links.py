@@ -28,6 +28,7 @@ from linklens.models import ModelRef
 from linklens.store.bundles import read_bundle
 from linklens.store.compact import unpack_first_choices
 from linklens.store.layout import Layout
+from linklens.store.locks import note_step
 from linklens.store.schema import LinksMeta
 from linklens.store.shelf import read_or_warn
 from linklens.version import __version__
@@ -133,13 +134,13 @@ class LinkStore:
     key: str
 
     def folder(self, root: Path | None = None) -> Path:
-        return (root or settings.cache_dir()) / "links" / self.key
+        return (root or settings.public_dir()) / "links" / self.key
 
     def path(self, input_key: str, root: Path | None = None, suffix: str = LINKS_SUFFIX) -> Path:
         return self.folder(root) / f"{input_key}{suffix}"
 
     def _paths(self, input_key: str, at_least: Detail) -> list[Path]:
-        roots = [settings.cache_dir()] if at_least == Detail.EXACT else settings.result_roots()
+        roots = [settings.public_dir()] if at_least == Detail.EXACT else settings.run_roots()
         suffixes = [LINKS_SUFFIX] if at_least >= Detail.ROUNDED else [LINKS_SUFFIX, FIRST_CHOICES_SUFFIX]
         return [path for suffix in suffixes for root in roots if (path := self.path(input_key, root, suffix)).is_file()]
 
@@ -177,7 +178,7 @@ class LinkStore:
         wanted = frozenset(heads)
         asked = set(input_keys)
         found = set()
-        for root in settings.result_roots():
+        for root in settings.run_roots():
             with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self.folder(root)) as entries:
                 for entry in entries:
                     input_key = entry.name.partition(".")[0]
@@ -196,6 +197,7 @@ class LinkStore:
 
     def save(self, input_key: str, links: PassageLinks, device: str) -> None:
         write_atomically(self.path(input_key), pack_links(LinksMeta(linklens=__version__, device=device), vars(links)))
+        note_step(self.path(input_key))
 
     def delete(self, input_key: str) -> None:
         for suffix in (LINKS_SUFFIX, FIRST_CHOICES_SUFFIX):

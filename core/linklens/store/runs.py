@@ -1,7 +1,6 @@
 """A run: one model's scores on one corpus, with where they came from. A folder under runs/."""
 
 import re
-import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -22,7 +21,7 @@ from linklens.coreference.statistics import rank_systems, sum_by_unit
 from linklens.corpora.load import LABELS, PUBLIC
 from linklens.corpora.passage import Passage
 from linklens.errors import DamagedFileError, LinklensError, log
-from linklens.files import COMPRESSED, pack, unpack, unwritable, write_atomically
+from linklens.files import COMPRESSED, pack, unpack, write_atomically
 from linklens.head import Head
 from linklens.models import ModelRef, short_name
 from linklens.store.layout import Layout
@@ -30,7 +29,6 @@ from linklens.store.links import LinkStore
 from linklens.store.passages import PASSAGES_FILE, pack_passages
 from linklens.store.schema import RunMeta, ScanOptions
 from linklens.store.shelf import Shelf
-from linklens.store.uploads import DRAFT_FILE, drafted_inputs, find_upload, reference_to, remove_upload
 
 SCORES_FILE = "scores.npz"
 SCORES_LAYOUT = Layout(
@@ -240,11 +238,11 @@ class Run:
 
 
 def save_run(key: str, meta: RunMeta, scores: Scores, passages: Sequence[Passage]) -> Run:
-    folder = _RunShelf().own_path(key).parent
+    folder = RunShelf().own_path(key).parent
     if meta.corpus.name not in PUBLIC:
         write_atomically(folder / PASSAGES_FILE, pack_passages(passages))
     # Written last: a run exists once this file does.
-    _RunShelf().write(key, SCORES_LAYOUT.write(meta, vars(scores)))
+    RunShelf().write(key, SCORES_LAYOUT.write(meta, vars(scores)))
     return Run(folder, meta)
 
 
@@ -256,16 +254,19 @@ def with_revision_name(run: Run, name: str | None) -> Run:
     header, arrays = unpack(run.folder / SCORES_FILE)
     header["model"]["revision_name"] = name
     with suppress(LinklensError):  # a cache that cannot be written can still be read
-        _RunShelf().write(run.key, pack(header, arrays, COMPRESSED))
+        RunShelf().write(run.key, pack(header, arrays, COMPRESSED))
     return Run(run.folder, meta, run.lacks)
 
 
 @dataclass(frozen=True)
-class _RunShelf(Shelf[Run]):
+class RunShelf(Shelf[Run]):
     if_unreadable = "That run is left out until it is scanned again."
 
     def place(self, key: str) -> str:
         return f"runs/{key}/{SCORES_FILE}"
+
+    def roots(self) -> list[Path]:
+        return settings.run_roots()
 
     def read(self, path: Path) -> Run:
         meta, _, lacks = SCORES_LAYOUT.read(path, header_only=True)
@@ -274,7 +275,7 @@ class _RunShelf(Shelf[Run]):
 
 def list_runs() -> list[Run]:
     """The user's runs, then the shipped ones that they do not replace."""
-    return _RunShelf().all()
+    return RunShelf().all()
 
 
 def with_scores(runs: Iterable[Run]) -> Iterator[Run]:
@@ -294,23 +295,3 @@ def get_run(key: str) -> Run:
             f"{len(matches) or 'No'} runs have an id that starts with {key!r}. See `linklens runs list`."
         )
     return matches[0]
-
-
-def delete_run(run: Run) -> None:
-    """Its links and its uploaded corpus go too, except what another run or a labelled text uses."""
-    if run.shipped:
-        raise LinklensError(f"{run.title} is shipped with Linklens and cannot be deleted.")
-    others = [other for other in list_runs() if other.key != run.key]
-    used = {key for other in others if other.link_store == run.link_store for key in other.input_keys}
-    corpus = Path(run.corpus)
-    is_upload = corpus == find_upload(reference_to(corpus)) and corpus.name != DRAFT_FILE
-    try:
-        (run.folder / SCORES_FILE).unlink(missing_ok=True)
-        for folder in [*run.folder.parent.glob(run.key), *settings.steps_dir().glob(f"{run.key}-*")]:
-            shutil.rmtree(folder)
-        for key in set(run.input_keys) - used - drafted_inputs():
-            run.link_store.delete(key)
-        if is_upload and all(other.corpus != run.corpus for other in others):
-            remove_upload(corpus)
-    except OSError as error:
-        raise unwritable(run.folder, error) from error

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 from importlib.metadata import version
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -14,6 +14,8 @@ from pydantic import (
     PlainValidator,
     PositiveInt,
     ValidationError,
+    computed_field,
+    model_validator,
 )
 
 from linklens import settings
@@ -280,16 +282,56 @@ class CitationHeadsMeta(Record):
     provenance: Provenance
 
 
-WorkKind = Literal["text", "paper"]
+WorkKind = Literal["text", "paper", "pairs", "corpus", "set"]
+
+
+class Version(Record):
+    step: str  # what made it, such as "Resolve"
+    made: str
+    title: str
+    state: dict[str, str]  # by field: a few words, or an upload's reference
+    parent: NonNegativeInt | None = None  # where Undo leads
 
 
 class Work(Record):
+    """With no version, it is one that nothing has been saved in yet."""
+
     id: Key
     kind: WorkKind
-    title: str
-    state: dict[str, str]  # what its page's address holds
-    uploads: list[str]
-    changed: str
+    versions: list[Version] = []  # every one there has been, oldest first
+    current: NonNegativeInt = 0
+    undone: list[NonNegativeInt] = []  # where Redo leads, the last first
+    actions: list[str] = []  # the id of each that was applied, so that none is applied twice
+    uploads: list[str] = []  # of all versions
+    choices: dict[str, str] = {}  # such as its model; changing one is no step
+    changed: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_history(cls, header: Any) -> Any:
+        """Release 0.2.0 kept the last state alone."""
+        if isinstance(header, dict) and "state" in header and "versions" not in header:
+            only = {"step": "Saved", "made": header.get("changed"), "title": header.get("title")}
+            return header | {"versions": [only | {"state": header["state"]}]}
+        return header
+
+    @model_validator(mode="after")
+    def _within_history(self) -> Self:
+        places = [self.current, *self.undone, *(one.parent or 0 for one in self.versions)]
+        if max(places) >= max(len(self.versions), 1):
+            raise ValueError("it names a version that it lacks")
+        return self
+
+    # These two are also written, for release 0.2.0 to read.
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def state(self) -> dict[str, str]:
+        return self.versions[self.current].state if self.versions else {}
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def title(self) -> str:
+        return self.versions[self.current].title if self.versions else ""
 
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)

@@ -74,6 +74,11 @@ class Shelf(Generic[Stored]):
                         found[place] = one
         return list(found.values())
 
+    def all_or_fail(self) -> list[Stored]:
+        """For whoever deletes what these do not need, and so may pass over none of them."""
+        paths = [path for root in self.roots() for path in root.glob(self.place("*"))]
+        return [_remembered(self, path, stamp(path)) for path in paths]
+
     def own_path(self, key: str) -> Path:
         return self.roots()[0] / self.place(key)
 

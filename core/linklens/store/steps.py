@@ -6,6 +6,7 @@ from pathlib import Path
 from linklens import settings
 from linklens.arrays import Arrays
 from linklens.files import pack, prepare_folder, unpack, write_atomically
+from linklens.store.locks import note_step
 from linklens.store.shelf import read_or_warn
 
 
@@ -37,6 +38,7 @@ class Steps:
 
     def keep(self, key: str, arrays: Arrays) -> None:
         write_atomically(self._path(key), pack({}, arrays))
+        note_step(self._path(key))
         self._finished.add(key)
 
     def find_or_compute(self, key: str, compute: Callable[[], Arrays]) -> Arrays:

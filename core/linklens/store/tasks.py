@@ -1,7 +1,6 @@
 """A user's own labelled sets. Each is a folder under tasks/ with a copy of its three files, and its results."""
 
 import os
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +10,9 @@ from linklens import settings
 from linklens.citations.task import QRELS, TASK_FILES, read_task, write_task
 from linklens.corpora.public.scisumm import Topic
 from linklens.errors import LinklensError
-from linklens.files import unwritable, write_atomically
+from linklens.files import write_atomically
 from linklens.keys import digest
+from linklens.store.work import WorkShelf
 
 _NAME_FILE = "name.txt"
 
@@ -26,7 +26,17 @@ class Task:
     folder: Path
 
     @property
+    def id(self) -> str:
+        """Also that of its piece of work."""
+        return self.folder.name
+
+    @property
     def name(self) -> str:
+        work = WorkShelf().find(self.id)
+        return work.state.get("name", self.first_name) if work else self.first_name
+
+    @property
+    def first_name(self) -> str:
         return (self.folder / _NAME_FILE).read_bytes().decode(errors="replace")
 
     def topics(self) -> list[Topic]:
@@ -54,9 +64,10 @@ def keep_uploaded_task(files: Mapping[str, bytes]) -> Task:
                 )
             Path(folder, wanted).write_bytes(given[0])
         try:
-            return keep_task(read_task(Path(folder)), "Your upload")
+            topics = read_task(Path(folder))
         except LinklensError as error:
             raise LinklensError(str(error).replace(f"{folder}{os.sep}", "")) from error
+    return keep_task(topics, topics[0].id + f" and {len(topics) - 1} more" * (len(topics) > 1))
 
 
 def list_tasks() -> list[Task]:
@@ -64,10 +75,3 @@ def list_tasks() -> list[Task]:
     named = settings.cache_dir().glob(f"tasks/*/{_NAME_FILE}")
     whole = (path for path in named if path.with_name(QRELS).is_file())
     return [Task(path.parent) for path in sorted(whole, key=lambda path: -path.stat().st_mtime_ns)]
-
-
-def delete_task(task: Task) -> None:
-    try:
-        shutil.rmtree(task.folder)
-    except OSError as error:
-        raise unwritable(task.folder, error) from error

@@ -12,8 +12,11 @@ from linklens.files import write_atomically
 from linklens.keys import KEY, digest
 
 DRAFT_FILE = "your-text.jsonl"
+TYPED_CORPUS_FILE = "typed.txt"
+TYPED_PAIR_FILE = "your-pair.jsonl"
 # An upload's folder and name, by which an address or a piece of work refers to it.
 REFERENCE = rf"{KEY}/[\w-][\w.-]{{0,99}}"
+_UPLOAD_PATH = re.compile(rf"(?:.*[/\\])?uploads[/\\]({KEY})[/\\]([^/\\]+)")
 
 
 def uploads_dir() -> Path:
@@ -32,6 +35,12 @@ def save_upload(name: str, data: bytes) -> Path:
 
 def reference_to(upload: Path) -> str:
     return f"{upload.parent.name}/{upload.name}"
+
+
+def reference_in(path: str) -> str | None:
+    """Of the upload that a stored path leads to, wherever the cache lay when that was stored."""
+    found = _UPLOAD_PATH.fullmatch(path)
+    return f"{found[1]}/{found[2]}" if found else None
 
 
 def find_upload(reference: str | None) -> Path | None:

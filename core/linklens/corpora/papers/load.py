@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from linklens.corpora.decoding import decode, read_bytes
+from linklens.corpora.decoding import PASTED, decode, read_bytes
 from linklens.corpora.papers import scisumm_xml, tei
 from linklens.corpora.papers.lines import Line
 from linklens.corpora.papers.outline import Outline, outline
@@ -22,13 +22,14 @@ def read_paper(path: Path) -> Paper:
     data = read_bytes(path)
     name = str(path)
     warnings: list[str] = []
-    if b"%PDF-" in data[:1024]:
+    is_file = path.suffix != PASTED
+    if is_file and b"%PDF-" in data[:1024]:
         paper = _paper(path, outline(in_reading_order(read_pages(data, name, warnings, MAX_CHARACTERS))))
     elif len(text := without_ligatures(decode(data, name))) > 5 * MAX_CHARACTERS:
         raise _too_long(path, len(text))
-    elif tei.recognises(text):
+    elif is_file and tei.recognises(text):
         paper = _paper(path, tei.read(text, name))
-    elif scisumm_xml.recognises(text):
+    elif is_file and scisumm_xml.recognises(text):
         paper = Paper(path.stem, tuple(scisumm_xml.xml_sentences(text, name, warnings)))
     elif len(text) > MAX_CHARACTERS:
         raise _too_long(path, len(text))

@@ -1,6 +1,23 @@
-// Written from ../payloads.py by `npm run types`; do not edit. Digest: 299c1ebdb090
+// Written from ../payloads.py by `npm run types`; do not edit. Digest: 6eb630dea61f
 export type Payload =
-  AddressData | UnsentData | ChartExportData | ExampleRow | ExamplesData | RankerPicks | Shades | PaperViewData;
+  | Edit
+  | AddressData
+  | Target
+  | _Action
+  | WordsAction
+  | MentionsAction
+  | HistoryAction
+  | Sent
+  | OutboxData
+  | BoxData
+  | WorkBarData
+  | EditorData
+  | ChartExportData
+  | ExampleRow
+  | ExamplesData
+  | RankerPicks
+  | Shades
+  | PaperViewData;
 /**
  * [place, rank, label]
  *
@@ -16,6 +33,16 @@ export type RankedSentence = [number, string, string];
  */
 export type Sentence = [number, string, string, number | null];
 
+/**
+ * What the reader did to the mentions. It names them by their spans, so it holds whatever else has changed.
+ */
+export interface Edit {
+  edit: "add" | "remove" | "group" | "ungroup";
+  /**
+   * @minItems 1
+   */
+  spans: [[number, number], ...[number, number][]];
+}
 export interface AddressData {
   /**
    * The address as the server read it.
@@ -31,12 +58,108 @@ export interface AddressData {
    */
   turn: number;
 }
-export interface UnsentData {
-  label: string;
+/**
+ * The piece of work that a control was drawn for.
+ */
+export interface Target {
+  work: string;
+  form: string;
   /**
-   * The words that the server has.
+   * How many actions it had taken by then.
+   */
+  seen: number;
+}
+export interface _Action {
+  work: string;
+  form: string;
+  seen: number;
+  /**
+   * The tab's name, a colon and a number.
+   */
+  id: string;
+}
+export interface WordsAction {
+  work: string;
+  form: string;
+  seen: number;
+  id: string;
+  type: "words";
+  field: string;
+  /**
+   * What the box held before.
+   */
+  over: string;
+  words: string;
+}
+export interface MentionsAction {
+  work: string;
+  form: string;
+  seen: number;
+  id: string;
+  edit: "add" | "remove" | "group" | "ungroup";
+  /**
+   * @minItems 1
+   */
+  spans: [[number, number], ...[number, number][]];
+  type: "mentions";
+  /**
+   * The digest of the text that the spans are in.
    */
   text: string;
+}
+export interface HistoryAction {
+  work: string;
+  form: string;
+  seen: number;
+  id: string;
+  type: "undo" | "redo" | "restore";
+  version?: number;
+}
+/**
+ * The actions that a browser has had no answer to, oldest first.
+ */
+export interface Sent {
+  session: string;
+  actions: (WordsAction | MentionsAction | HistoryAction)[];
+  attempt: number;
+}
+export interface OutboxData {
+  session: string;
+  /**
+   * By an action's id, the piece of work that it went to.
+   */
+  answered: {
+    [k: string]: string;
+  };
+  /**
+   * Why the next one could not be saved.
+   */
+  failure: string;
+}
+export interface BoxData {
+  target: Target;
+  field: string;
+  label: string;
+  words: string;
+  lines: number;
+  placeholder: string;
+}
+export interface WorkBarData {
+  name: BoxData;
+  /**
+   * The step that it would take back.
+   */
+  undo: string | null;
+  redo: string | null;
+  versions: string[];
+  current: number;
+}
+/**
+ * Beside the arrow view's own.
+ */
+export interface EditorData {
+  target: Target;
+  digest: string;
 }
 export interface ChartExportData {
   key: string;

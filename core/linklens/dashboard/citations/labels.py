@@ -7,32 +7,41 @@ from typing import Any
 import streamlit as st
 
 from linklens.citations.task import TASK_FILES
-from linklens.dashboard import address, job_widgets, kept, widgets
+from linklens.dashboard import address, job_widgets, widgets
+from linklens.dashboard.work import choosing
+from linklens.dashboard.work.desk import Desk
+from linklens.dashboard.work.forms import SET
+from linklens.keys import digest
 from linklens.reports import citations as reports
-from linklens.store.tasks import Task, delete_task, keep_uploaded_task, list_tasks
+from linklens.store.tasks import Task, keep_uploaded_task, list_tasks
+from linklens.store.work import open_work
 from linklens.studies.citations.experiment import CitationsRequest, Results
 
 _PUBLIC = "scisumm"
 _OF_ONE_SET = ("rankers", "set", "topic", "citance", "first", "second", "order", "reader", "shade", "scores")
 
 
+def desk_of(task: Task | None) -> Desk:
+    """CL-SciSumm has one too, for a run file that waits to be scored."""
+    return Desk(SET, open_work(task.id if task else digest(_PUBLIC), SET.kind))
+
+
 def choose() -> Task | None:
-    """Visitors see none of the owner's sets, which hold text."""
-    tasks = {task.folder.name: task for task in list_tasks()} if widgets.is_operator() else {}
+    tasks = {task.id: task for task in list_tasks()}
     if not tasks:
         return None
-    names = {_PUBLIC: "CL-SciSumm"} | {key: f"{task.name} · {key[:4]}" for key, task in tasks.items()}
+    names = {_PUBLIC: "CL-SciSumm"} | {key: task.name for key, task in tasks.items()}
     with st.sidebar:
         task = tasks.get(address.choice("Labelled set", "task", list(names), format_func=names.get, resets=_OF_ONE_SET))
         if task:
-            consequence = "Its copy here, and every result on it, will be gone for good."
-            widgets.delete_button("set", task.name, consequence, partial(_delete, task), key=task.folder.name)
+            desk = desk_of(task)
+            desk.bar(task.first_name)
+            choosing.delete_button(SET, desk.work, task.name, partial(_open, None))
     return task
 
 
-def _delete(task: Task) -> None:
-    delete_task(task)
-    address.put(task=None, **dict.fromkeys(_OF_ONE_SET))
+def _open(task: Task | None, **more: None) -> None:
+    address.put(task=task.id if task else None, **more, **dict.fromkeys(_OF_ONE_SET))
 
 
 def offer_experiment(task: Task | None) -> None:
@@ -49,8 +58,7 @@ def offer_experiment(task: Task | None) -> None:
 
 
 def _take(files: Sequence[Any]) -> None:
-    task = keep_uploaded_task({file.name: file.getvalue() for file in files})
-    address.put(task=task.folder.name, view=None, **dict.fromkeys(_OF_ONE_SET))
+    _open(keep_uploaded_task({file.name: file.getvalue() for file in files}), view=None)
 
 
 def show(by_set: Results) -> None:
@@ -60,6 +68,6 @@ def show(by_set: Results) -> None:
     )
     widgets.table(reports.set_table(any_ranker), "sets")
     if widgets.is_operator():
-        kept.picker(f"A labelled set of your own: {', '.join(TASK_FILES)}, all at once", _take, several=True)
+        widgets.picker(f"A labelled set of your own: {', '.join(TASK_FILES)}, all at once", _take, several=True)
         widgets.note("The command “linklens citation-task FOLDER” writes CL-SciSumm in that layout, as an example.")
     widgets.table(reports.topic_table(any_ranker), "topics")

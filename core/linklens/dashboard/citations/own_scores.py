@@ -6,7 +6,9 @@ from functools import partial
 import streamlit as st
 
 from linklens.citations.catalogue import CHANCE
-from linklens.dashboard import address, job_widgets, kept, widgets
+from linklens.dashboard import address, job_widgets, widgets
+from linklens.dashboard.citations.labels import desk_of
+from linklens.dashboard.work.form import changed
 from linklens.reports.runs import local_time
 from linklens.store.citations import RankingShelf
 from linklens.store.tasks import Task
@@ -16,22 +18,26 @@ from linklens.studies.costs import corpus_cost
 
 
 def _request(task: Task | None) -> CitationsRequest | None:
-    file = find_upload(address.get("scores"))
+    file = desk_of(task).upload("scores")
     return CitationsRequest(rankers=CHANCE, run_files=(file,), task=task.folder if task else None) if file else None
 
 
 def take_result(task: Task | None) -> None:
     """Before the curves are drawn, so that a ranker that was just scored is among them."""
-    request = _request(task) if widgets.is_operator() else None
+    if find_upload(released := address.get("scores")):
+        desk_of(task).change("From an address", partial(changed, scores=released))
+        address.complete(scores=None)
+    request = _request(task)
     if request is None or (answer := job_widgets.collect(request)) is None:
         return
     (upload,), _ = answer
     said = f"Scored {upload.ranker} on {', '.join(upload.sets)}. It is drawn with the other curves."
     st.session_state["scored"] = [said, *upload.notes]
     widgets.say(said)
+    desk_of(task).change(f"Score {upload.ranker}", partial(changed, scores=None))
     remove_upload(request.run_files[0])
     chosen = address.get("rankers")
-    address.put(scores=None, rankers=None if chosen is None else f"{chosen},{upload.ranker}")
+    address.put(rankers=None if chosen is None else f"{chosen},{upload.ranker}")
 
 
 def show(task: Task | None, by_set: Results, own: Sequence[str]) -> None:
@@ -42,7 +48,7 @@ def show(task: Task | None, by_set: Results, own: Sequence[str]) -> None:
     )
     if not widgets.require_operator():
         return
-    file = kept.file("TREC run file", address.get("scores"), lambda reference: address.put(scores=reference))
+    file = desk_of(task).file("scores", "TREC run file", is_the_work=False)
     if file and (request := _request(task)):
         cost = f"This takes some seconds. {'' if task else corpus_cost('scisumm')}"
         job_widgets.button("Score it", request, title=f"Scoring {file.name}", cost=cost)

@@ -8,13 +8,15 @@ import streamlit as st
 
 from linklens.dashboard import address, current, job_widgets, widgets
 from linklens.dashboard.evidence import pair_choice
+from linklens.dashboard.work.desk import Desk
 from linklens.figures.head_grid import clicked_head
 from linklens.figures.patching import effect_against_links, effect_heatmap
 from linklens.head import Head, list_heads, parse_heads, write_heads
 from linklens.models import short_name
 from linklens.reports import patching as reports
 from linklens.store.patching import PatchMap, PatchMapShelf
-from linklens.store.runs import Run
+from linklens.store.runs import Run, list_runs
+from linklens.store.uploads import TYPED_PAIR_FILE
 from linklens.studies.causal.patching import EXACT_HEADS, PLACES, PatchRequest, current_maps
 from linklens.studies.costs import patching_cost
 from linklens.studies.heads.leaders import leaders_on_novels
@@ -24,7 +26,7 @@ _ROWS = 8
 
 
 def show(run: Run) -> None:
-    stored = [one for one in current_maps() if one.meta.model.ref == run.model]
+    stored = current_maps()
     summary = st.container(gap="xsmall")
     with st.container(horizontal=True):
         source = pair_choice.choose(stored)
@@ -33,19 +35,21 @@ def show(run: Run) -> None:
         return
     revision = None if run.model.is_folder else run.model.revision
     request = PatchRequest(model=run.model.name, revision=revision, pairs=pairs, at=at)
-    fitting = [one for one in stored if (one.meta.pairs, one.meta.at) == (pairs, at)]
+    on_these = [one for one in stored if (pair_choice.pairs_now(one), one.meta.at) == (pairs, at)]
+    fitting = [one for one in on_these if one.meta.model.ref == run.model]
     usual = leaders_on_novels(run.model) or run.ranked_heads[:_LEADERS]
     if not fitting:
-        _offer(run, replace(request, heads=write_heads(usual)), summary)
+        _offer(run, replace(request, heads=write_heads(usual)), summary, source.desk)
+        _link_to_other_models([one for one in on_these if _is_own(one)])
         return
     whole = max(fitting, key=lambda one: (one.meta.provenance.created if _is_own(one) else "", len(one.own)))
     with summary:
         widgets.finding(reports.task_finding(whole))
-        _describe(whole, with_example=source != "typed")
+        _describe(whole, with_example=short_name(pairs) != TYPED_PAIR_FILE)
     if whole.does_the_task:
         meta = whole.meta
         _effects(run, whole, replace(request, dtype=meta.dtype, sample=meta.sample, exact=meta.all_exact), usual)
-    if widgets.is_operator() and _is_own(whole):
+    if _is_own(whole):
         name = f"Patching {short_name(pairs)}"
         consequence = "It will have to be computed again."
         delete = partial(PatchMapShelf().delete, whole.meta.key)
@@ -56,11 +60,20 @@ def _is_own(whole: PatchMap) -> bool:
     return PatchMapShelf().is_own(whole.meta.key)
 
 
-def _offer(run: Run, request: PatchRequest, summary: Any) -> None:
+def _offer(run: Run, request: PatchRequest, summary: Any, desk: Desk | None) -> None:
     with summary:
         widgets.finding(f"{run.model_title} has not been patched on these pairs in this way yet.")
     cost = patching_cost(run, request.pairs, None, passes=EXACT_HEADS + request.draws)
-    job_widgets.button("Patch every head", request, title=f"Patching {run.model_title}", cost=cost)
+    (desk or job_widgets).button("Patch every head", request, title=f"Patching {run.model_title}", cost=cost)
+
+
+def _link_to_other_models(results: list[PatchMap]) -> None:
+    kept = {name: address.get(name) for name in ("pairs", "work", "at")}
+    for model in {one.meta.model.ref: None for one in results}:
+        if run := next((run for run in list_runs() if run.model == model), None):
+            widgets.link(
+                "evidence", f"See the result of {run.model_title}", current.link(run, **kept), icon="swap_horiz"
+            )
 
 
 def _describe(whole: PatchMap, *, with_example: bool) -> None:

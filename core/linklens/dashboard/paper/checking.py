@@ -1,96 +1,68 @@
 """A manuscript and the papers that it cites: the form, and every citation that was found."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from pydantic import TypeAdapter, ValidationError
 
 from linklens.citations.match import WHAT_A_MATCH_IS
-from linklens.dashboard import address, job_widgets, kept, widgets
-from linklens.dashboard.paper import desk
-from linklens.dashboard.paper.desk import DESK
+from linklens.dashboard import widgets
+from linklens.dashboard.paper import ranker_choice
+from linklens.dashboard.work.desk import Desk
+from linklens.dashboard.work.form import State
+from linklens.dashboard.work.forms import FOUND_IN_MANUSCRIPT, MANUSCRIPT, FoundInManuscript
 from linklens.reports import checking
-from linklens.store.uploads import find_upload, reference_to, save_upload
-from linklens.studies.citations.checking import Checked, CheckRequest
+from linklens.store.uploads import reference_to, save_upload
+from linklens.studies.citations.checking import CheckRequest
 from linklens.studies.citations.shipped_weights import shipped_encoder
 from linklens.studies.costs import locate_cost
 
 
-@dataclass(frozen=True)
-class _Saved:
-    checked: Checked
-    warnings: list[str]
+def _add(desk: Desk, files: Sequence[Any]) -> None:
+    def added(state: State) -> State:
+        uploads = [save_upload(file.name, file.getvalue()) for file in files]
+        return MANUSCRIPT.with_papers(state, [*MANUSCRIPT.papers(state), *uploads])
+
+    desk.change(f"Add {files[0].name}" + f" and {len(files) - 1} more" * (len(files) > 1), added)
 
 
-_SAVED = TypeAdapter(_Saved)
+def _remove(desk: Desk, paper: Path) -> None:
+    def removed(state: State) -> State:
+        return MANUSCRIPT.with_papers(state, [other for other in MANUSCRIPT.papers(state) if other != paper])
+
+    desk.change(f"Remove {paper.name}", removed)
 
 
-def _papers() -> list[Path]:
-    """The address holds one text that lists them all."""
-    listed = (kept.read_text(address.get("cited")) or "").split()
-    return [path for path in map(find_upload, listed) if path]
-
-
-def _change(more: Sequence[str] = (), **inputs: str | None) -> None:
-    """Another manuscript is another piece of work, which starts with the same papers."""
-    state = {**address.whole(), **inputs}
-    if inputs.get("manuscript") and address.get("checked"):
-        carried = {name: state.get(name) for name in ("manuscript", "cited", "ranker")}
-        DESK.keep(desk.title(state), list(map(reference_to, _papers())), afresh=True, **carried)
-    else:
-        DESK.keep(desk.title(state), more, afresh=False, checked=None, **inputs)
-
-
-def _list(papers: Sequence[Path]) -> None:
-    references = list(dict.fromkeys(map(reference_to, papers)))
-    _change(references, cited=kept.save_text("cited.txt", "\n".join(references)) if references else None)
-
-
-def _add(files: Sequence[Any]) -> None:
-    _list([*_papers(), *(save_upload(file.name, file.getvalue()) for file in files)])
-
-
-def form() -> None:
+def show(desk: Desk) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         label = "Your manuscript, with its reference list: PDF, plain text or TEI"
-        manuscript = kept.file(label, address.get("manuscript"), lambda reference: _change(manuscript=reference))
-        ranker = desk.ranker(_change)
+        manuscript = desk.file("manuscript", label, shares=["cited"])
+        ranker = ranker_choice.choose()
     with right:
-        kept.picker("The papers that it cites: any number, in the same formats", _add, several=True)
-        papers = _papers()
+        widgets.picker("The papers that it cites: any number, in the same formats", partial(_add, desk), several=True)
+        papers = MANUSCRIPT.papers(desk.state)
         with st.container(horizontal=True, gap="xsmall"):
             for path in papers:
-                remove = partial(_list, [other for other in papers if other != path])
+                remove = widgets.reporting(partial(_remove, desk, path))
                 name = widgets.literal(path.name)
                 st.button(name, key=reference_to(path), icon=":material/close:", help="Remove", on_click=remove)
     cost = f"{locate_cost(ranker, shipped_encoder())} Nothing leaves this machine."
+    saved = desk.result("checked", FOUND_IN_MANUSCRIPT)
     if not (manuscript and papers):
         widgets.note(cost)
-        if st.button("Check", type="primary"):
+        if st.button("Check", type="primary", key="job-Check"):
             widgets.problem("Upload at least one paper that it cites." if manuscript else "Upload a manuscript.")
-        return
-    request = CheckRequest(manuscript=manuscript, papers=tuple(papers), ranker=ranker)
-    if answer := job_widgets.collect(request):
-        DESK.keep(manuscript.name, checked=kept.save_text("checked.json", _SAVED.dump_json(_Saved(*answer)).decode()))
-        st.rerun()
-    if not find_upload(address.get("checked")):
-        job_widgets.button("Check", request, title=f"Checking {manuscript.name}", cost=cost)
+    elif saved is None or saved.checked.ranker != ranker:
+        request = CheckRequest(manuscript=manuscript, papers=tuple(papers), ranker=ranker)
+        desk.button("Check", request, title=f"Checking {desk.title}", cost=cost)
+    if saved:
+        _result(saved)
 
 
-def result() -> None:
-    if (stored := kept.read_text(address.get("checked"))) is None:
-        return
-    try:
-        saved = _SAVED.validate_json(stored)
-    except ValidationError:
-        widgets.problem("The saved result is damaged.")
-        st.button("Discard it", on_click=_change)
-        return
+def _result(saved: FoundInManuscript) -> None:
     checked = saved.checked
     widgets.finding(checking.finding(checked))
     widgets.warn(saved.warnings)

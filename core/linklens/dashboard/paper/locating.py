@@ -1,21 +1,22 @@
 """One paper and sentences that cite it: the form, and the sentences that were found."""
 
-from dataclasses import dataclass
+from pathlib import Path
 
 import streamlit as st
-from pydantic import TypeAdapter, ValidationError
 
 from linklens.citations.match import WHAT_A_MATCH_IS, is_unmatched
-from linklens.corpora.papers.example_paper import CITANCES, PAPER
-from linklens.dashboard import address, job_widgets, kept, widgets
-from linklens.dashboard.paper import desk
-from linklens.dashboard.paper.desk import DESK
+from linklens.corpora.papers import example_paper
+from linklens.dashboard import address, job_widgets, widgets
+from linklens.dashboard.paper import ranker_choice
 from linklens.dashboard.payloads import RankedSentence
+from linklens.dashboard.work.desk import Desk
+from linklens.dashboard.work.form import State
+from linklens.dashboard.work.forms import FOUND, PAPER, Found
 from linklens.figures.citations import colours_of
 from linklens.reports.locating import located_table, match_note
 from linklens.reports.passages import opening_words
-from linklens.store.uploads import find_upload
-from linklens.studies.citations.locating import Located, LocateRequest, Pick
+from linklens.store.work import open_work
+from linklens.studies.citations.locating import LocateRequest, Pick
 from linklens.studies.citations.shipped_weights import shipped_encoder
 from linklens.studies.costs import locate_cost
 
@@ -23,71 +24,52 @@ _LABEL_CHARACTERS = 140
 _MOST_SHOWN = 20
 
 
-@dataclass(frozen=True)
-class _Found:
-    located: Located
-    warnings: list[str]
-
-
-_FOUND = TypeAdapter(_Found)
-
-
-def _change(**inputs: str | None) -> None:
-    """What was found belongs to the inputs as they were. Another file is another piece of work."""
-    state = {**address.whole(), **inputs}
-    if inputs.get("file") and address.get("found"):
-        carried = {name: state.get(name) for name in ("file", "citing", "ranker")}
-        DESK.keep(desk.title(state), (), afresh=True, **carried)
-    else:
-        DESK.keep(desk.title(state), (), afresh=False, found=None, **inputs)
-
-
-def _box(label: str, name: str, file_name: str, height: int) -> str:
-    text = kept.read_text(address.get(name)) or ""
-    kept.text_area(label, text, lambda new: _change(**{name: kept.save_text(file_name, new)}), height=height)
-    return text
-
-
-def form() -> None:
+def show(desk: Desk) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
-        label = "The cited paper: PDF, plain text, TEI or CL-SciSumm XML"
-        paper = kept.file(label, address.get("file"), lambda reference: _change(file=reference))
-        if paper is None and _box("Or paste its text", "pasted", "pasted-paper.txt", 90).strip():
-            paper = find_upload(address.get("pasted"))
+        paper = desk.file("file", "The cited paper: PDF, plain text, TEI or CL-SciSumm XML", shares=["citing"])
+        if paper is None and desk.box("pasted", "Or paste its text", lines=3).strip():
+            paper = desk.upload("pasted")
     with right:
-        typed = _box("Citing sentences, one on each line", "citing", "citing.txt", 130)
-        ranker = desk.ranker(_change)
+        typed = desk.box("citing", "Citing sentences, one on each line", lines=5)
+        ranker = ranker_choice.choose()
     citances = tuple(" ".join(line.split()) for line in typed.split("\n") if line.strip())
     cost = locate_cost(ranker, shipped_encoder())
-    if paper and citances:
-        _locate(LocateRequest(paper=paper, citances=citances, ranker=ranker, top=_MOST_SHOWN), cost)
-        return
+    found = desk.result("found", FOUND)
+    if not (paper and citances):
+        _unfilled(desk, ranker, cost, has_paper=paper is not None, has_citances=bool(citances))
+    elif found is None or found.located.ranker != ranker:
+        desk.button("Locate", _request(paper, citances, ranker), title=f"Locating citances in {desk.title}", cost=cost)
+    if found:
+        _result(found, desk.state["found"])
+
+
+def _request(paper: Path, citances: tuple[str, ...], ranker: str) -> LocateRequest:
+    return LocateRequest(paper=paper, citances=citances, ranker=ranker, top=_MOST_SHOWN)
+
+
+def _unfilled(desk: Desk, ranker: str, cost: str, *, has_paper: bool, has_citances: bool) -> None:
     widgets.note(cost)
     with st.container(horizontal=True):
-        is_pressed = st.button("Locate", type="primary")
-        if not (paper or citances):
-            st.button("Try an example", on_click=_try_example, args=(ranker, cost))
+        is_pressed = st.button("Locate", type="primary", key="job-Locate")
+        if not (has_paper or has_citances) and st.button("Try an example"):
+            _try_example(desk, ranker, cost)
     if is_pressed:
         empty_paper = "The paper is empty. Upload one, or paste its text."
-        widgets.problem("The citance is empty. Type at least one citing sentence." if paper else empty_paper)
+        widgets.problem("The citance is empty. Type at least one citing sentence." if has_paper else empty_paper)
 
 
-def _try_example(ranker: str, cost: str) -> None:
-    pasted = kept.save_text("pasted-paper.txt", PAPER.read_text(encoding="utf-8"))
-    _change(pasted=pasted, citing=kept.save_text("citing.txt", "\n".join(CITANCES)))
-    if paper := find_upload(pasted):
-        request = LocateRequest(paper=paper, citances=CITANCES, ranker=ranker, top=_MOST_SHOWN)
-        job_widgets.start("Locating citances in the example", request, cost)
+def _try_example(desk: Desk, ranker: str, cost: str) -> None:
+    def filled(state: State) -> State:
+        state = PAPER.with_words(state, "pasted", example_paper.PAPER.read_text(encoding="utf-8"))
+        return PAPER.with_words(state, "citing", "\n".join(example_paper.CITANCES))
 
-
-def _locate(request: LocateRequest, cost: str) -> None:
-    title = desk.title({**address.whole()})
-    if answer := job_widgets.collect(request):
-        DESK.keep(title, found=kept.save_text("found.json", _FOUND.dump_json(_Found(*answer)).decode()))
-        st.rerun()
-    if not find_upload(address.get("found")):
-        job_widgets.button("Locate", request, title=f"Locating citances in {title}", cost=cost)
+    desk.change("Try an example", filled)
+    desk = Desk(PAPER, open_work(desk.work.id, PAPER.kind))
+    if paper := desk.upload("pasted"):
+        request = _request(paper, example_paper.CITANCES, ranker)
+        job_widgets.start("Locating citances in the example", request, cost, desk.prepare())
+    st.rerun()
 
 
 def _label(rank: int, pick: Pick) -> str:
@@ -95,15 +77,7 @@ def _label(rank: int, pick: Pick) -> str:
     return f"#{rank} ({pick.score:.2f}{page}): {opening_words(pick.text, _LABEL_CHARACTERS)}"
 
 
-def result() -> None:
-    if (stored := kept.read_text(address.get("found"))) is None:
-        return
-    try:
-        found = _FOUND.validate_json(stored)
-    except ValidationError:
-        widgets.problem("The saved result is damaged.")
-        st.button("Discard it", on_click=_change)
-        return
+def _result(found: Found, reference: str) -> None:
     widgets.warn(found.warnings)
     located = found.located
     labels = {str(n): f"{n}. {opening_words(text, _LABEL_CHARACTERS)}" for n, text in enumerate(located.citances, 1)}
@@ -120,7 +94,7 @@ def result() -> None:
     colour = colours_of([])[located.ranker]
     order = "the nearest, for what they are worth" if str(index + 1) in unmatched else "likeliest first"
     widgets.paper_view(
-        id=f"{address.get('found')}-{index}",
+        id=f"{reference}-{index}",
         citance=located.citances[index],
         sentences=located.sentences,
         targets=[],

@@ -13,15 +13,12 @@ import { describe, markMentions, mentionOf, renderProse, selectedStretch } from 
 import { NO_FILTERS, makeFooter, makeToolbar, passesFilters } from "./toolbar.js";
 import { openAtFirstError, stateFromAddress, writeAddress } from "./view_address.js";
 
-/** @import { FrontendRendererArgs } from "@streamlit/component-v2-lib" */
 /** @import { Box } from "./geometry.js" */
 /** @import { Arrow } from "./layout.js" */
 /** @import { Filters } from "./toolbar.js" */
-/** @import { PackedMap, ViewData, ViewEvents } from "./view_data.d.ts" */
+/** @import { Edit, PackedMap, ViewData } from "./view_data.d.ts" */
 
 /** @typedef {Filters & { mention: number | null, grouping: boolean, atFirstError: boolean }} State */
-/** @typedef {FrontendRendererArgs<Pick<ViewEvents, keyof ViewEvents>, ViewData>} Mounting */
-/** @typedef {Mounting["setStateValue"]} Send */
 
 /** @type {ViewData} */
 const NO_PASSAGE = { id: "", text: "", mentions: [], names: {}, systems: [], source: "", scored: false };
@@ -37,8 +34,8 @@ export class ArrowView {
   facts = describe(NO_PASSAGE);
   /** @type {State} */
   state = { ...NO_FILTERS, mention: null, grouping: false, atFirstError: false };
-  /** @type {Send} */
-  send = () => {};
+  /** @type {(edit: Edit) => void} */
+  onEdit = () => {};
   /** @type {number[]} The mentions that have a link. */
   linked = [];
   /** @type {number[]} Those of them that pass the filters. */
@@ -118,9 +115,8 @@ export class ArrowView {
   /**
    * Streamlit calls this on every rerun. The reader's place is kept as long as the passage is the same.
    * @param {ViewData} data
-   * @param {Send} send
    */
-  show(data, send) {
+  show(data) {
     const previous = this.data;
     const isFirst = previous === NO_PASSAGE;
     const samePassage = !isFirst && previous.id === data.id && previous.text === data.text;
@@ -131,7 +127,6 @@ export class ArrowView {
     const selectedSpan = samePassage && previous.mentions[this.state.mention ?? -1]?.slice(0, 2).join();
     const sameControls = sameProse && previous.systems.length === data.systems.length;
     this.data = this.sent = data;
-    this.send = send;
     this.facts = describe(data);
     this.loadMap(data.map);
     const laterPick = this.map && this.headAddress.laterThan(data.systems[0].head);
@@ -222,7 +217,7 @@ export class ArrowView {
     this.travelled = true;
     if (address.get("passage") !== this.data.id || location.pathname !== this.pathname) return;
     // The server sends nothing if its part of the view is unchanged, so the same passage is not left waiting for it.
-    this.show(this.sent, this.send);
+    this.show(this.sent);
   }
 
   /**
@@ -386,9 +381,9 @@ export class ArrowView {
   }
 }
 
-/** @param {Pick<Mounting, "data" | "setStateValue"> & { parentElement: ParentNode & { arrowView?: ArrowView } }} mounting */
-export default function mount({ parentElement, data, setStateValue }) {
+/** @param {{ data: ViewData, parentElement: ParentNode & { arrowView?: ArrowView } }} mounting */
+export default function mount({ parentElement, data }) {
   const view = (parentElement.arrowView ??= new ArrowView(parentElement));
-  view.show(data, setStateValue);
+  view.show(data);
   return view.listen();
 }

@@ -18,7 +18,7 @@ function startPage() {
     const labels = systems.map((system) => system.label).join(" against ");
     document.title = partOfPage("h1").textContent = `${data.id}: ${labels}`;
   });
-  mount({ parentElement: partOfPage("#view"), data, setStateValue: () => {} });
+  mount({ parentElement: partOfPage("#view"), data });
 }
 
 startPage();

@@ -1,5 +1,5 @@
-// Written from ../view_data.py by `npm run types`; do not edit. Digest: a71c5850163f
-export type Payload = SystemData | PackedMap | Navigation | ViewData | ViewEvents;
+// Written from ../view_data.py by `npm run types`; do not edit. Digest: 3d583875005b
+export type Payload = SystemData | PackedMap | Navigation | ViewData | Edit;
 /**
  * [mention, weight]
  *
@@ -139,11 +139,12 @@ export interface ViewData {
   editable?: boolean;
 }
 /**
- * What the view tells the server.
+ * What the reader did to the mentions. It names them by their spans, so it holds whatever else has changed.
  */
-export interface ViewEvents {
+export interface Edit {
+  edit: "add" | "remove" | "group" | "ungroup";
   /**
-   * After each edit. They arrive as plain lists.
+   * @minItems 1
    */
-  mentions: Mention[];
+  spans: [[number, number], ...[number, number][]];
 }

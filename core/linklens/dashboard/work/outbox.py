@@ -1,0 +1,63 @@
+"""The server's end of assets/outbox.js, which sends each action until it is answered, whatever page is open by then.
+
+Streamlit's own widgets would lose one in a restart, in a change of page, or among quick clicks.
+"""
+
+import uuid
+from dataclasses import dataclass, field
+
+import streamlit as st
+from pydantic import TypeAdapter
+
+from linklens.dashboard import widgets
+from linklens.dashboard.payloads import OutboxData, Sent
+from linklens.dashboard.work import actions, choosing
+from linklens.dashboard.work.actions import Action, Outcome
+from linklens.errors import LinklensError
+
+KEY = "unseen-outbox"
+_SENT = TypeAdapter(Sent)
+
+
+@dataclass
+class _Session:
+    """A browser goes on repeating what it sent last, even to a new session, which is to take none of it unasked."""
+
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+
+
+def receive() -> OutboxData:
+    """Before the page is drawn, so that a click which comes with an action finds it applied."""
+    session: _Session = st.session_state.setdefault("outbox", _Session())
+    answer = OutboxData(session=session.id, answered={}, failure="")
+    given = st.session_state.get(KEY, {}).get("sent")
+    if not given or given["session"] != session.id:
+        return answer
+    moved: dict[str, str] = {}
+    for action in _SENT.validate_python(given)["actions"]:
+        meant = action["work"]
+        if action["type"] != "mentions":  # those were made on the text that stays behind
+            action["work"] = moved.get(meant, meant)
+        try:
+            outcome = session.outcomes.get(action["id"]) or _apply(session, action)
+        except LinklensError as error:
+            answer["failure"] = str(error)
+            break
+        answer["answered"][action["id"]] = outcome.work
+        if outcome.work != action["work"]:
+            moved[meant] = outcome.work
+            # Each time that it is sent, since the address that comes with it may still be the old one.
+            choosing.follow(action["work"], outcome.work)
+    return answer
+
+
+def _apply(session: _Session, action: Action) -> Outcome:
+    outcome = session.outcomes[action["id"]] = actions.apply(action)
+    if outcome.note:
+        widgets.say(outcome.note, until_closed=outcome.is_warning)
+    return outcome
+
+
+def answer(data: OutboxData) -> None:
+    widgets.component("outbox_line", data=data, key=KEY, states=["sent"])
