@@ -22,6 +22,7 @@ from linklens.coreference.links import PassageLinks
 from linklens.corpora.passage import Passage
 from linklens.corpora.prepare import cut_to_fit
 from linklens.errors import LinklensError, first_line
+from linklens.hub_kernels import NO_HUB_KERNELS, without_hub_kernels
 from linklens.models import ModelRef, is_bidirectional
 
 TESTED_FAMILIES = ("llama", "qwen2", "qwen3", "gpt2", "gpt_neox", "gemma2", "gemma3_text", "mistral", "bert", "roberta")
@@ -69,7 +70,8 @@ class Model:
             self.context -= self.config.pad_token_id + 1
 
     def _load_configuration(self) -> Any:
-        return transformers.AutoConfig.from_pretrained(self.ref.name, **self.ref.source)
+        config = transformers.AutoConfig.from_pretrained(self.ref.name, **self.ref.source)
+        return without_hub_kernels(config, self.ref.name)
 
     def _load_tokenizer(self) -> Any:
         return transformers.AutoTokenizer.from_pretrained(self.ref.name, **self.ref.source)
@@ -102,17 +104,20 @@ class Model:
     def skeleton(self) -> Any:
         """The network with no weights, for counting them."""
         with self._explained("configuration"), torch.device("meta"):
-            return transformers.AutoModel.from_config(copy.deepcopy(self._whole_config), trust_remote_code=False)
+            config = copy.deepcopy(self._whole_config)
+            return transformers.AutoModel.from_config(config, attn_implementation="eager", trust_remote_code=False)
 
     def _load_weights(self) -> Any:
         """With eager attention."""
         kind = transformers.AutoModelForCausalLM if self._with_logits else transformers.AutoModel
         network, report = kind.from_pretrained(
             self.ref.name,
+            config=copy.deepcopy(self._whole_config),
             dtype=getattr(torch, self.dtype),
             device_map="auto" if self.device == SPREAD else self.device,
             attn_implementation="eager",
             output_loading_info=True,
+            **NO_HUB_KERNELS,
             **self.ref.source,
         )
         missing = sorted(name for name in report["missing_keys"] if "pooler" not in name)

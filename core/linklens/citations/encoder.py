@@ -11,6 +11,7 @@ from linklens.citations.ranker import Ranker
 from linklens.citations.wording import own_clauses, without_markers
 from linklens.corpora.papers.paper import Paper
 from linklens.errors import LinklensError, first_line
+from linklens.hub_kernels import NO_HUB_KERNELS, without_hub_kernels
 from linklens.keys import digest
 from linklens.models import ModelRef
 
@@ -32,9 +33,11 @@ class Encoder:
 
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
+        name, source = self.ref.name, self.ref.source
         try:
-            tokenizer = transformers.AutoTokenizer.from_pretrained(self.ref.name, **self.ref.source)
-            return tokenizer, transformers.AutoModel.from_pretrained(self.ref.name, **self.ref.source).float().eval()
+            config = without_hub_kernels(transformers.AutoConfig.from_pretrained(name, **source), name)
+            network = transformers.AutoModel.from_pretrained(name, config=config, **NO_HUB_KERNELS, **source)
+            return transformers.AutoTokenizer.from_pretrained(name, **source), network.float().eval()
         except Exception as error:  # the hub and each architecture raise their own kinds
             raise LinklensError(f"The encoder {self.ref.name} cannot be loaded: {first_line(error)}") from error
 
