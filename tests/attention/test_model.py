@@ -156,3 +156,14 @@ def test_real_models_that_rounding_upsets(name, encoder, hub_model, monkeypatch)
 def test_running_out_of_memory_gets_advice_on_every_system(message):
     with pytest.raises(LinklensError, match="Out of memory while scanning"), hardware_module.memory_advice("scanning"):
         raise RuntimeError(f"DefaultCPUAllocator: {message}")
+
+
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16", "float16"])
+def test_half_the_size_is_advised_only_in_float32(dtype, tiny, monkeypatch):
+    def exhausted(*_):
+        raise MemoryError
+
+    monkeypatch.setattr(reduction.LinkRecorder, "before", exhausted)
+    with pytest.raises(LinklensError, match="Out of memory") as refusal:
+        open_model(resolve(tiny()), dtype=dtype, device="cpu").scan(STORY)
+    assert ("--dtype bfloat16" in str(refusal.value)) is (dtype == "float32")

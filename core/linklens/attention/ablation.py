@@ -46,13 +46,15 @@ def forward(model: Model, passage: Passage, *observers: Observer, first_layer: i
     encoded = model.aligner.encode(passage)
     ids = model.as_input(encoded.ids)
     recorder = LinkRecorder([encoded])
-    with memory_advice(f"running {passage.id}"), watching(recorder, *observers, first_layer=first_layer):
+    with memory_advice(f"running {passage.id}", model.dtype), watching(recorder, *observers, first_layer=first_layer):
         logits = model.network(ids, use_cache=False).logits[0, :-1]
         losses = [
             torch.nn.functional.cross_entropy(rows.float(), targets.to(rows.device), reduction="none")
             for rows, targets in zip(logits.split(_LOSS_ROWS), ids[0, 1:].split(_LOSS_ROWS), strict=True)
         ]
-    return np.append(0, torch.cat(losses).cpu().numpy()), recorder.links()[0]
+    by_token = np.append(0, torch.cat(losses).cpu().numpy())
+    model.require_finite(by_token, passage.id)
+    return by_token, recorder.links()[0]
 
 
 def ablated_passes(

@@ -18,7 +18,6 @@ from linklens.attention.hardware import memory_advice
 from linklens.attention.hook import Finished, LayerAttention, watching, weighted_values
 from linklens.attention.kernels import quick_kernels
 from linklens.attention.model import Model
-from linklens.errors import LinklensError
 
 LEAD_IN = "\n\nA later paper cites this work as follows:"
 EMPTY_CITANCE = "N/A"
@@ -77,7 +76,7 @@ def _read(model: Model, window: Sequence[Tokens], lead_in: Tokens, citances: Seq
     branches = _Branches(len(trunk), edges, [len(one) for one in citances], model.shape[0])
     ids = model.as_input([*trunk, *chain(*citances)])
     positions = [*range(len(trunk)), *(len(trunk) + place for one in citances for place in range(len(one)))]
-    with memory_advice("reading a paper"), watching(mixer=branches), quick_kernels(model.network):
+    with memory_advice("reading a paper", model.dtype), watching(mixer=branches), quick_kernels(model.network):
         # Given no mask, transformers would take positions that start again for separate documents.
         model.network.base_model(
             ids, attention_mask=torch.ones_like(ids), position_ids=ids.new_tensor([positions]), use_cache=False
@@ -105,6 +104,5 @@ def attention_to_sentences(model: Model, paper: tuple[Sequence[str], Sequence[st
         for window in _even_runs([tokens(text) for text in sentences], room)
     ]
     shares = np.concatenate(by_window, axis=2)
-    if not np.isfinite(shares).all():
-        raise LinklensError(f"{model.ref.name} overflowed in {model.dtype}. Try --dtype float32.")
+    model.require_finite(shares, "a paper")
     return shares[:, :-1] - shares[:, -1:]

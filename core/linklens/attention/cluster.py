@@ -25,7 +25,7 @@ _loaded: dict[tuple[ModelRef, str, str | None], Model] = {}
 
 
 @contextmanager
-def _connect(address: str) -> Iterator[Any]:
+def _connect(address: str, dtype: str | None = None) -> Iterator[Any]:
     try:
         import distributed
     except ImportError as error:
@@ -42,7 +42,7 @@ def _connect(address: str) -> Iterator[Any]:
         except distributed.KilledWorker as error:
             raise LinklensError(
                 "Several workers died on the same passage, most likely for lack of memory. Finished passages are "
-                "kept. Give the workers more memory, or try --dtype bfloat16."
+                f"kept. Give the workers more memory{', or try --dtype bfloat16' if dtype == 'float32' else ''}."
             ) from error
         except distributed.CancelledError as error:
             raise LinklensError(f"The scheduler at {address} went away. Finished passages are kept.") from error
@@ -63,7 +63,7 @@ def on_cluster(
     """In the order they finish, each with the device used. Dask hands a dead worker's items to the others."""
     ref = model.ref
     dtype = model.dtype
-    with _connect(address) as client:
+    with _connect(address, dtype) as client:
         from distributed import as_completed
 
         waiting = iter(items)

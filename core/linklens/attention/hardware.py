@@ -34,14 +34,15 @@ def has_bfloat16(device: str) -> bool:
 
 
 @contextmanager
-def memory_advice(doing: str) -> Iterator[None]:
+def memory_advice(doing: str, dtype: str | None = None) -> Iterator[None]:
+    """`dtype` is the precision in use, where a lower one could help."""
     try:
         yield
     except (MemoryError, RuntimeError) as error:
         if isinstance(error, RuntimeError) and not _NO_MEMORY.search(str(error)):
             raise
+        halved = "--dtype bfloat16 (half the size, stored as a run of its own), " if dtype == "float32" else ""
         raise LinklensError(
             f"Out of memory while {doing}. Finished passages are kept, and the same command goes on from them. "
-            "Free some memory, or try --dtype bfloat16 (half the size, stored as a run of its own), "
-            f"--device {SPREAD} (several GPUs), --device cpu, or a smaller model."
+            f"Free some memory, or try {halved}--device {SPREAD} (several GPUs), --device cpu, or a smaller model."
         ) from error

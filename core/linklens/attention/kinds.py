@@ -52,6 +52,8 @@ def kind_scores(model: Model) -> Floats:
     length = (len(sequences[0]) - before - len(model.aligner.suffix)) // 2
     observer = _SecondCopy(before + length, length, model.shape[0])
     ids = model.as_input(*sequences)
-    with memory_advice("measuring the kinds of head"), watching(observer), quick_kernels(model.network):
+    with memory_advice("measuring the kinds of head", model.dtype), watching(observer), quick_kernels(model.network):
         model.network.base_model(ids, use_cache=False)
-    return torch.cat(observer.scores, dim=1).numpy()
+    scores = torch.cat(observer.scores, dim=1).numpy()
+    model.require_finite(scores, "random tokens")
+    return scores

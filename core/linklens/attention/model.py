@@ -11,6 +11,7 @@ import torch
 import transformers
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
+from linklens.arrays import Floats
 from linklens.attention.alignment import Aligner
 from linklens.attention.batching import batches
 from linklens.attention.eager_check import agrees_with_eager
@@ -79,7 +80,7 @@ class Model:
     @contextmanager
     def _explained(self, part: str) -> Iterator[None]:
         try:
-            with memory_advice(f"loading {self.ref.name}"):
+            with memory_advice(f"loading {self.ref.name}", self.dtype):
                 yield
         except LinklensError:
             raise
@@ -139,14 +140,39 @@ class Model:
 
     def _check_against_eager(self, network: Any) -> None:
         try:
-            with memory_advice(f"checking {self.ref.name}"):
+            with memory_advice(f"checking {self.ref.name}", self.dtype):
                 agree = agrees_with_eager(network, self.shape[0])
         except LinklensError:
             raise
         except Exception as error:
             raise self._unsupported(f"its attention cannot be observed ({first_line(error)})") from error
         if not agree:
+            self._require_finite_weights(network)
             raise self._unsupported("its attention cannot be observed, or is not a plain softmax of queries and keys")
+
+    def require_finite(self, values: Floats, where: str) -> None:
+        """Of what the model has given. The weights are searched only once that is found to be wrong."""
+        if np.isfinite(values).all():
+            return
+        self._require_finite_weights(self.network)
+        if self.dtype != "float32":
+            raise LinklensError(f"{self.ref.name} overflowed in {self.dtype} on {where}. Try --dtype float32.")
+        raise LinklensError(
+            f"{self.ref.name} gives NaN or infinity on {where}, even in float32. Its weights are finite, so look for "
+            "very large ones, or for a fault in its configuration or hooks."
+        )
+
+    def _require_finite_weights(self, network: Any) -> None:
+        for name, weight in network.named_parameters():
+            if weight.is_meta or not weight.is_floating_point() or weight.float().isfinite().all():
+                continue
+            holds_nan = weight.isnan().any()
+            if not holds_nan and self.dtype == "float16" and self.checkpoint_dtype != torch.float16:
+                raise LinklensError(f"{self.ref.name}: the weight {name} overflowed in float16. Try --dtype float32.")
+            raise LinklensError(
+                f"{self.ref.name}: the weight {name} holds {'NaN' if holds_nan else 'infinity'}, so no precision can "
+                "run it. Its training may have diverged, or its file may be damaged."
+            )
 
     def fit(self, passage: Passage) -> list[Passage]:
         room = self.context - len(self.aligner.prefix) - len(self.aligner.suffix)
@@ -185,7 +211,7 @@ class Model:
         recorder = LinkRecorder(inputs, stop_after=self.shape[0])
         others = f" and {len(passages) - 1} more" if len(passages) > 1 else ""
         with (
-            memory_advice(f"scanning {passages[0].id}{others} ({ids.numel():,} tokens)"),
+            memory_advice(f"scanning {passages[0].id}{others} ({ids.numel():,} tokens)", self.dtype),
             watching(recorder) as watch,
             quick_kernels(self.network),
         ):
@@ -194,6 +220,5 @@ class Model:
             raise self._unsupported(f"only {watch.layers_seen} of its {self.shape[0]} layers could be observed")
         found = recorder.links()
         for passage, links in zip(passages, found, strict=True):
-            if not np.isfinite(links.mention_share).all():
-                raise LinklensError(f"{passage.id}: the model overflowed in {self.dtype}. Try --dtype float32.")
+            self.require_finite(links.mention_share, passage.id)
         return found

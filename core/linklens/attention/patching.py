@@ -178,13 +178,12 @@ class Batch:
         tokens = self._answers.token.to(logits.device)
         chosen = (logits[rows, tokens] - logits.logsumexp(dim=-1)[rows]).cpu()
         preferences = torch.zeros(len(self._pairs)).index_add(0, self._answers.pair, chosen * self._answers.weight)
-        if not preferences.isfinite().all():
-            raise LinklensError(f"{self._model.ref.name} overflowed in {self._model.dtype}. Try --dtype float32.")
+        self._model.require_finite(preferences.detach().numpy(), "these prompts")
         return preferences
 
     def _run(self, ids: Tensor, *observers: Observer, first_layer: int = 0) -> Tensor:
         with (
-            memory_advice("patching"),
+            memory_advice("patching", self._model.dtype),
             watching(*observers, first_layer=first_layer, mode=torch.no_grad),
             quick_kernels(self._model.network),
         ):
@@ -195,7 +194,7 @@ class Batch:
         donor = _Outputs(self._patched)
         outputs = _Outputs()
         other = self._run(self._other, donor)
-        with memory_advice("patching"), watching(outputs, mode=torch.enable_grad):
+        with memory_advice("patching", self._model.dtype), watching(outputs, mode=torch.enable_grad):
             own = self._preferences(self._own)
             gradients = torch.autograd.grad(own.sum(), outputs.layers)
         own = own.detach()
@@ -206,6 +205,7 @@ class Batch:
             by_layer.append((change * gradient[places].float()).sum(dim=-1).cpu())
         by_token = torch.cat(by_layer, dim=1)
         falls = torch.zeros(len(own), by_token.shape[1]).index_add(0, self._patched_pair, by_token)
+        self._model.require_finite(falls.numpy(), "these prompts' gradients")
         # The two passes use different kernels, whose rounding is not to pass for a gap.
         other = torch.where(torch.tensor([not pair.changed for pair in self._pairs]), own, other)
         return own.numpy(), other.numpy(), falls.numpy()

@@ -56,6 +56,8 @@ class Encoder:
             batch = by_length[start : start + _BATCH]
             with torch.inference_mode():
                 output = network(**tokenizer.pad({"input_ids": [ids[index] for index in batch]}, return_tensors="pt"))
+            if not output[0].isfinite().all():
+                raise LinklensError(f"The encoder {self.ref.name} gives NaN or infinity. Its weights may hold some.")
             states |= {index: rows[: len(ids[index])].numpy() for index, rows in zip(batch, output[0], strict=True)}
         return [states[index] for index in range(len(ids))]
 

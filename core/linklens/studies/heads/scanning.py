@@ -235,7 +235,10 @@ def _compute(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Run:
     key = digest(ref.name, store.key, corpus.name, corpus.key, options, SCORING_METHOD)
     run = save_run(key, meta, scores, plan.passages)
     if pending and not request.scheduler:  # the weights are loaded, so this costs one short pass
-        measure_kinds(run, model)
+        try:
+            measure_kinds(run, model)
+        except LinklensError as error:
+            log.warning(f"The kinds of head were not measured. {error}")
     return run
 
 
