@@ -3,10 +3,12 @@ import pytest
 import torch
 import transformers
 
+import linklens
 from linklens.attention.ablation import OutputSums, SwitchOff, ablated_passes, forward
 from linklens.corpora.load import load_corpus
 from linklens.head import Head
 from linklens.models import resolve
+from linklens.studies.causal.ablation import ABLATION_METHOD
 from linklens.studies.models import open_model
 
 STORY = load_corpus("samples").passages[0].cut(0, 400, "story")
@@ -49,3 +51,23 @@ def test_the_last_layer_of_a_model_whose_layers_share_keys(cli, tiny, stories):
     ablating = ["ablate", "--model", tiny("gemma3n_text"), "--corpus", stories, "--heads", "3.1", "--mode", "zero"]
     found = cli(*ablating, "--draws", 2, "--sample", 1)
     assert found["effects"][0]["chosen"]["change"] != 0 != found["effects"][0]["random"]["change"]
+
+
+def test_in_bfloat16_the_loss_comes_from_float32_logits(tiny):
+    model = open_model(resolve(tiny()), dtype="bfloat16", device="cpu", with_logits=True)
+    head = transformers.AutoModelForCausalLM.from_pretrained(tiny(), dtype=torch.bfloat16).lm_head
+    ids = torch.tensor([model.aligner.encode(STORY).ids])
+    with torch.no_grad():
+        logits = model.network.base_model(ids)[0][0, :-1].double() @ head.weight.double().T
+    expected = torch.nn.functional.cross_entropy(logits, ids[0, 1:], reduction="none")
+    np.testing.assert_allclose(forward(model, STORY)[0][1:], expected, atol=2e-5)
+
+
+@pytest.mark.parametrize(("dtype", "is_served"), [("float32", True), ("bfloat16", False)])
+def test_an_ablation_with_rounded_logits_is_computed_again(tiny, stories, monkeypatch, dtype, is_served):
+    study = linklens.scan_heads(tiny(), stories, dtype=dtype, limit=1)
+    with monkeypatch.context() as earlier:
+        earlier.setitem(ABLATION_METHOD, dtype, 1)
+        earlier.setattr("linklens.attention.model.widen_output_layer", lambda _: None)
+        old = study.ablate("0.1", draws=2)
+    assert study.ablate("0.1", draws=2).equals(old) is is_served

@@ -18,6 +18,7 @@ from linklens.attention.eager_check import agrees_with_eager
 from linklens.attention.hardware import SPREAD, memory_advice
 from linklens.attention.hook import IMPLEMENTATION, watching
 from linklens.attention.kernels import quick_kernels
+from linklens.attention.logits import widen_output_layer
 from linklens.attention.reduction import LinkRecorder
 from linklens.coreference.links import PassageLinks
 from linklens.corpora.passage import Passage
@@ -132,6 +133,9 @@ class Model:
             network = self._load_weights()
         if self.family not in TESTED_FAMILIES:
             self._check_against_eager(network.eval())
+        if self._with_logits:
+            with self._explained("output layer"):
+                widen_output_layer(network)
         network.set_attn_implementation(IMPLEMENTATION)
         return network.eval()
 

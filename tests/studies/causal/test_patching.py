@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -7,8 +8,13 @@ import torch
 import transformers
 
 import linklens
-from linklens.attention.patching import Batch
+from linklens import settings
+from linklens.attention.patching import Batch, tokenise
 from linklens.corpora.prompt_pairs import load_pairs
+from linklens.models import resolve
+from linklens.store.patching import PatchMapShelf
+from linklens.studies.causal.patching import PATCHING_METHOD, PatchRequest, current_maps
+from linklens.studies.models import open_model
 
 FIELDS = ("prompt", "answer", "other_prompt", "other_answer")
 PAIRS = [
@@ -108,6 +114,45 @@ def test_an_estimate_is_the_slope_of_a_slight_patch(cli, tiny, tmp_path, monkeyp
     for head in estimated:
         up, down = (reference.fall(pair, [(head["layer"], head["head"])], "onward", step) for step in (0.01, -0.01))
         assert head["effect"] * found["gap"] == pytest.approx((up - down) / 0.02, abs=2e-3)
+
+
+@pytest.mark.parametrize("family", ["llama", "gpt2", "gemma2"])
+def test_in_bfloat16_the_answers_logits_are_float32(tiny, tmp_path, family):
+    file = written(tmp_path / "pairs.jsonl", PAIRS[1:2])
+    whole, _ = PatchRequest(model=tiny(family), pairs=str(file), dtype="bfloat16").perform()
+    model = open_model(resolve(tiny(family)), dtype="bfloat16", device="cpu")
+    head = transformers.AutoModelForCausalLM.from_pretrained(tiny(family), dtype=torch.bfloat16).lm_head
+    tokens = tokenise(model, load_pairs(str(file))[0])
+    [first], [second] = tokens.answers
+    with torch.no_grad():
+        logits = head.weight.double() @ model.network(torch.tensor([tokens.prompt]))[0][0, -1].double()
+    if cap := getattr(model.config, "final_logit_softcapping", None):
+        logits = (logits / cap).tanh() * cap
+    assert whole.own[0] == pytest.approx((logits[first] - logits[second]).item(), abs=2e-5)
+
+
+@pytest.mark.parametrize(("dtype", "is_served"), [("float32", True), ("bfloat16", False)])
+def test_a_result_with_rounded_logits_is_shown_but_computed_again(tiny, tmp_path, monkeypatch, dtype, is_served):
+    request = PatchRequest(model=tiny(), pairs=str(written(tmp_path / "pairs.jsonl", PAIRS)), dtype=dtype)
+    with monkeypatch.context() as earlier:
+        earlier.setitem(PATCHING_METHOD, dtype, 1)
+        earlier.setattr("linklens.attention.model.widen_output_layer", lambda _: None)
+        old = request.perform().whole
+    assert old.meta.key in [one.meta.key for one in current_maps()]
+    new = request.perform().whole
+    assert (new.meta.key == old.meta.key) is is_served and np.array_equal(new.own, old.own) is is_served
+
+
+def test_a_shipped_map_with_rounded_logits_opens_but_gets_no_new_set(tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr(settings, "shipped_dir", lambda: tmp_path / "shipped")
+    request = PatchRequest(model=tiny(), pairs=str(written(tmp_path / "pairs.jsonl", PAIRS)), dtype="bfloat16")
+    with monkeypatch.context() as earlier:
+        earlier.setitem(PATCHING_METHOD, "bfloat16", 1)
+        old = request.perform().whole
+    PatchMapShelf().ship(old)
+    PatchMapShelf().delete(old.meta.key)
+    assert request.perform().whole.meta.key == old.meta.key
+    assert replace(request, heads="0.1").perform().whole.meta.method == PATCHING_METHOD["bfloat16"]
 
 
 def test_an_empty_set_changes_nothing(tiny):

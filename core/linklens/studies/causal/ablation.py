@@ -31,8 +31,8 @@ from linklens.studies.texts import passages_of
 if TYPE_CHECKING:
     from linklens.attention.model import Model
 
-# Raise this when the same request would give other numbers.
-ABLATION_METHOD = 1
+# By precision. Raise one when the same request would give other numbers.
+ABLATION_METHOD = {"float32": 1, "bfloat16": 2, "float16": 2}
 MODES = ("mean", "zero")
 TOKENS_AFTER = 3
 BEST_LATER_HEADS = 10
@@ -62,7 +62,7 @@ class AblateRequest(RunRequest[Ablation]):
     def key(self, run: Run) -> str:
         """Of its result."""
         options = self.mode, self.draws, self.sample, self.max_tokens, self.seed
-        return digest(ABLATION_METHOD, sorted(self._heads(run)), *options)
+        return digest(ABLATION_METHOD[run.options.dtype], sorted(self._heads(run)), *options)
 
     def _on(self, run: Run) -> Ablation:
         stored = None if self.scan.force else AblationShelf(run).find(self.key(run))

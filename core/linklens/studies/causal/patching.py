@@ -31,8 +31,10 @@ if TYPE_CHECKING:
     from linklens.attention.model import Model
     from linklens.attention.patching import TokenPair
 
-# Raise this when the same request would give other numbers.
-PATCHING_METHOD = 1
+# By precision. Raise one when the same request would give other numbers.
+PATCHING_METHOD = {"float32": 1, "bfloat16": 2, "float16": 2}
+# Results from this one on are still shown. Below float32, its logits were rounded to the model's precision.
+_OLDEST_METHOD = 1
 PLACES = {"onward": "From the first changed token on", "changed": "Only at the changed tokens"}
 EXACT_HEADS = 16
 
@@ -64,7 +66,11 @@ class PatchRequest(Request[None]):
         parse_heads(self.heads or "")
         with at_work():
             job = _Job(self)
-            whole = job.find_map() or job.compute_map()
+            whole = job.find_map()
+            # A set's effects are shares of the map's gaps, so both must come from one method.
+            if whole and is_outdated(whole) and self.heads is not None and not self.stored_set(whole):
+                whole = None
+            whole = whole or job.compute_map()
             return Patched(whole, None if self.heads is None else self.stored_set(whole) or job.compute_set(whole))
 
     def set_key(self) -> str:
@@ -78,10 +84,19 @@ def pairs_key(pairs: Sequence[PromptPair]) -> str:
     return digest([pair.texts for pair in pairs])
 
 
+def is_outdated(whole: PatchMap) -> bool:
+    return whole.meta.method < PATCHING_METHOD[whole.meta.dtype]
+
+
 def current_maps() -> list[PatchMap]:
-    """The most exact first."""
-    found = [one for one in PatchMapShelf().all() if one.meta.method == PATCHING_METHOD]
-    return sorted(found, key=lambda one: (settings.DTYPES.index(one.meta.dtype), not one.meta.all_exact))
+    """Those that can be shown, the most exact first."""
+
+    def roughness(one: PatchMap) -> tuple[bool, int, bool]:
+        return is_outdated(one), settings.DTYPES.index(one.meta.dtype), not one.meta.all_exact
+
+    stored = PatchMapShelf().all()
+    found = [one for one in stored if _OLDEST_METHOD <= one.meta.method <= PATCHING_METHOD[one.meta.dtype]]
+    return sorted(found, key=roughness)
 
 
 class _Job:
@@ -97,6 +112,7 @@ class _Job:
             for one in ([] if request.force else current_maps())
             if (one.meta.model.name, one.meta.pairs, one.meta.at, one.meta.all_exact, one.meta.sample) == wanted
             and request.dtype in (None, one.meta.dtype)
+            and not (is_outdated(one) and PatchMapShelf().is_own(one.meta.key))
         ]
         if not (self._stored and self._name in PUBLIC and not is_downloaded(self._name)):
             key = pairs_key(self._pairs)
@@ -142,7 +158,8 @@ class _Job:
                 return dict(zip(("own", "other", "falls"), batch.estimate(), strict=True))
             return {"falls": batch.exact_falls(head_sets)}
 
-        about = digest(PATCHING_METHOD, self._ref.revision, self._model.dtype, self._request.at, head_sets)
+        dtype = self._model.dtype
+        about = digest(PATCHING_METHOD[dtype], self._ref.revision, dtype, self._request.at, head_sets)
         steps = Steps(f"patching-{about}", force=self._request.force)
         for pairs in track(self._batches, task, len(self._batches)):
             yield steps.find_or_compute(digest(pairs), compute)
@@ -181,10 +198,10 @@ class _Job:
         used = [pair for batch in self._batches for pair in batch]
         about = self._name, pairs_key(self._pairs), request.sample, request.at, request.exact
         return PatchMeta(
-            key=digest(PATCHING_METHOD, vars(self._ref), model.dtype, *about),
+            key=digest(PATCHING_METHOD[model.dtype], vars(self._ref), model.dtype, *about),
             model=describe_model(model, request.revision),
             dtype=model.dtype,
-            method=PATCHING_METHOD,
+            method=PATCHING_METHOD[model.dtype],
             pairs=self._name,
             pairs_key=pairs_key(self._pairs),
             sample=request.sample,
