@@ -77,3 +77,28 @@ def test_fp8_weights_are_unpacked_on_a_gpu_too(tmp_path, fetched, monkeypatch):
     monkeypatch.setattr(f"{quantiser}.validate_environment", lambda *_, **__: None)
     network = open_model(resolve(folder), dtype="float32", device="cpu").network
     assert type(network.layers[0].mlp.up_proj) is torch.nn.Linear and fetched == []
+
+
+def test_a_loaded_models_kernels_are_left_on_it_and_not_run(tiny, fetched, monkeypatch):
+    def load(repository):
+        fetched.append(repository)
+        raise FileNotFoundError
+
+    def load_norm(repository):
+        if "Norm" not in repository.layer_name:
+            return load(repository)
+
+        def forward(self, hidden_states):
+            pytest.fail("ran a kernel from the hub")
+
+        forward.__qualname__ = f"{repository.layer_name}.forward"
+        return type(repository.layer_name, (torch.nn.Module,), {"forward": forward})
+
+    monkeypatch.setattr("kernels._internals.layer.layer._CACHED_LAYER", {})
+    monkeypatch.setattr(LayerRepository, "load", load_norm)
+    model = transformers.AutoModelForCausalLM.from_pretrained(tiny("qwen2")).train()
+    kernel = vars(model.model.norm)["forward"]
+    fetched.clear()
+    found = linklens.patch(model, PAIR, tokenizer=tiny_models.tokenizer())._whole
+    assert found.sums == pytest.approx(linklens.patch(tiny("qwen2"), PAIR)._whole.sums, abs=1e-4)
+    assert fetched == [] and not found.meta.model.ref.is_altered and vars(model.model.norm)["forward"] is kernel

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import secrets
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,6 +18,8 @@ from linklens.keys import KEY, digest
 
 _FOLDER_PREFIX = "sha256-"
 MEMORY_PREFIX = "weights-"
+ALTERED_ENDING = "(altered, in memory)"
+_RANDOM_DIGITS = 10
 _COMMIT = "[0-9a-f]{40}"
 _WEIGHT_FILES = (".safetensors", ".bin")
 _MODEL_FILES = (".json", *_WEIGHT_FILES, ".model", ".txt")
@@ -43,15 +46,32 @@ class ModelRef:
         return self.revision.startswith(MEMORY_PREFIX)
 
     @property
+    def is_altered(self) -> bool:
+        """Whether it was loaded with hooks or other code of the user's, which no hash covers."""
+        return self.is_in_memory and self.name.endswith(ALTERED_ENDING)
+
+    @property
+    def lineage(self) -> str:
+        """Equal where two results are about the same heads: the revision, without an altered model's random part."""
+        return self.revision[len(MEMORY_PREFIX) + _RANDOM_DIGITS :] if self.is_altered else self.revision
+
+    def for_new_work(self) -> "ModelRef":
+        """An altered model may never do the same twice, so it takes a revision that no stored result has."""
+        if not self.is_altered:
+            return self
+        return ModelRef(self.name, MEMORY_PREFIX + secrets.token_hex(_RANDOM_DIGITS // 2) + self.lineage)
+
+    @property
     def source(self) -> dict[str, object]:
         """Arguments for `from_pretrained`."""
         return {"trust_remote_code": False, "revision": None if self.is_folder else self.revision}
 
 
 def not_loaded(ref: ModelRef) -> LinklensError:
+    saving = "" if ref.is_altered else ", or save it with `save_pretrained` and scan that folder"
     return LinklensError(
         f"{ref.name} is not loaded here as it was when it was scanned, so only its stored results open. Pass the "
-        "model to `scan_heads` again, or save it with `save_pretrained` and scan that folder."
+        f"model to `scan_heads` again{saving}."
     )
 
 

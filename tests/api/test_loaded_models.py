@@ -65,7 +65,6 @@ def test_an_adapter_counts_unless_it_is_switched_off(tiny, stories):
 
 def test_the_model_is_left_as_it_was_even_after_an_error(tiny, stories, monkeypatch):
     model, tokenizer = load(tiny(), dtype=torch.bfloat16)
-    model.enable_input_require_grads()
     model.activation_checkpointing_enable()
     model = with_lora(model).train()
     tokenizer(["a", "b c"], padding=True, truncation=True, max_length=5)

@@ -11,6 +11,7 @@ from linklens.api.head_study import HeadStudy
 from linklens.figures.comparison import across_corpora, side_by_side
 from linklens.reports import comparison
 from linklens.store import archive
+from linklens.store.runs import Run
 from linklens.studies.heads.scanning import ScanRequest
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ def scan_heads(
     Args:
         model: A Hugging Face id, a folder, or a loaded model, with or without a LoRA adapter. That is left exactly
             as it is, runs in its own precision and on its own device, and is scanned afresh once it has changed.
+            One with hooks, a replaced `forward` or classes of your own is scanned afresh every time, as a new run.
         corpus: A name that `fetch` takes, samples, a file or a folder. Or the corpus itself: text in bracket
             notation, JSON Lines rows as dictionaries, a list of either, or a data frame of such rows.
         tokenizer: A loaded model's.
@@ -99,8 +101,12 @@ def compare(*studies: HeadStudy, measure: str = "conll_f1") -> tuple[pd.DataFram
     [270, 480]
     """
     runs = [study._run for study in studies]
-    if len(runs) == 2 and runs[0].model == runs[1].model and runs[0].corpus != runs[1].corpus:
+    if len(runs) == 2 and _are_of_one_model(*runs) and runs[0].corpus != runs[1].corpus:
         first, second = runs
         table = comparison.leader_table(first, second, measure)
         return head_frame(table), across_corpora(first, second, measure)
     return comparison.comparison_table(runs, measure).to_frame(), side_by_side(runs, measure)
+
+
+def _are_of_one_model(first: Run, second: Run) -> bool:
+    return (first.model.name, first.model.lineage) == (second.model.name, second.model.lineage)

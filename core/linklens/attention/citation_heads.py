@@ -16,7 +16,6 @@ from torch import Tensor
 from linklens.arrays import Floats
 from linklens.attention.hardware import memory_advice
 from linklens.attention.hook import Finished, LayerAttention, watching, weighted_values
-from linklens.attention.kernels import quick_kernels
 from linklens.attention.model import Model
 
 LEAD_IN = "\n\nA later paper cites this work as follows:"
@@ -76,7 +75,7 @@ def _read(model: Model, window: Sequence[Tokens], lead_in: Tokens, citances: Seq
     branches = _Branches(len(trunk), edges, [len(one) for one in citances], model.shape[0])
     ids = model.as_input([*trunk, *chain(*citances)])
     positions = [*range(len(trunk)), *(len(trunk) + place for one in citances for place in range(len(one)))]
-    with memory_advice("reading a paper", model.dtype), watching(mixer=branches), quick_kernels(model.network):
+    with memory_advice("reading a paper", model.dtype), watching(mixer=branches), model.quick_kernels():
         # Given no mask, transformers would take positions that start again for separate documents.
         model.network.base_model(
             ids, attention_mask=torch.ones_like(ids), position_ids=ids.new_tensor([positions]), use_cache=False

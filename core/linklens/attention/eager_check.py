@@ -63,7 +63,7 @@ def agrees_with_eager(network: Any, layers: int) -> bool:
     ids = torch.arange(3, 19, device=network.device)[None]
     maps = _FullMaps()
     with _in_float32(network, layers):
-        with torch.no_grad():
+        with watching(mode=torch.no_grad):
             expected = network.base_model(ids, output_attentions=True, use_cache=False).attentions
         network.set_attn_implementation(IMPLEMENTATION)
         with watching(maps, mode=torch.no_grad):

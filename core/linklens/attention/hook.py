@@ -1,7 +1,7 @@
 """The attention function that lets us watch, and edit, every layer while the model runs on its fused kernel."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
@@ -104,12 +104,20 @@ def watching(
     watch = Watch(observers, first_layer, mixer)
     token = _watch.set(watch)
     try:
-        with mode():
+        with mode(), _without_autocast():
             yield watch
     except Finished:
         pass
     finally:
         _watch.reset(token)
+
+
+def _without_autocast() -> ExitStack:
+    """A caller's `torch.autocast` would change the precision, and not the name that the result is stored under."""
+    stack = ExitStack()
+    for device in filter(torch.is_autocast_enabled, ("cpu", "cuda", "mps", "xpu")):
+        stack.enter_context(torch.autocast(device, enabled=False))
+    return stack
 
 
 def _attend(

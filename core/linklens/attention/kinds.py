@@ -7,7 +7,6 @@ from torch import Tensor
 from linklens.arrays import Floats
 from linklens.attention.hardware import memory_advice
 from linklens.attention.hook import Finished, LayerAttention, Observer, watching
-from linklens.attention.kernels import quick_kernels
 from linklens.attention.model import Model
 from linklens.coreference.kinds import KINDS_OF_HEAD
 
@@ -52,8 +51,8 @@ def kind_scores(model: Model) -> Floats:
     length = (len(sequences[0]) - before - len(model.aligner.suffix)) // 2
     observer = _SecondCopy(before + length, length, model.shape[0])
     ids = model.as_input(*sequences)
-    with memory_advice("measuring the kinds of head", model.dtype), watching(observer), quick_kernels(model.network):
-        model.network.base_model(ids, use_cache=False)
+    with memory_advice("measuring the kinds of head", model.dtype), watching(observer), model.quick_kernels():
+        model.run_layers(ids)
     scores = torch.cat(observer.scores, dim=1).numpy()
     model.require_finite(scores, "random tokens")
     return scores

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_N
 
 from linklens.arrays import Floats
 from linklens.attention.alignment import Aligner
+from linklens.attention.alterations import alterations_of_the_process
 from linklens.attention.batching import batches
 from linklens.attention.eager_check import agrees_with_eager
 from linklens.attention.hardware import SPREAD, memory_advice
@@ -128,6 +129,7 @@ class Model:
         return network
 
     @cached_property
+    @torch.inference_mode(False)  # weights that are made under it can never give a gradient
     def network(self) -> Any:
         with self._explained("weights"):
             network = self._load_weights()
@@ -137,7 +139,23 @@ class Model:
             with self._explained("output layer"):
                 widen_output_layer(network)
         network.set_attn_implementation(IMPLEMENTATION)
-        return network.eval()
+        self._check_alterations(network.eval())
+        return network
+
+    def _check_alterations(self, network: Any) -> None:
+        if found := alterations_of_the_process(network):
+            raise LinklensError(
+                f"This process has {found[0]}, whose results would be stored as those of the plain {self.ref.name}. "
+                "Take it off, or load the model yourself and pass that."
+            )
+
+    def run_layers(self, ids: torch.Tensor) -> None:
+        """For an observer that ends the pass. An altered model may do something before its first layer."""
+        (self.network if self.ref.is_altered else self.network.base_model)(ids, use_cache=False)
+
+    def quick_kernels(self) -> AbstractContextManager[None]:
+        """They go round some modules, and so round an alteration of those."""
+        return nullcontext() if self.ref.is_altered else quick_kernels(self.network)
 
     def load(self) -> None:
         self.network  # noqa: B018
@@ -196,7 +214,7 @@ class Model:
 
     def scan_all(self, passages: Sequence[Passage]) -> Iterator[tuple[Passage, PassageLinks]]:
         """In any order. Only float32 is batched: in less precision a passage's links could depend on its neighbours."""
-        if self.dtype == "float32":
+        if self.dtype == "float32" and not self.ref.is_altered:  # a hook may let one passage sway another
             lengths = [len(self.aligner.encode(passage).needed_ids) for passage in passages]
             groups = [[passages[n] for n in batch] for batch in batches(lengths, may_pad=self.causal)]
         else:
@@ -217,9 +235,9 @@ class Model:
         with (
             memory_advice(f"scanning {passages[0].id}{others} ({ids.numel():,} tokens)", self.dtype),
             watching(recorder) as watch,
-            quick_kernels(self.network),
+            self.quick_kernels(),
         ):
-            self.network.base_model(ids, use_cache=False)
+            self.run_layers(ids)
         if watch.layers_seen != self.shape[0]:
             raise self._unsupported(f"only {watch.layers_seen} of its {self.shape[0]} layers could be observed")
         found = recorder.links()

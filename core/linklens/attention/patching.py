@@ -1,7 +1,6 @@
 """Running a prompt with some heads' outputs taken from the run of another, and estimating that for every head."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -11,11 +10,10 @@ from torch import Tensor
 from linklens.arrays import Floats
 from linklens.attention.hardware import memory_advice
 from linklens.attention.hook import Observer, watching
-from linklens.attention.kernels import quick_kernels
 from linklens.attention.model import Model
 from linklens.attention.replay import recording, replaying, skippable_layers
 from linklens.corpora.prompt_pairs import PromptPair
-from linklens.errors import LinklensError
+from linklens.errors import LinklensError, first_line
 from linklens.head import Head
 
 # A batch is sized so that what the backward pass keeps of it stays near this.
@@ -97,6 +95,12 @@ class _Outputs(Observer):
         self.layers.append(output if self._places is None else output[self._places.to(output.device)])
 
 
+class _DifferentiableOutputs(_Outputs):
+    def after(self, layer: int, output: Tensor) -> None:
+        # A loaded model's copy has frozen weights, so the graph starts here.
+        super().after(layer, output.requires_grad_())
+
+
 class _Patch(Observer):
     def __init__(self, heads: Sequence[Head], places: Tensor, donated: Sequence[Tensor]) -> None:
         self._heads = heads
@@ -152,6 +156,7 @@ def _patched_places(pairs: Sequence[TokenPair], row_starts: Sequence[list[int]],
 class Batch:
     """Pairs as rows of input. A pair's two prompts have the same length, so their tokens have the same places."""
 
+    @torch.inference_mode(False)  # a caller's would keep these tensors out of the backward pass
     def __init__(self, model: Model, pairs: Sequence[TokenPair], at: str) -> None:
         self._model = model
         self._pairs = pairs
@@ -161,19 +166,20 @@ class Batch:
         self._answers = _AnswerTokens.of(pairs, row_starts)
         self._patched, self._patched_pair = _patched_places(pairs, row_starts, at)
 
-    @contextmanager
-    def _few_logits(self) -> Iterator[None]:
-        """Only where an answer is predicted: they would otherwise be much of the time and most of the memory."""
+    def _logits(self, ids: Tensor) -> Tensor:
+        """Only where an answer is predicted: the rest would be much of the time and most of the memory."""
+        network = self._model.network
 
-        def narrow(_module: object, inputs: tuple[Tensor]) -> Tensor:
-            return inputs[0].flatten(0, 1)[self._answers.places.to(inputs[0].device)][None]
+        def at_answers(states: Tensor) -> Tensor:
+            return states.flatten(0, 1)[self._answers.places.to(states.device)]
 
-        with self._model.network.get_output_embeddings().register_forward_pre_hook(narrow):
-            yield
+        if self._model.ref.is_altered:  # a hook may expect every token's
+            return at_answers(network(ids, use_cache=False).logits)
+        with network.get_output_embeddings().register_forward_pre_hook(lambda _, inputs: at_answers(inputs[0])[None]):
+            return network(ids, use_cache=False).logits[0]
 
     def _preferences(self, ids: Tensor) -> Tensor:
-        with self._few_logits():
-            logits = self._model.network(ids, use_cache=False).logits[0].float()
+        logits = self._logits(ids).float()
         rows = self._answers.place.to(logits.device)
         tokens = self._answers.token.to(logits.device)
         chosen = (logits[rows, tokens] - logits.logsumexp(dim=-1)[rows]).cpu()
@@ -185,18 +191,23 @@ class Batch:
         with (
             memory_advice("patching", self._model.dtype),
             watching(*observers, first_layer=first_layer, mode=torch.no_grad),
-            quick_kernels(self._model.network),
+            self._model.quick_kernels(),
         ):
             return self._preferences(ids)
 
+    @torch.inference_mode(False)
     def estimate(self) -> tuple[Floats, Floats, Floats]:
         """Each prompt's preference, each other prompt's, and the (pairs, heads) falls that the gradient predicts."""
         donor = _Outputs(self._patched)
-        outputs = _Outputs()
+        outputs = _DifferentiableOutputs()
         other = self._run(self._other, donor)
-        with memory_advice("patching", self._model.dtype), watching(outputs, mode=torch.enable_grad):
-            own = self._preferences(self._own)
-            gradients = torch.autograd.grad(own.sum(), outputs.layers)
+        try:
+            with memory_advice("patching", self._model.dtype), watching(outputs, mode=torch.enable_grad):
+                own = self._preferences(self._own)
+                gradients = torch.autograd.grad(own.sum(), outputs.layers)
+        except RuntimeError as error:  # as when a hook detaches a tensor, or a quantised layer has no backward pass
+            name = self._model.ref.name
+            raise LinklensError(f"{name} gives no gradients, which patching needs: {first_line(error)}") from error
         own = own.detach()
         by_layer = []
         for output, donated, gradient in zip(outputs.layers, donor.layers, gradients, strict=True):

@@ -11,8 +11,12 @@ from linklens.attention.model import TESTED_FAMILIES, Model
 
 
 def skippable_layers(model: Model) -> list[nn.Module]:
-    """In other families a layer may leave more behind than its output, such as keys that later layers share."""
-    return layer_stack(model.network, model.shape[0]) if model.family in TESTED_FAMILIES else []
+    """In other families a layer may leave more behind than its output, such as keys that later layers share.
+
+    So may a hook, which would also act a second time on the output that is replayed.
+    """
+    is_plain = model.family in TESTED_FAMILIES and not model.ref.is_altered
+    return layer_stack(model.network, model.shape[0]) if is_plain else []
 
 
 @contextmanager

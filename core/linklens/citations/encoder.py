@@ -54,7 +54,7 @@ class Encoder:
         states: dict[int, Floats] = {}
         for start in range(0, len(ids), _BATCH):
             batch = by_length[start : start + _BATCH]
-            with torch.inference_mode():
+            with torch.inference_mode(), torch.autocast("cpu", enabled=False):
                 output = network(**tokenizer.pad({"input_ids": [ids[index] for index in batch]}, return_tensors="pt"))
             if not output[0].isfinite().all():
                 raise LinklensError(f"The encoder {self.ref.name} gives NaN or infinity. Its weights may hold some.")

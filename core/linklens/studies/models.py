@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from linklens import settings
 from linklens.errors import LinklensError, log
-from linklens.models import ModelRef, resolve, revision_name
+from linklens.models import ModelRef, not_loaded, resolve, revision_name
+from linklens.progress import track
 from linklens.store.links import LinkStore, scan_key
 from linklens.store.runs import Run, list_runs
 from linklens.store.schema import ModelMeta, ModelSize
+from linklens.studies.texts import passages_of
 
 if TYPE_CHECKING:
     from linklens.attention.model import Model
@@ -94,4 +98,16 @@ def open_run_model(run: Run, *, device: str | None = None, with_logits: bool = F
     model = open_model(run.model, dtype=run.options.dtype, device=device, with_logits=with_logits)
     if store_of(model) != run.link_store:
         raise LinklensError(f"{run.title} was made by another version's scan. Scan it again to add to it.")
+    if run.model.is_altered:
+        _require_same_links(run, model)
+        model.ref = run.model.for_new_work()
     return model
+
+
+def _require_same_links(run: Run, model: "Model") -> None:
+    """The one way to learn that a hook still does what it did, whatever state it keeps."""
+    passages = passages_of(run, download=True)
+    for passage in track(passages, "Comparing the model with its scan", len(passages)):
+        stored = run.link_store.load_exact(passage.input_key, len(run.heads))
+        if stored is None or not np.allclose(model.scan(passage).weights, stored.links.weights, rtol=0, atol=1e-4):
+            raise not_loaded(run.model)

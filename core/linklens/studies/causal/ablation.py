@@ -65,6 +65,8 @@ class AblateRequest(RunRequest[Ablation]):
         return digest(ABLATION_METHOD[run.options.dtype], sorted(self._heads(run)), *options)
 
     def _on(self, run: Run) -> Ablation:
+        if run.model.is_altered:  # a hook may have changed where the links do not show it
+            return _ablate(self, run, self._heads(run), digest(self.key(run), run.model.for_new_work().revision))
         stored = None if self.scan.force else AblationShelf(run).find(self.key(run))
         return stored or _ablate(self, run, self._heads(run), self.key(run))
 
