@@ -35,6 +35,8 @@ OTHERS = {
         "hidden_size_per_layer_input": 8,
         "laurel_rank": 4,
     },
+    "falcon_h1": GROUPED
+    | {"mamba_d_ssm": 32, "mamba_n_heads": 4, "mamba_d_head": 8, "mamba_d_state": 8, "mamba_chunk_size": 16},
     "short": {"n_embd": 32, "n_layer": 2, "n_head": 4, "n_positions": 40},
 }
 ENCODERS = ("bert", "roberta", "deberta-v2")

@@ -3,6 +3,7 @@ import pytest
 import torch
 import transformers
 
+from linklens import LinklensError
 from linklens.attention import citation_heads
 from linklens.models import resolve
 from linklens.studies.models import open_model
@@ -23,7 +24,7 @@ def one_at_a_time(folder, citance):
     return torch.stack([part.sum(dim=1) for part in from_citance.split(list(map(len, parts)), dim=1)[1:-2]], dim=1)
 
 
-@pytest.mark.parametrize("family", ["llama", "gpt2", "mistral", "gemma2", "qwen2"])
+@pytest.mark.parametrize("family", ["llama", "gpt2", "mistral", "gemma2", "qwen2", "olmo"])
 def test_reading_a_paper_once_equals_reading_it_for_each_citance(tiny, family, monkeypatch):
     model = open_model(resolve(tiny(family)), dtype="float32", device="cpu")
     empty = one_at_a_time(tiny(family), "N/A")
@@ -37,3 +38,12 @@ def test_a_paper_longer_than_the_context_is_read_in_windows(tiny):
     model = open_model(resolve(tiny("gpt2")), dtype="float32", device="cpu")
     found = citation_heads.attention_to_sentences(model, (SENTENCES * 60, CITANCES))
     assert found.shape == (12, 2, 180) and (found != 0).any(axis=0).all()
+
+
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
+def test_a_model_whose_tokens_mix_outside_attention_is_refused(tiny, dtype):
+    mixing, plain = (open_model(resolve(tiny(one)), dtype=dtype, device="cpu") for one in ("falcon_h1", "olmo"))
+    with pytest.raises(LinklensError, match=r"'falcon_h1' cannot read a paper once.*mix outside attention"):
+        citation_heads.attention_to_sentences(mixing, (SENTENCES, CITANCES))
+    assert citation_heads.attention_to_sentences(plain, (SENTENCES, CITANCES)).shape == (12, 2, 3)
+    assert {weight.dtype for weight in plain.network.parameters()} == {getattr(torch, dtype)}

@@ -6,17 +6,22 @@ alone. So the paper is read once, and the only attention ever held is one citanc
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from itertools import accumulate, chain, pairwise
+from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from linklens.arrays import Floats
+from linklens.attention.eager_check import in_float32
 from linklens.attention.hardware import memory_advice
 from linklens.attention.hook import Finished, LayerAttention, watching, weighted_values
-from linklens.attention.model import Model
+from linklens.attention.model import TESTED_FAMILIES, Model
+from linklens.errors import LinklensError
 
 LEAD_IN = "\n\nA later paper cites this work as follows:"
 EMPTY_CITANCE = "N/A"
@@ -25,7 +30,12 @@ SENTENCE_TOKENS = 120
 # Past this many tokens of citances the window is read again, so that memory does not grow with their number.
 _CITANCE_TOKENS_AT_ONCE = 8000
 
+# Two sentences, a lead-in and two citances, to read together and alone.
+_TRIAL = (" We tag words.", " Rain fell.", " Cited as:", " A tagger of words", " Rain")
+_TOLERANCE = 1e-3  # of a share
+
 Tokens = list[int]
+_checked: WeakSet[Model] = WeakSet()
 
 
 class _Branches:
@@ -69,18 +79,43 @@ def _even_runs(pieces: Sequence[Tokens], room: int) -> Iterator[Sequence[Tokens]
     return (pieces[start:end] for start, end in pairwise([0, *cuts, len(pieces)]) if start < end)
 
 
-def _read(model: Model, window: Sequence[Tokens], lead_in: Tokens, citances: Sequence[Tokens]) -> Floats:
+def _read(
+    model: Model,
+    window: Sequence[Tokens],
+    lead_in: Tokens,
+    citances: Sequence[Tokens],
+    mode: Callable[[], AbstractContextManager[Any]] = torch.inference_mode,
+) -> Floats:
     trunk = [*model.aligner.prefix, *chain(*window), *lead_in]
     edges = list(accumulate(map(len, window), initial=len(model.aligner.prefix)))
     branches = _Branches(len(trunk), edges, [len(one) for one in citances], model.shape[0])
     ids = model.as_input([*trunk, *chain(*citances)])
     positions = [*range(len(trunk)), *(len(trunk) + place for one in citances for place in range(len(one)))]
-    with memory_advice("reading a paper", model.dtype), watching(mixer=branches), model.quick_kernels():
+    with memory_advice("reading a paper", model.dtype), watching(mixer=branches, mode=mode), model.quick_kernels():
         # Given no mask, transformers would take positions that start again for separate documents.
         model.network.base_model(
             ids, attention_mask=torch.ones_like(ids), position_ids=ids.new_tensor([positions]), use_cache=False
         )
     return torch.cat(branches.shares).numpy()
+
+
+def _require_separate_citances(model: Model) -> None:
+    """Only attention can be told what to see. A state-space or convolution layer carries one citance into the next."""
+    if model.family in TESTED_FAMILIES or model in _checked:
+        return
+    # The second citance is short, since what the first leaves behind may fade within a few tokens.
+    *window, lead_in, first, second = (model.aligner.ids(text) for text in _TRIAL)
+    with in_float32(model.network, model.shape[0]):
+        together = _read(model, window, lead_in, [first, second], torch.no_grad)[:, 1]
+        alone = _read(model, window, lead_in, [second], torch.no_grad)[:, 0]
+    model.require_finite(together, "a paper")
+    if (apart := np.abs(together - alone).max()) > _TOLERANCE:
+        raise LinklensError(
+            f"{model.ref.name}: the architecture '{model.family}' cannot read a paper once for all its citances, "
+            f"because its tokens also mix outside attention. One citance moved another's shares by {apart:.2g}. "
+            "Choose a plain decoder, such as gpt2."
+        )
+    _checked.add(model)
 
 
 def attention_to_sentences(model: Model, paper: tuple[Sequence[str], Sequence[str]]) -> Floats:
@@ -89,6 +124,7 @@ def attention_to_sentences(model: Model, paper: tuple[Sequence[str], Sequence[st
     Attention is summed over a sentence's tokens and averaged over a citance's. The empty citance's is subtracted.
     """
     model.require_decoder("it cannot read a paper once for all its citances")
+    _require_separate_citances(model)
     sentences, citances = paper
     lead_in = model.aligner.ids(LEAD_IN)
     longest = min(SENTENCE_TOKENS, model.context // 5)

@@ -32,7 +32,7 @@ def layer_stack(network: Any, layers: int) -> list[nn.Module]:
 
 
 @contextmanager
-def _in_float32(network: Any, layers: int) -> Iterator[None]:
+def in_float32(network: Any, layers: int) -> Iterator[None]:
     """So that rounding cannot fail the check. One layer is widened at a time, as the whole model may not fit."""
     stack = layer_stack(network, layers)
     inside = {part for layer in stack for part in layer.modules()}
@@ -62,7 +62,7 @@ def agrees_with_eager(network: Any, layers: int) -> bool:
     """On a short input. The network comes with eager attention, and is left with ours."""
     ids = torch.arange(3, 19, device=network.device)[None]
     maps = _FullMaps()
-    with _in_float32(network, layers):
+    with in_float32(network, layers):
         with watching(mode=torch.no_grad):
             expected = network.base_model(ids, output_attentions=True, use_cache=False).attentions
         network.set_attn_implementation(IMPLEMENTATION)
