@@ -115,6 +115,8 @@ def with_a_subclass_of_the_model(model, knob, undo):
         def forward(self, ids, **options):
             return super().forward(inputs_embeds=late(self.model.embed_tokens(ids), knob), **options)
 
+    Steered.__module__ = "notebook"  # which has no source file
+    Steered._can_set_attn_implementation_cached_value = None
     model.__class__ = Steered
     undo.callback(setattr, model, "__class__", llama.LlamaForCausalLM)
 
@@ -315,6 +317,13 @@ def test_a_compiled_model_gives_what_its_folder_gives(model, tiny, how):
     assert patched(model) == pytest.approx(patched(tiny()), abs=1e-4)
 
 
+def test_a_compiled_wrapper_is_looked_through(model):
+    adapted = peft.get_peft_model(model, peft.LoraConfig(target_modules=["q_proj"]))
+    source = scan(adapted).source
+    adapted.forward = torch.compile(adapted.forward)
+    assert scan(torch.compile(adapted)).source == source
+
+
 @pytest.mark.parametrize("job", [scan, patched])
 @pytest.mark.parametrize("place", ["", "model", "model.layers.2.self_attn"])
 def test_a_forward_that_runs_the_originals_attention_is_refused(model, undo, place, job):
@@ -326,6 +335,14 @@ def test_a_forward_that_runs_the_originals_attention_is_refused(model, undo, pla
 def test_a_forward_that_is_a_method_runs_on_the_copy(model, tiny):
     model.forward = MethodType(lambda self, *given, **options: type(self).forward(self, *given, **options), model)
     assert patched(model) == pytest.approx(patched(tiny()), abs=1e-4)
+
+
+def test_asking_for_a_device_does_not_move_a_dispatched_model(model, monkeypatch):
+    accelerate.dispatch_model(model, {"": "cpu"}, force_hooks=True)
+    moved, move = [], nn.Module._apply
+    monkeypatch.setattr(nn.Module, "_apply", lambda self, *given: moved.append(self) or move(self, *given))
+    scan(model, device="cpu")
+    assert moved and model not in moved
 
 
 def test_other_alterations_that_cannot_be_run_are_explained(model, undo):

@@ -57,7 +57,8 @@ def runs_its_own_forward(module: Any) -> bool:
     if not isinstance(forward, MethodType) or forward.__self__ is not module:
         return False
     kernel = getattr(own.get("_kernel_repo"), "layer_name", None)
-    return forward.__func__ is type(module).forward or forward.__qualname__ == f"{kernel}.forward"
+    kind: Any = type(module)
+    return forward.__func__ is kind.forward or forward.__qualname__ == f"{kernel}.forward"
 
 
 def is_library_code(code: Any) -> bool:

@@ -6,8 +6,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch._dynamo.eval_frame import OptimizedModule, innermost_fn
+from transformers import PreTrainedModel
 
-from linklens.attention.alterations import runs_its_own_forward
+from linklens.attention.alterations import is_library_code, runs_its_own_forward
 
 # A module may keep its state in a small buffer, and change it in place. A large one is a mask or quantised weights.
 _LARGEST_COPIED_BUFFER = 1 << 16
@@ -30,6 +31,9 @@ def twin_of(network: Any) -> Any:
     twin = copy.deepcopy(network, copies)
     for module in twin.modules():
         _uncompile(module, copies)
+        if isinstance(module, PreTrainedModel) and not is_library_code(type(module)):
+            # Transformers decides this from the class's source file, which one made in a notebook lacks.
+            vars(module)["_can_set_attn_implementation"] = lambda: True
     _drop_hub_kernels(twin)
     return twin.eval()
 
