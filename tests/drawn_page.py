@@ -32,7 +32,20 @@ class Page:
     def alerts(self):
         return [one.value.replace("\\", "") for one in (*self.app.warning, *self.app.error)]
 
-    def drawn(self, name):
+    @property
+    def boxes(self):
+        """The words in the large boxes of saved work."""
+        return [box["words"] for box in self._data_of("work_box") if box["lines"] > 1]
+
+    @property
+    def everything(self):
+        """All that the browser is sent."""
+        return "\n".join(str(getattr(node, "proto", "")) for node in self.app._tree)
+
+    def _data_of(self, *names):
+        return [json.loads(one.proto.json) for one in self.app.get("bidi_component") if one.proto.component_name in names]
+
+    def drawn(self, *names):
         """The data that the browser draws a view from."""
-        (view,) = (one.proto for one in self.app.get("bidi_component") if one.proto.component_name == name)
-        return json.loads(view.json)
+        (view,) = self._data_of(*names)
+        return view

@@ -55,7 +55,7 @@ class Job(JobFolder):
     def error(self) -> str:
         return self.read("error") or (
             "The job stopped without a message, as happens when memory runs out. Finished work is kept; "
-            f"try a smaller model or bfloat16. Its log is {self.folder / 'log.txt'}."
+            f"try a smaller model. Its log is {self.folder / 'log.txt'}."
         )
 
     def resume(self) -> None:

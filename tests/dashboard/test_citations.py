@@ -81,7 +81,7 @@ def test_a_paper_its_citances_and_the_result_are_kept(page, shared_cache):
     expect(page.get_by_role("textbox", name="Or paste its text")).to_have_value(paper)
     write(page, "Citing sentences", "They built a lamp.")
     expect(picked).to_have_count(0)
-    page.go_back()
+    page.get_by_role("button", name="Undo").click()
     expect(picked).to_contain_text("Rain lowered")
 
 
@@ -100,6 +100,8 @@ def test_an_uploaded_set_gets_curves_and_a_viewer(page, shared_cache, tmp_path, 
     page.locator("input[type=file]").set_input_files(sorted((tmp_path / "task").iterdir()))
     page.get_by_role("button", name="Run the experiment").click()
     expect(page.locator(".ll-finding").first).to_contain_text("Over 30 citances", timeout=120_000)
+    write(page, "Name", "Moth papers")
+    expect(page.get_by_role("combobox", name="Labelled set")).to_have_value("Moth papers")
     page.get_by_text("Read the citances").click()
     expect(page.locator(".paper .target")).to_have_count(1)
 

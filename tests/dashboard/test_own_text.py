@@ -1,9 +1,11 @@
+import json
 import re
 
 import pytest
 from playwright.sync_api import expect
 
 from browsing import choose, environment, saved, settle, sidebar, write
+from dashboard.work.saved import labelled_text, newest
 from linklens import settings
 from linklens.benchmark.browser import dashboard, serving
 from linklens.store.runs import list_runs
@@ -103,8 +105,11 @@ def test_a_text_is_kept_listed_reopened_and_deleted(page, labelled, server_folde
 
 def test_one_button_resolves_a_text_which_can_then_be_corrected_and_saved(page, hub_model, shared_cache):
     hub_model(settings.SMALL_MODEL, usual_source(settings.SMALL_MODEL).model.revision)
+    older = labelled_text()
     page.goto("/text")
-    write(page, "Text", STORY)
+    expect(page.locator("[data-mention]")).to_have_count(4)
+    page.get_by_role("textbox", name="Text").fill(STORY)
+    page.wait_for_timeout(80)
     press(page, "Resolve")
     expect(page.locator("[data-mention]")).to_have_text(["Clara", "Tom", "He"])
     expect(page.locator("[data-link]")).to_have_count(2)
@@ -116,6 +121,12 @@ def test_one_button_resolves_a_text_which_can_then_be_corrected_and_saved(page, 
     expect(row).to_contain_text(re.compile(r"He\s*He\s*–"))
     page.reload()
     expect(page.get_by_text(re.compile("Model-labelled .* then corrected by the user")).first).to_be_visible()
+    assert json.loads(labels(page))["grouped_by"] == ["model", "user", "user"] and newest(older) == older
+    for _ in range(2):
+        page.keyboard.press("Control+z")
+    expect(page.get_by_role("button", name="Find mentions")).to_be_visible()
+    press(page, "Redo")
+    expect(row).to_contain_text(re.compile(r"He\s*Tom\s*[01]\.\d{3}"))
 
 
 def test_a_missing_pipeline_is_announced_with_its_remedy(app_test, monkeypatch):

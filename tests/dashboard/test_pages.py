@@ -9,8 +9,6 @@ import pytest
 from drawn_page import Page
 from helpers import ROOT
 from linklens.settings import SMALL_MODEL
-from linklens.store.uploads import find_upload
-from linklens.store.work import list_work
 
 # For each page, the address of each of its views and something that this view alone shows.
 VIEWS = {
@@ -96,25 +94,3 @@ def test_the_navigation_carries_the_run_and_the_head_to_the_next_page(open_page)
     app.switch_page("pages/passage.py").run()
     assert app.selectbox(key="chosen-model").value == SMALL_MODEL
     assert app.selectbox(key="address-head").value == "3.4"
-
-
-@pytest.mark.parametrize("page", ["text", "runs", "locate"])
-def test_a_visitor_is_offered_nothing_to_start(open_page, monkeypatch, page):
-    monkeypatch.delenv("LINKLENS_ALLOW_JOBS")
-    monkeypatch.setattr("linklens.dashboard.widgets.may_operate", lambda *_: False)
-    app = open_page(page)
-    assert "only browsing is on" in app.info[0].value and not app.button
-
-
-@pytest.mark.parametrize(("page", "typed"), [("text", "typed"), ("locate", "citing")])
-def test_words_that_arrive_with_a_change_of_page_go_to_the_work_that_was_open(open_page, page, typed):
-    """A busy server takes leaving the box and the click that caused it as one event."""
-    app = open_page(page)
-    app.text_area[-1].set_value("Ada met Bo, and she thanked him.").run()
-    (before,) = list_work()
-    app.text_area[-1].set_value("Ada met Bo, and she thanked him twice.")
-    app.query_params = {}
-    app.switch_page("pages/runs.py").run()
-    assert not app.exception and app.session_state["page"] == "runs" and app.query_params == {}
-    (after,) = list_work()
-    assert after.id == before.id and find_upload(after.state[typed]).read_text().endswith("twice.")

@@ -52,6 +52,10 @@ def test_a_study_of_ones_own_without_leaving_the_browser(page, tiny, stories, sh
     page.get_by_role("button", name="Delete this run").click()
     expect(page.get_by_text("Deleted llama on stories.txt")).to_be_visible()
     expect(page.get_by_text("Scanning llama")).to_have_count(0)
+    choose(page, "Your corpora", "stories.txt")
+    page.get_by_test_id("stSidebar").get_by_role("button", name="Delete").click()
+    page.get_by_role("button", name="Delete this corpus").click()
+    expect(page.get_by_text("Deleted “stories.txt”")).to_be_visible()
     assert not list(shared_cache.glob("uploads/*/*"))
 
 

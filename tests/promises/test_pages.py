@@ -37,9 +37,9 @@ def assert_shows(page, then):
     assert figures([*then["findings"], *then["cells"]]) - figures([page.text]) == set()
     assert not page.app.error
     assert not [one for one in page.alerts if re.search("damaged|no stored run", one)]
-    assert [box.value for box in page.app.text_area] == then["boxes"]
+    assert page.boxes == then["boxes"]
     if then["mentions"]:
-        view = page.drawn("arrow_view")
+        view = page.drawn("arrow_view", "editor")
         links = {f"{n}-{antecedent}" for one in view["systems"] for n, antecedent in enumerate(one["links"])}
         assert len(view["mentions"]) == len(then["mentions"])
         assert set(then["links"]) <= links
@@ -54,7 +54,7 @@ def assert_opens_whole(visit, then):
     assert len(listing.options) == LISTED[listing.label]
     assert page.lacks(then["cells"]) == []
     if then["labels"]:
-        assert groups(page.drawn("arrow_view")["mentions"]) == sorted(then["labels"]["clusters"])
+        assert groups(page.drawn("editor")["mentions"]) == sorted(then["labels"]["clusters"])
 
 
 def address_of(job):
@@ -87,14 +87,14 @@ def test_freeing_space_takes_no_result_and_no_saved_work(visit, in_place, cli):
 
 def test_proposed_mentions_that_nobody_collected_reach_their_page(visit):
     job = JOBS["mentions"]
-    shown = visit(address_of(job)).drawn("arrow_view")["mentions"]
+    shown = visit(address_of(job)).drawn("editor")["mentions"]
     assert [mention[:2] for mention in shown] == [[one["start"], one["end"]] for one in job["answer"]]
 
 
 def test_entities_that_nobody_collected_reach_their_page(visit):
     page = visit(address_of(JOBS["resolve"]))
     (text,) = JOBS["resolve"]["answer"]["texts"]
-    assert groups(page.drawn("arrow_view")["mentions"]) == groups(text["passage"]["mentions"])
+    assert groups(page.drawn("editor")["mentions"]) == groups(text["passage"]["mentions"])
     assert {f"{one:.3f}" for one in text["confidence"]} <= figures([page.text])
 
 

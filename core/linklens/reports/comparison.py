@@ -100,7 +100,7 @@ def comparison_finding(runs: Sequence[Run], measure: str = "conll_f1") -> str:
 
 def agreement(first: Run, second: Run, measure: str = "conll_f1") -> dict[str, Any]:
     """Whether the same heads of one model lead on two corpora."""
-    if first.model.revision != second.model.revision:
+    if first.model.lineage != second.model.lineage:
         raise LinklensError(f"{first.title} and {second.title} are different models, so their heads do not correspond.")
     from scipy.stats import spearmanr
 

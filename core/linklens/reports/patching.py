@@ -132,7 +132,7 @@ def set_table(whole: PatchMap, chosen: PatchedSet) -> Table:
 
 
 def require_same_model(whole: PatchMap, run: Run) -> None:
-    if run.model.revision != whole.meta.model.revision:
+    if run.model.lineage != whole.meta.model.ref.lineage:
         raise LinklensError(f"{run.title} is not of the model that was patched, so their heads do not correspond.")
 
 
