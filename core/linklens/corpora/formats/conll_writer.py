@@ -1,19 +1,27 @@
 """Passages as CoNLL-2012, for the reference scorer."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
-from itertools import pairwise
 
 from linklens.corpora.passage import Passage
+from linklens.warning import warn_once_each
+
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"  # Thai to Chinese: a character a word
+_LETTERS = rf"(?:[^\W_{_UNSPACED}][\u0300-\u036f]*)+"
+_CLITIC = r"['’](?i:s|d|m|ll|re|ve)(?![^\W_])"
+# Split wherever a mention is likely to end: at a hyphen, before 's and 'll, and at the underscores of _emphasis_.
+_WORD = re.compile(rf"{_CLITIC}|{_LETTERS}(?:(?!{_CLITIC})['’_]{_LETTERS})*|\S")
 
 
 def write(passages: Iterable[Passage]) -> str:
-    """Words split at every mention's edges, so a key and its response line up."""
+    """The words depend on the text alone, since scorers pair the lines of a key and its response by position."""
     lines = []
+    warnings: list[str] = []
     for passage in passages:
         name = re.sub(r"[\s#]+", "_", passage.id)
-        words = _words(passage)
-        labels = _labels(passage, words)
+        words = [match.span() for match in _WORD.finditer(passage.text)]
+        labels = _labels(_entities_by_words(passage, words, warnings), len(words))
         sentence_starts = set(passage.sentence_starts)
         lines.append(f"#begin document ({name}); part 000")
         number = 0
@@ -26,24 +34,37 @@ def write(passages: Iterable[Passage]) -> str:
             number += 1
             open_mentions += label.count("(") - label.count(")")
         lines += ["", "#end document"]
+    warn_once_each(warnings)
     return "\n".join(lines) + "\n"
 
 
-def _words(passage: Passage) -> list[tuple[int, int]]:
-    edges = sorted({0, len(passage.text), *passage.spans.ravel().tolist()})
-    word = re.compile(r"\w+(?:['’-]\w+)*|\S")
-    return [match.span() for start, end in pairwise(edges) for match in word.finditer(passage.text, start, end)]
-
-
-def _labels(passage: Passage, words: list[tuple[int, int]]) -> list[str]:
-    first_at = {start: index for index, (start, _) in enumerate(words)}
-    last_at = {end: index for index, (_, end) in enumerate(words)}
-    closing: list[list[str]] = [[] for _ in words]
-    opening: list[list[str]] = [[] for _ in words]
-    for (start, end, entity), string in zip(reversed(passage.mentions), reversed(passage.strings), strict=True):
+def _entities_by_words(
+    passage: Passage, words: list[tuple[int, int]], warnings: list[str]
+) -> dict[tuple[int, int], int]:
+    """By a mention's first and last word. One with an edge inside a word takes all of it, unless another has."""
+    starts = [start for start, _ in words]
+    ends = [end for _, end in words]
+    entities: dict[tuple[int, int], int] = {}
+    widened = []
+    for (start, end, entity), string in zip(passage.mentions, passage.strings, strict=True):
         if string.strip():
-            first = first_at[end - len(string.lstrip())]
-            last = last_at[start + len(string.rstrip())]
-            opening[first].append(f"({entity})" if first == last else f"({entity}")
-            closing[last] += [] if first == last else [f"{entity})"]
+            span = bisect_right(ends, start), bisect_left(starts, end) - 1
+            whole = passage.text[starts[span[0]] : ends[span[1]]]
+            if whole == string.strip():
+                entities.setdefault(span, entity)
+            else:
+                widened.append((span, entity, string, whole))
+    for span, entity, string, whole in widened:
+        fate = "left out, since another mention is" if span in entities else "written as"
+        warnings.append(f"{passage.id}: CoNLL marks whole words, so {string[:40]!r} is {fate} {whole[:40]!r}.")
+        entities.setdefault(span, entity)
+    return entities
+
+
+def _labels(entities: dict[tuple[int, int], int], words: int) -> list[str]:
+    closing: list[list[str]] = [[] for _ in range(words)]
+    opening: list[list[str]] = [[] for _ in range(words)]
+    for (first, last), entity in sorted(entities.items(), reverse=True):
+        opening[first].append(f"({entity})" if first == last else f"({entity}")
+        closing[last] += [] if first == last else [f"{entity})"]
     return ["|".join(closes + opens) for closes, opens in zip(closing, opening, strict=True)]
