@@ -32,6 +32,7 @@ from linklens.store.runs import Run, get_run
 from linklens.store.schema import CombinationMeta, provenance
 from linklens.studies.heads.fitting import COMBINING_METHOD, Fit, features_of, fit, version_of, weights_of
 from linklens.studies.heads.linking import ensure_links, load_links
+from linklens.studies.heads.overlap import require_unseen
 from linklens.studies.heads.run_request import Heads, RankBy, RunRequest
 from linklens.studies.requests import Flag
 from linklens.studies.texts import passages_of
@@ -65,7 +66,8 @@ class CombineRequest(RunRequest[list[Combination]]):
         named = parse_heads(self.heads or "", run.shape)
         sizes = _curve_sizes(self.top) if self.curve and not named else [self.top]
         methods = self.methods(run)
-        return [_combine(run, method, size, named, self) for size in sizes for method in methods]
+        source = _source_for(run, self.source) if self.source else None
+        return [_combine(run, method, size, named, source, self) for size in sizes for method in methods]
 
     def methods(self, run: Run) -> list[str]:
         """With one passage there is no other to choose on, which leaves the methods that choose nothing."""
@@ -106,14 +108,15 @@ def check_method(method: str) -> None:
         raise LinklensError(f"The method must be one of {', '.join(METHODS)}, not {method!r}.")
 
 
-def _combine(run: Run, method: str, top: int, heads: list[Head], request: CombineRequest) -> Combination:
+def _combine(
+    run: Run, method: str, top: int, heads: list[Head], source: Run | None, request: CombineRequest
+) -> Combination:
     scan = request.scan
     ranked_by = USUAL_MEASURE if heads else request.rank_by
     if not heads and not 1 <= top <= len(run.heads):
         raise LinklensError(f"--top must be from 1 to this model's {len(run.heads)} heads, not {top}.")
     if method in FITTED and (len(heads) or top) > MAX_LEARNED_HEADS:
         raise LinklensError(f"The method {method} takes at most {MAX_LEARNED_HEADS} heads.")
-    source = _source_for(run, request.source) if request.source else None
     if method != "oracle" and not source and len(set(run.books)) == 1 < len(run.ids):
         log.warning("This run has one book, so what is chosen is chosen on its other passages, not on other books.")
     size = None if heads else top
@@ -143,11 +146,7 @@ def _source_for(run: Run, key: str) -> Run:
     source = get_run(key)
     if source.model.revision != run.model.revision:
         raise LinklensError(f"--from names {source.title}, whose heads are another model's than {run.model_caption}.")
-    if shared := set(source.input_keys) & set(run.input_keys):
-        raise LinklensError(
-            f"{source.title} has {len(shared)} of this run's passages, which its weights would have seen. Leave out "
-            "--from, and each is scored with weights from the others."
-        )
+    require_unseen(run, source)
     return source
 
 
