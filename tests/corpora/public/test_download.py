@@ -43,7 +43,8 @@ def mirror(no_corpora, monkeypatch):
                 self.end_headers()
                 return
             self.send_response(200)
-            self.send_header("Content-Length", str(len(body)))
+            if server.tells_length:
+                self.send_header("Content-Length", str(len(body)))
             self.end_headers()
             self.wfile.write(server.spoil(body) if "texts" in self.path else body)
 
@@ -52,6 +53,7 @@ def mirror(no_corpora, monkeypatch):
 
     server = HTTPServer(("127.0.0.1", 0), Handler)
     server.asked, server.waits, server.spoil = [], [], lambda body: body
+    server.tells_length = True
     pins = [
         [download.PinnedFile(path, "http://127.0.0.1:9/", hashlib.sha256(body).hexdigest())]
         for path, body in FILES.items()
@@ -76,15 +78,24 @@ def test_gold_labels_are_fetched_once_and_laid_over_the_passages(mirror, cli):
 
 
 @pytest.mark.parametrize(
-    ("spoil", "cause"), [(lambda body: body[:20], "IncompleteRead"), (bytes.upper, "checksum is wrong")]
+    ("spoil", "cause", "tries"), [(lambda body: body[:20], "IncompleteRead", 4), (bytes.upper, "checksum is wrong", 1)]
 )
-def test_a_bad_download_leaves_nothing_behind_and_resumes(mirror, cli, no_corpora, spoil, cause):
+def test_a_bad_download_leaves_nothing_behind_and_resumes(mirror, cli, no_corpora, spoil, cause, tries):
     mirror.spoil = spoil
     assert cause in cli("fetch", "bookcoref", fails=True)
     assert [path.name for path in (no_corpora / "b").iterdir()] == ["gold.jsonl"]
     mirror.spoil = bytes
     cli("fetch", "bookcoref")
-    assert mirror.asked == ["/b/gold.jsonl", "/b/texts.jsonl", "/b/texts.jsonl"]
+    assert mirror.asked == ["/b/gold.jsonl", *["/b/texts.jsonl"] * (tries + 1)]
+
+
+@pytest.mark.parametrize("tells_length", [True, False])
+def test_a_download_cut_short_is_tried_again(mirror, cli, no_corpora, tells_length):
+    mirror.tells_length = tells_length
+    mirror.spoil = lambda body: body if len(mirror.asked) > 2 else body[:20]
+    cli("fetch", "bookcoref-predicted")
+    assert (no_corpora / "b/texts.jsonl").read_bytes() == FILES["b/texts.jsonl"]
+    assert len(mirror.asked) == 3 and "Trying again" in cli.stderr
 
 
 def test_an_altered_file_is_named_and_restored(mirror, cli, no_corpora):

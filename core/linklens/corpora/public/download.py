@@ -109,9 +109,7 @@ def _download(file: PinnedFile, name: str, others: int) -> None:
     except OSError as error:
         raise MissingCorpusError(f"{name} needs {file.url}. {unwritable(file.local, error)}") from error
     try:
-        data = transfer(url)
-        if hashlib.sha256(data).hexdigest() != file.sha256:
-            raise TransferError("its checksum is wrong, so it was discarded")
+        data = transfer(url, file.sha256)
     except TransferError as error:
         rest = f" {others} more files of {name} are missing too; finished ones are kept." if others else ""
         raise MissingCorpusError(

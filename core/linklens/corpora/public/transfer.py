@@ -1,5 +1,6 @@
-"""One file over HTTP, tried again when the server says that it is busy."""
+"""One file over HTTP, tried again when the server says that it is busy or the file is cut short."""
 
+import hashlib
 from typing import Any
 
 import requests
@@ -11,11 +12,16 @@ from linklens.progress import duration
 
 _BUSY = (429, 500, 502, 503, 504)
 _RETRIES = 5
+_RETRIES_IF_CUT = 3
 _LONGEST_WAIT_SECONDS = 600
 
 
 class TransferError(Exception):
     """Its message is the cause alone."""
+
+
+class _CutShortError(TransferError):
+    """Another try may bring the whole file."""
 
 
 class _AnnouncedRetry(Retry):
@@ -27,15 +33,32 @@ class _AnnouncedRetry(Retry):
         super().sleep(response)
 
 
-def transfer(url: str) -> bytes:
+def transfer(url: str, sha256: str) -> bytes:
+    for _ in range(_RETRIES_IF_CUT):
+        try:
+            return _transfer_once(url, sha256)
+        except _CutShortError as error:
+            log.warning(f"{url} did not arrive whole ({error}). Trying again.")
+    return _transfer_once(url, sha256)
+
+
+def _transfer_once(url: str, sha256: str) -> bytes:
     # With no connection at all, trying again would only delay the message.
     retry = _AnnouncedRetry(_RETRIES, connect=0, status_forcelist=_BUSY, backoff_factor=0.5, raise_on_status=False)
-    try:
-        with requests.Session() as session:
-            for scheme in ("http://", "https://"):
-                session.mount(scheme, HTTPAdapter(max_retries=retry))
-            response = session.get(url, timeout=30)
+    with requests.Session() as session:
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, HTTPAdapter(max_retries=retry))
+        try:
+            response = session.get(url, timeout=30, stream=True)
             response.raise_for_status()
-            return response.content
-    except requests.RequestException as error:
-        raise TransferError(first_line(error)[:160]) from error
+        except requests.RequestException as error:
+            raise TransferError(first_line(error)[:160]) from error
+        try:
+            data = response.content
+        except requests.RequestException as error:  # urllib3 tries again only until the headers have come
+            raise _CutShortError(first_line(error)[:160]) from error
+    if hashlib.sha256(data).hexdigest() != sha256:
+        # With no length announced, a cut looks like the end.
+        failure = TransferError if "Content-Length" in response.headers else _CutShortError
+        raise failure("its checksum is wrong, so it was discarded")
+    return data
