@@ -57,15 +57,14 @@ def load_pairs(pairs: str | Path) -> list[PromptPair]:
 
 def read_pairs(text: str, name: str) -> list[PromptPair]:
     rows: Iterator[tuple[str, Mapping[str, Any]]]
+    warnings: list[str] = []
     if jsonl.recognises(text):
         rows = jsonl.records(text, name)
     elif delimited.has_columns(text, FIELDS):
-        rows = ((f"{name}, line {line}", row) for line, row in delimited.rows(text, name))
+        rows = _table_rows(text, name, warnings)
     else:
-        problem = "line 1: this is neither JSON Lines nor a table" if text.strip() else "it is empty"
-        raise LinklensError(f"{name}, {problem}. A pair has {', '.join(FIELDS)}.")
+        raise LinklensError(f"{name}, {_why_no_pairs(text)}. A pair has {', '.join(FIELDS)}.")
     pairs: list[PromptPair] = []
-    warnings: list[str] = []
     for where, row in rows:
         pairs.append(_checked(row, where, warnings))
         if len(pairs) > MAX_PAIRS:
@@ -74,6 +73,32 @@ def read_pairs(text: str, name: str) -> list[PromptPair]:
         raise LinklensError(f"{name}: the file holds no pair.")
     warn_once_each(warnings)
     return pairs
+
+
+def _why_no_pairs(text: str) -> str:
+    if not text.strip():
+        return "it is empty"
+    columns = delimited.column_names(text)
+    where = f"line {text.removesuffix(text.lstrip()).count(chr(10)) + 1}"
+    if len(columns) < 2 and set(columns).isdisjoint(FIELDS):
+        return f"{where}: this is neither JSON Lines nor the header of a table"
+    missing = ", ".join(name for name in FIELDS if name not in columns)
+    found = ", ".join(repr(name[:30]) for name in columns[:12] if name) or "no names"
+    return f"{where}: the header lacks {missing}. It has {found}"
+
+
+def _table_rows(text: str, name: str, warnings: list[str]) -> Iterator[tuple[str, dict[str, str]]]:
+    """In a row typed with a space after every comma, that space is no part of a prompt. An answer wants one."""
+    for line, row in delimited.rows(text, name):
+        where = f"{name}, line {line}"
+        first, *others = row.values()
+        if not first.startswith(" ") and all(cell.startswith(" ") for cell in others if cell):
+            if any(delimited.is_quoted_after_a_space(row[column]) for column in FIELDS):
+                raise LinklensError(f"{where}: {delimited.SPACE_BEFORE_QUOTE}")
+            warnings.append(f"{where}: spaces follow the commas. Prompts are read without them, and answers with one.")
+            for column in (column for column in FIELDS if row[column]):
+                row[column] = " " * (column.endswith("answer") and bool(row[column].strip())) + row[column].lstrip(" ")
+        yield where, row
 
 
 def _checked(row: Mapping[str, Any], where: str, warnings: list[str]) -> PromptPair:
@@ -89,6 +114,8 @@ def _checked(row: Mapping[str, Any], where: str, warnings: list[str]) -> PromptP
         warnings.append(f"{where}: an answer has no space before it, so it runs on from the prompt's last word.")
     if pair.prompt.endswith(" ") or pair.answer.startswith("  ") or pair.other_answer.startswith("  "):
         warnings.append(f"{where}: a space ends the prompt, or two start an answer. Models expect one, in the answer.")
+    if pair.prompt.startswith(" ") != pair.other_prompt.startswith(" "):
+        warnings.append(f"{where}: only one of the prompts starts with a space, which changes its tokens.")
     return pair
 
 

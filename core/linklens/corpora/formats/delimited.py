@@ -7,6 +7,8 @@ from typing import Any
 
 from linklens.errors import LinklensError
 
+SPACE_BEFORE_QUOTE = "A quotation mark after a space does not enclose a cell. Remove the spaces after the commas."
+
 
 def _reader(text: str) -> Any:
     """A spreadsheet quotes some cells when it saves; the published files never start a cell with a quotation mark."""
@@ -14,12 +16,21 @@ def _reader(text: str) -> Any:
     return csv.reader(io.StringIO(text), delimiter=max("\t,;", key=header.count), strict=True)
 
 
-def has_columns(text: str, columns: Collection[str]) -> bool:
+def column_names(text: str) -> list[str]:
+    """The first line's cells, in lower case."""
     try:
         header: list[str] = next(_reader(text.lstrip()[:2000].partition("\n")[0]), [])
     except csv.Error:
-        return False
-    return set(columns) <= {cell.strip().lower() for cell in header}
+        return []
+    return [cell.strip().lower() for cell in header]
+
+
+def has_columns(text: str, columns: Collection[str]) -> bool:
+    return set(columns) <= set(column_names(text))
+
+
+def is_quoted_after_a_space(cell: str) -> bool:
+    return cell.startswith(" ") and cell.lstrip().startswith('"')
 
 
 def rows(text: str, name: str) -> Iterator[tuple[int, dict[str, str]]]:
@@ -33,9 +44,9 @@ def rows(text: str, name: str) -> Iterator[tuple[int, dict[str, str]]]:
             if not header:
                 header = [cell.strip().lower() for cell in cells]
             elif len(cells) < len(header) or "".join(cells[len(header) :]).strip():
-                raise LinklensError(
-                    f"{name}, line {reader.line_num}: {len(cells)} columns, where the header has {len(header)}."
-                )
+                count = f"{len(cells)} columns, where the header has {len(header)}."
+                advice = f" {SPACE_BEFORE_QUOTE}" * any(map(is_quoted_after_a_space, cells))
+                raise LinklensError(f"{name}, line {reader.line_num}: {count}{advice}")
             else:
                 yield reader.line_num, dict(zip(header, cells, strict=False))
     except csv.Error as error:
