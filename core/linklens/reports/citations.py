@@ -26,7 +26,9 @@ def caption(results: Iterable[Ranking]) -> str:
     labels = next((f"{meta.task} (your labels" for meta in metas if meta.task), "CL-SciSumm (gold labels")
     versions = ", ".join(sorted({meta.provenance.linklens for meta in metas}))
     data = ", ".join(sorted({meta.data[:12] for meta in metas}))
-    return f"{labels}, data {data}), one topic left out at a time{''.join(encoders)}; Linklens {versions}"
+    folds = next(filter(None, (getattr(meta.provenance, "folds", None) for meta in metas)), None)
+    held_out = f"topics left out in {folds} folds" if folds else "one topic left out at a time"
+    return f"{labels}, data {data}), {held_out}{''.join(encoders)}; Linklens {versions}"
 
 
 def set_title(found: Mapping[str, Ranking]) -> str:

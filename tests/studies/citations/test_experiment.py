@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,8 +7,9 @@ import pytest
 import linklens
 from linklens.citations import ranker, xts
 from linklens.citations.catalogue import RANKERS, Entry, ranker_class
+from linklens.citations.task import write_task
 from linklens.studies.citations import experiment as study
-from topics import TOPICS
+from topics import TOPICS, topic
 
 
 @pytest.fixture
@@ -89,3 +91,32 @@ def test_the_tasks_own_targets_score_1_as_a_run(small_corpus, cli, tmp_path):
     (tmp_path / "run").write_text("".join(f"{citance} Q0 {sid} 1 1 perfect\n" for citance, _, sid, _ in targets))
     found = cli("citations", "--sets", "dsa2016", "--rankers", "position", "--run", tmp_path / "run")
     assert found["dsa2016"]["mrr"]["perfect"] == [1] * 6
+
+
+def test_a_trec_runs_further_fields_are_ignored(small_corpus, cli, tmp_path):
+    first, second = (citance.targets[0] for citance in TOPICS[0].citances[:2])
+    (tmp_path / "run").write_text(f"T0:1 Q0 {first} 1 2 mine # sure\nT0:2 Q0 {second} 1 1 mine 0.4 x\n")
+    found = cli("citations", "--sets", "tac2014", "--rankers", "random", "--run", tmp_path / "run")
+    assert found["tac2014"]["mrr"]["mine"][0] == pytest.approx(2 / 18)
+
+
+@pytest.mark.parametrize(
+    ("name", "title"), [("J98-2005", "A title"), ("j98-2005", "A title"), ("mine", "The Potsdam commentary corpus.")]
+)
+@pytest.mark.parametrize(("others", "outcome"), [(0, "are not held out"), (2, "So they are not used")])
+def test_a_topic_that_the_shipped_weights_saw_is_named_every_time(cli, tmp_path, name, title, others, outcome):
+    seen = topic(name)
+    sentences = (seen.paper.sentences[0]._replace(text=title), *seen.paper.sentences[1:])
+    write_task([replace(seen, paper=replace(seen.paper, sentences=sentences)), *TOPICS[1 : 1 + others]], tmp_path)
+    for _ in range(2):
+        cli("citations", "--task", tmp_path, "--rankers", "fusion-lexical")
+        assert f"trained on 1 of this task's topics, such as {name}" in cli.stderr and outcome in cli.stderr
+        assert not (others and "keeps its shipped weights" in cli.stderr)
+    cli("citations", "--task", tmp_path, "--rankers", "bm25")
+    assert "shipped weights" not in cli.stderr
+
+
+def test_new_topics_take_the_shipped_weights_with_no_such_warning(cli, tmp_path):
+    write_task(TOPICS[:2], tmp_path)
+    cli("citations", "--task", tmp_path, "--rankers", "fusion-lexical")
+    assert "keeps its shipped weights" in cli.stderr and "trained on" not in cli.stderr

@@ -17,7 +17,7 @@ from linklens.citations.task import POOLED
 from linklens.citations.xts import CUTOFFS, chance, first_hits, measures_of, order_of
 from linklens.corpora.decoding import read_bytes
 from linklens.corpora.papers.paper import Paper
-from linklens.corpora.public.scisumm import EXTRA, SETS, Topic
+from linklens.corpora.public.scisumm import SETS, Topic
 from linklens.errors import LinklensError, chosen_names, log
 from linklens.keys import digest
 from linklens.models import ModelRef, canonical_name, resolve
@@ -29,6 +29,7 @@ from linklens.store.steps import Steps
 from linklens.store.tasks import Task
 from linklens.studies.citation_heads.reading import PaperReader
 from linklens.studies.citations.data import CitationData, TaskFolder, describe_topic, remembering
+from linklens.studies.citations.folds import FOLDS, Folds, size_complaint, training_topics
 from linklens.studies.citations.shipped_weights import shipped_attention, shipped_fusion
 from linklens.studies.models import check_dtype
 from linklens.studies.requests import Device, Dtype, Flag, Force, Request
@@ -113,8 +114,12 @@ class _Experiment:
     def evaluate(self) -> Evaluation:
         others = [one.name for one in self._stored if one.name not in RANKERS]
         names = chosen_names(self._request.rankers, [*RANKERS, *others], "ranker")
+        names = names if self._request.rankers else list(filter(self._is_usual, names))
+        if self._data.task:
+            self._require_room(names)
+            self._warn_if_seen(names)
         results: Results = {name: {} for name in self._sets}
-        for name in names if self._request.rankers else filter(self._is_usual, names):
+        for name in names:
             for ranking in self._of_ranker(name):
                 results[ranking.meta.set][name] = ranking
         uploads = []
@@ -127,6 +132,34 @@ class _Experiment:
             for note in notes:
                 log.warning(note)
         return Evaluation({name: found for name, found in results.items() if found}, uploads)
+
+    def _require_room(self, names: list[str]) -> None:
+        """Before any ranker is scored. What is stored still opens."""
+        if complaint := size_complaint(self._data.topics):
+            stored = [] if self._request.force else [one.meta.ranker for one in self._stored]
+            for name in (name for name in names if name in RANKERS and name not in stored):
+                if ranker_class(name).trains_on != "nothing":
+                    raise LinklensError(
+                        f"{self._request.task} has {complaint} for a ranker that learns, as {name} does. Split it, or "
+                        "choose rankers that do not, as in --rankers bm25,embedding."
+                    )
+
+    @cached_property
+    def _seen(self) -> list[str]:
+        return [topic.id for topic in self._data.topics if shipped_fusion().has_seen(topic)]
+
+    def _warn_if_seen(self, names: list[str]) -> None:
+        if not (self._seen and (rankers := [name for name in names if name in shipped_fusion().weights])):
+            return
+        outcome = (
+            "With no other topic to learn from they are used all the same, so these scores are not held out."
+            if self._takes_shipped_weights(rankers[0])
+            else "So they are not used: each topic is scored with weights from your other topics."
+        )
+        log.warning(
+            f"The shipped weights of {', '.join(rankers)} were trained on {len(self._seen)} of this task's topics, "
+            f"such as {self._seen[0]}. {outcome}"
+        )
 
     def _is_usual(self, name: str) -> bool:
         """Unless it is asked for, a language model is not run, nor a model of the paper's trained on a user's set."""
@@ -143,13 +176,15 @@ class _Experiment:
             return [one for one in reversed(stored) if one.meta.set in self._sets]
         model = self._model_of(name)
         ranker = None
+        folds = None
         rankings = []
         reader = self._reader_ref if RANKERS[name].reads_attention else None
         for set_name in self._sets:
             found = None if self._request.force else self._find(name, set_name, model, reader)
             if found is None:
                 ranker = ranker or self._make(name, model)
-                found = self._compute(name, ranker, set_name, reader)
+                folds = folds or self._folds(ranker)
+                found = self._compute(name, ranker, folds, set_name, reader)
             rankings.append(found)
         return rankings
 
@@ -210,27 +245,36 @@ class _Experiment:
         if not self._data.task or name not in shipped_fusion().weights:
             return False
         sizes = [len(topic.citances) for topic in self._data.topics]
-        is_seen = len(sizes) > 1 and any(topic.id in shipped_fusion().topics for topic in self._data.topics)
-        return sum(sizes) - max(sizes) < MIN_TRAINING_CITANCES and not is_seen
+        return sum(sizes) - max(sizes) < MIN_TRAINING_CITANCES and not (self._seen and len(sizes) > 1)
 
-    def _compute(self, name: str, ranker: Ranker, set_name: str, reader: ModelRef | None) -> Ranking:
+    def _folds(self, ranker: Ranker) -> Folds | None:
+        """None where one topic is left out at a time, which takes a time that grows with the square of their number."""
+        is_large = self._data.task and len(self._data.topics) > FOLDS
+        return Folds(ranker, self._data.topics) if is_large and ranker.needs_fitting else None
+
+    def _compute(
+        self, name: str, ranker: Ranker, folds: Folds | None, set_name: str, reader: ModelRef | None
+    ) -> Ranking:
         topics = self._data.topics
         method = RANKERS[name].method
         dtype = reader and self._reader.model.dtype
         more = [*([vars(reader), dtype] if reader else []), *([self._data.task.folder.name] if self._data.task else [])]
+        more += [FOLDS] if folds else []
         key = digest(name, method, set_name, self._data.key, ranker.model and vars(ranker.model), *more)
         steps = Steps(f"citations-{key}", force=self._request.force)
 
-        def fold(topic: Topic, seed: int) -> Arrays:
-            return _by_chance(topic) if name == CHANCE else judge(topic, held_out_scores(ranker, topic, topics, seed))
+        def judged(topic: Topic, seed: int) -> Arrays:
+            if name == CHANCE:
+                return _by_chance(topic)
+            return judge(topic, folds.scores(topic, seed) if folds else held_out_scores(ranker, topic, topics, seed))
 
         work = [(topic, seed) for seed in range(ranker.seeds) for topic in self._of_set(set_name)]
-        folds = [
-            steps.find_or_compute(f"{topic.key}-{seed}", partial(fold, topic, seed))
+        by_topic = [
+            steps.find_or_compute(f"{topic.key}-{seed}", partial(judged, topic, seed))
             for topic, seed in track(work, f"{name} on {set_name}", len(work))
         ]
         models = {"encoder": ranker.model, "reader": reader, "dtype": dtype}
-        return self._store(folds, set_name, key=key, ranker=name, method=method, **models)
+        return self._store(by_topic, set_name, in_folds=bool(folds), key=key, ranker=name, method=method, **models)
 
     def _of_run_file(self, path: Path) -> tuple[list[Ranking], list[str]]:
         tag, scores = trec.read_run(path, self._data.topics)
@@ -247,9 +291,9 @@ class _Experiment:
             if unranked.any():
                 share = f"{unranked.sum()} of {set_name}'s {len(unranked)}"
                 notes.append(f"{path.name}: {share} citances are not ranked and score 0.")
-            folds = [judge(topic, scores[topic.id]) for topic in scored]
+            by_topic = [judge(topic, scores[topic.id]) for topic in scored]
             key = digest("imported", name, set_name)
-            rankings.append(self._store(folds, set_name, key=key, ranker=name, encoder=None, **source))
+            rankings.append(self._store(by_topic, set_name, key=key, ranker=name, encoder=None, **source))
         if not rankings:
             raise LinklensError(f"{path} ranks no citance of {', '.join(self._sets)}.")
         if replaced := sorted({meta.set for meta in earlier if meta.file_key != source["file_key"]}):
@@ -260,29 +304,20 @@ class _Experiment:
     def _of_set(self, set_name: str) -> list[Topic]:
         return [topic for topic in self._data.topics if topic.set == set_name]
 
-    def _store(self, folds: list[Arrays], set_name: str, **about: object) -> Ranking:
-        """`folds` has each topic of the set, and then each again for every further seed."""
+    def _store(self, by_topic: list[Arrays], set_name: str, *, in_folds: bool = False, **about: object) -> Ranking:
+        """`by_topic` has each topic of the set, and then each again for every further seed."""
         scored = self._of_set(set_name)
-        measures = np.concatenate([fold["measures"] for fold in folds]).astype(np.float32)
-        picks = np.concatenate([fold["picks"] for fold in folds[: len(scored)]])
+        measures = np.concatenate([one["measures"] for one in by_topic]).astype(np.float32)
+        picks = np.concatenate([one["picks"] for one in by_topic[: len(scored)]])
         about |= {"set": set_name, "data": self._data.key, "topics": [describe_topic(topic) for topic in scored]}
         about["task"] = self._data.task and self._data.task.name
-        about["provenance"] = provenance("scikit-learn", "keras", "torch", "transformers")
+        folds = {"folds": str(FOLDS)} if in_folds else {}
+        about["provenance"] = provenance("scikit-learn", "keras", "torch", "transformers", **folds)
         ranking = Ranking(
             RankingMeta.model_validate(about), measures.reshape(-1, len(picks), *measures.shape[1:]), picks
         )
         self._shelf.save(ranking)
         return ranking
-
-
-def training_topics(ranker: Ranker, scored: Topic, topics: Sequence[Topic]) -> list[Topic]:
-    in_scope = {
-        "nothing": [],
-        "set": [topic for topic in topics if topic.set == scored.set],
-        "scored": [topic for topic in topics if topic.set != EXTRA],
-        "all": list(topics),
-    }
-    return [topic for topic in in_scope[ranker.trains_on] if topic.id != scored.id]
 
 
 def held_out_scores(ranker: Ranker, topic: Topic, topics: Sequence[Topic], seed: int = 0) -> Floats:

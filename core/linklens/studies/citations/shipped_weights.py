@@ -4,20 +4,33 @@ import json
 from functools import cache
 from pathlib import Path
 
+from linklens.corpora.public.scisumm import Topic
 from linklens.files import write_atomically
+from linklens.keys import digest
 from linklens.models import ModelRef
 from linklens.store.schema import Provenance, Record
 
 WEIGHTS_FILE = Path(__file__).parents[2] / "citations" / "weights.json"
 ATTENTION_FILE = WEIGHTS_FILE.with_name("attention_weights.json")
+_OPENING_SENTENCES = 5
+
+
+def title_key(title: str) -> str:
+    return digest("".join(filter(str.isalnum, title.casefold())))
 
 
 class FusionWeights(Record):
     encoder: ModelRef
     topics: list[str]  # that they were trained on
+    titles: list[str]  # of those, as `title_key` gives them
     provenance: Provenance
     held_out_mrr: dict[str, list[float]]
     weights: dict[str, dict[str, float]]  # by ranker, then by feature
+
+    def has_seen(self, topic: Topic) -> bool:
+        """By its id, or under another by its title."""
+        opening = map(title_key, topic.paper.texts[:_OPENING_SENTENCES])
+        return topic.id.upper() in self.topics or any(key in self.titles for key in opening)
 
 
 class AttentionWeights(Record):

@@ -12,8 +12,9 @@ from linklens.models import ModelRef, resolve
 from linklens.progress import track
 from linklens.store.schema import provenance
 from linklens.studies.citations.data import remembering
-from linklens.studies.citations.experiment import judge, training_topics
-from linklens.studies.citations.shipped_weights import FusionWeights, save_weights
+from linklens.studies.citations.experiment import judge
+from linklens.studies.citations.folds import training_topics
+from linklens.studies.citations.shipped_weights import FusionWeights, save_weights, title_key
 
 SHIPPED_RANKERS = ("fusion", "fusion-lexical", "rsvm-pair")
 
@@ -30,6 +31,7 @@ def train_fusion(output: Path) -> dict[str, list[float]]:
     trained = FusionWeights(
         encoder=encoder,
         topics=[topic.id for topic in topics],
+        titles=[title_key(topic.paper.texts[0]) for topic in topics],
         provenance=provenance("scikit-learn", "transformers"),
         held_out_mrr=_measure_groups(encoder, topics),
         weights=weights,
