@@ -61,6 +61,14 @@ def prepare_folder(folder: Path) -> None:
                 partial.unlink()
 
 
+def files_at(path: Path) -> list[Path]:
+    """The file itself, or a folder's files at any depth, without the hidden ones."""
+    if not os.path.isdir(path):  # noqa: PTH112
+        return [path]
+    visible = (one for one in path.rglob("*") if not any(part.startswith(".") for part in one.relative_to(path).parts))
+    return sorted(one for one in visible if one.is_file())
+
+
 def stamp(file: Path | os.DirEntry[str]) -> Stamp:
     """Pages read the same files on every click, so they are remembered for as long as this is unchanged."""
     status = file.stat()

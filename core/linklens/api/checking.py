@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from linklens.api.given import Given, paper_path, wrong_type
+from linklens.files import files_at
+from linklens.outputs import CHECK, checked_output
 from linklens.reports import checking
 from linklens.studies.citations.checking import CheckRequest
 
@@ -40,11 +42,10 @@ def check(
         raise wrong_type("The papers", papers, "a path, a list, or a dictionary from names to papers")
     named = papers.items() if isinstance(papers, Mapping) else ((f"paper-{n}", one) for n, one in enumerate(papers, 1))
     paths = tuple(paper_path(paper, str(name)) for name, paper in named)
-    if output is not None:
-        checking.check_suffix(Path(output))
-    checked = CheckRequest(
-        manuscript=paper_path(manuscript, "manuscript"), papers=paths, top=top, ranker=ranker
-    ).perform()
-    if output is not None:
-        checking.save(checked, Path(output))
+    request = CheckRequest(manuscript=paper_path(manuscript, "manuscript"), papers=paths, top=top, ranker=ranker)
+    inputs = (file for path in (request.manuscript, *paths) for file in files_at(path))
+    target = None if output is None else checked_output(output, CHECK, inputs)
+    checked = request.perform()
+    if target:
+        checking.save(checked, target)
     return checking.table(checked).to_frame()

@@ -16,6 +16,7 @@ from linklens.figures.combination import combination_curve
 from linklens.figures.heads import gap_heatmap, heatmap, kind_heatmap
 from linklens.files import replacing
 from linklens.head import Head, HeadLike, parse_head, write_heads
+from linklens.outputs import RUN, checked_output
 from linklens.reports import ablation, combination, heads
 from linklens.reports.conditions import group_view
 from linklens.reports.examples import find_examples
@@ -31,6 +32,7 @@ from linklens.studies.heads.kinds_request import KindsRequest
 from linklens.studies.heads.linking import ensure_links
 from linklens.studies.heads.scanning import ScanRequest
 from linklens.studies.heads.systems import Rival, System, ensure_rival, ensure_stored
+from linklens.studies.inputs import corpus_files
 from linklens.studies.texts import passages_of
 
 if TYPE_CHECKING:
@@ -389,11 +391,11 @@ class HeadStudy:
         """Write the run to one file with all its stored links, for `import_run` on another machine.
 
         Args:
-            path: The zip file to write.
+            path: The .zip file to write.
 
         >>> study.export("run.zip")
         """
-        with replacing(Path(path)) as file:
+        with replacing(checked_output(path, RUN, corpus_files(self._run.corpus))) as file:
             archive.export_run(self._run, file)
 
     def _head(self, head: HeadLike | None) -> Head:
@@ -417,7 +419,8 @@ class HeadStudy:
         if rival:
             ensure_rival(rival, one, self._scan.device)
         ensure_stored(self._run, system, [one], self._scan.device)
-        return ArrowView(head_view_data(self._run, one, system, rival))
+        inputs = [*corpus_files(self._run.corpus), *(corpus_files(rival[0].corpus) if rival else ())]
+        return ArrowView(head_view_data(self._run, one, system, rival), inputs)
 
 
 def run_id(study: HeadStudy | str | None) -> str | None:

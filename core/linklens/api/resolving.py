@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from linklens.api.given import Given, unlabelled_name, wrong_type
 from linklens.api.head_study import HeadStudy, run_id
+from linklens.outputs import RESOLUTION, checked_output
 from linklens.reports import resolving as reports
+from linklens.studies.inputs import corpus_files, run_files
 from linklens.studies.resolving.text import Resolved, ResolveRequest
 
 if TYPE_CHECKING:
@@ -22,8 +25,9 @@ class Resolution:
     >>> resolved = linklens.resolve(story, "HuggingFaceTB/SmolLM2-135M-Instruct")
     """
 
-    def __init__(self, resolved: Resolved) -> None:
+    def __init__(self, resolved: Resolved, inputs: Sequence[Path] = ()) -> None:
         self._resolved = resolved
+        self._inputs = inputs
 
     def __repr__(self) -> str:
         return f"<{reports.finding(self._resolved)}>"
@@ -48,11 +52,12 @@ class Resolution:
         """Write a corpus that can be corrected and read again, or the table of mentions.
 
         Args:
-            path: It ends in .jsonl or .conll for a corpus, and in .csv or .tex for the table.
+            path: It ends in .jsonl or .conll for a corpus, and in .csv or .tex for the table. A file that was
+                resolved is refused.
 
         >>> resolved.save("resolved.jsonl")
         """
-        reports.save(self._resolved, Path(path))
+        reports.save(self._resolved, checked_output(path, RESOLUTION, self._inputs))
 
 
 def resolve(
@@ -94,4 +99,5 @@ def resolve(
         dtype=dtype,
         device=device,
     )
-    return Resolution(request.perform())
+    resolved = request.perform()
+    return Resolution(resolved, [*corpus_files(request.file), *(run_files(request.source) if request.source else ())])

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from linklens.corpora.decoding import read_text
+from linklens.corpora.decoding import read_bytes, read_text
 from linklens.corpora.formats import jsonl
 from linklens.corpora.papers.paper import MAX_SENTENCES, Paper, Sentence
 from linklens.corpora.public.scisumm import EXTRA, Citance, Topic
@@ -19,7 +19,23 @@ POOLED = "pooled"
 _USUAL_SET = "all"
 
 
+def task_files(folder: Path) -> list[Path]:
+    return [folder / name for name in TASK_FILES]
+
+
 def write_task(topics: Sequence[Topic], folder: Path) -> None:
+    for name, data in _contents(topics).items():
+        write_atomically(folder / name, data)
+
+
+def require_no_other_task(topics: Sequence[Topic], folder: Path) -> None:
+    """A labelled set of one's own has the same names, and may have begun as a copy of this one."""
+    for name, data in _contents(topics).items():
+        if os.path.isfile(folder / name) and read_bytes(folder / name) not in (data, b""):  # noqa: PTH113
+            raise LinklensError(f"{folder / name} holds another task, which would be lost. Choose another folder.")
+
+
+def _contents(topics: Sequence[Topic]) -> dict[str, bytes]:
     """The citances and sentences under the ids that a run file uses, with the targets as TREC qrels."""
     scored = [topic for topic in topics if topic.set != EXTRA]
     citances = [{"id": c.id, "topic": t.id, "set": t.set, "text": c.text} for t in scored for c in t.citances]
@@ -29,9 +45,8 @@ def write_task(topics: Sequence[Topic], folder: Path) -> None:
         for sid, text, section, _ in t.paper.sentences
     ]
     qrels = [f"{c.id} 0 {t.paper.sentences[n].sid} 1\n" for t in scored for c in t.citances for n in c.targets]
-    for name, rows in ((CITANCES, citances), (SENTENCES, sentences)):
-        write_atomically(folder / name, "".join(json.dumps(row) + "\n" for row in rows).encode())
-    write_atomically(folder / QRELS, "".join(qrels).encode())
+    lines = [[json.dumps(row) + "\n" for row in rows] for rows in (citances, sentences)]
+    return {name: "".join(own).encode() for name, own in zip(TASK_FILES, [*lines, qrels], strict=True)}
 
 
 def read_task(folder: Path) -> list[Topic]:

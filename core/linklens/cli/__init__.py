@@ -26,6 +26,7 @@ from linklens.cli import (
     server,
     training,
 )
+from linklens.cli.guard import guard_commands
 from linklens.cli.overview import ByPurpose
 from linklens.errors import LinklensError, log
 from linklens.version import __version__
@@ -50,6 +51,7 @@ for module in (
 ):
     app.add_typer(module.app)
 app.add_typer(runs.app, name="runs")
+guard_commands(app)
 
 
 @app.callback(invoke_without_command=True)

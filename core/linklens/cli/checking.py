@@ -7,8 +7,10 @@ from typing import Annotated
 from typer import Option, Typer
 
 from linklens.citations.match import NOTHING_MATCHES, WHAT_A_MATCH_IS
+from linklens.cli.guard import Writes
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, show
+from linklens.outputs import CHECK
 from linklens.reports import checking as reports
 from linklens.reports.table import Table
 from linklens.studies.citations.checking import CheckRequest
@@ -22,12 +24,10 @@ def check(
     request: CheckRequest,
     as_json: Json = False,
     output: Annotated[
-        list[Path] | None, Option(help="Also save it as .csv, or as .html for co-authors. Repeatable.")
+        list[Path] | None, Option(help="Also save it as .csv, or as .html for co-authors. Repeatable."), Writes(CHECK)
     ] = None,
 ) -> None:
     """Find where a manuscript cites each of these papers, and what in the paper it may mean. Weakest match first."""
-    for path in output or ():
-        reports.check_suffix(path)
     checked = request.perform()
     for path in output or ():
         reports.save(checked, path)

@@ -1,10 +1,12 @@
 """Commands of the citation experiment."""
 
 from pathlib import Path
+from typing import Annotated
 
-from typer import Typer
+from typer import Argument, Typer
 
-from linklens.citations.task import POOLED, write_task
+from linklens.citations.task import POOLED, require_no_other_task, task_files, write_task
+from linklens.cli.guard import Writes
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, Ship, show
 from linklens.reports.citations import curve_table, gain_from_attention, mrr_report
@@ -35,6 +37,8 @@ def citations(
 
 
 @app.command()
-def citation_task(folder: Path) -> None:
+def citation_task(folder: Annotated[Path, Argument(), Writes(None, task_files)]) -> None:
     """Write the citances, sentences and targets to a folder, under the ids that a TREC run file uses."""
-    write_task(read_topics(), folder)
+    topics = read_topics()
+    require_no_other_task(topics, folder)
+    write_task(topics, folder)

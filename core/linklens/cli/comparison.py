@@ -5,11 +5,13 @@ from typing import Annotated
 
 from typer import Option, Typer
 
+from linklens.cli.guard import Writes
 from linklens.cli.options import MeasureName, takes_request
 from linklens.cli.output import Json, Output, show
 from linklens.figures.charts import as_page
 from linklens.figures.comparison import across_corpora, side_by_side
 from linklens.files import write_atomically
+from linklens.outputs import CHART
 from linklens.reports import comparison as reports
 from linklens.studies.heads.comparison import CompareRequest
 
@@ -21,7 +23,9 @@ app = Typer()
 def compare(
     request: CompareRequest,
     measure: MeasureName = "conll_f1",
-    chart: Annotated[Path | None, Option(help="Also save the figure, as a page that works offline.")] = None,
+    chart: Annotated[
+        Path | None, Option(help="Also save the figure, as an .html page that works offline."), Writes(CHART)
+    ] = None,
     as_json: Json = False,
     output: Output = None,
 ) -> None:

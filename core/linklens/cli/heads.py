@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option, Typer
 
+from linklens.cli.guard import Writes
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, show
 from linklens.coreference.baselines import BASELINES
@@ -16,6 +17,7 @@ from linklens.errors import LinklensError
 from linklens.figures import arrows
 from linklens.files import write_atomically
 from linklens.head import parse_head
+from linklens.outputs import LINKS
 from linklens.reports import heads as reports
 from linklens.reports.conditions import GroupView, group_view
 from linklens.reports.examples import find_examples
@@ -29,6 +31,7 @@ from linklens.studies.heads.kinds_request import KindsRequest
 from linklens.studies.heads.scanning import ScanRequest
 from linklens.studies.heads.systems import HeadRequest, Rival, SystemRequest, ensure_rival, ensure_stored
 from linklens.studies.texts import passages_of
+from linklens.warning import warning_once_each
 
 app = Typer()
 Slice = Annotated[str, Option("--slice", help=", ".join(SLICES))]
@@ -135,19 +138,24 @@ def profile(request: HeadRequest, slice_name: Slice = "all", as_json: Json = Fal
     )
 
 
+def _exported_files(output: Path) -> list[Path]:
+    """Clusters have their key beside them."""
+    return [output, output.with_suffix(".key.conll")] if output.suffix.lower() == ".conll" else [output]
+
+
 @app.command()
 @takes_request
 def export(
     request: SystemRequest,
-    output: Annotated[Path, Option(help="A .conll file (the key goes beside it) or an .html file.")],
+    output: Annotated[
+        Path, Option(help="A .conll file (the key goes beside it) or an .html file."), Writes(LINKS, _exported_files)
+    ],
     passage: Annotated[str | None, Option(help="The passage for .html. Default: the first.")] = None,
     versus: Annotated[str | None, Option(help="For .html: a second head, with the disagreements marked.")] = None,
     versus_run: Annotated[str | None, Option(help="The id of the run that the second head belongs to.")] = None,
 ) -> None:
     """Save clusters for the reference scorer, or one passage's arrows as a page that works offline."""
     kind = output.suffix.lower()
-    if kind not in (".conll", ".html"):
-        raise LinklensError(f"{output}: the name must end in .conll or .html.")
     if kind == ".conll" and (versus or versus_run):
         raise LinklensError(f"{output}: a second head is drawn on a page, so the name must end in .html.")
     if versus:
@@ -163,11 +171,11 @@ def export(
         ensure_rival(rival, passages[0], request.scan.device)
     ensure_stored(run, chosen, passages, request.scan.device)
     if kind == ".html":
-        files = {output: arrows.standalone_html(arrows.head_view_data(run, passages[0], chosen, rival))}
+        texts = [arrows.standalone_html(arrows.head_view_data(run, passages[0], chosen, rival))]
     else:
-        key = output.with_suffix(".key.conll")
-        files = {output: clusters_as_conll(run, passages, chosen), key: clusters_as_conll(run, passages, None)}
-    for path, text in files.items():
+        with warning_once_each():
+            texts = [clusters_as_conll(run, passages, system) for system in (chosen, None)]
+    for path, text in zip(_exported_files(output), texts, strict=True):
         write_atomically(path, text.encode())
         print(path)
 

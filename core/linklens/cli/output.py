@@ -7,10 +7,12 @@ from typing import Annotated
 
 from typer import Option
 
+from linklens.cli.guard import Writes
+from linklens.outputs import TABLE
 from linklens.reports.table import Table
 
 Json = Annotated[bool, Option("--json", help="Print one JSON value instead of a table.")]
-Output = Annotated[Path | None, Option(help="Also save the table, as .csv or .tex.")]
+Output = Annotated[Path | None, Option(help="Also save the table, as .csv or .tex."), Writes(TABLE)]
 Ship = Annotated[bool, Option("--ship", help="Copy the results into the project's cache/.", hidden=True)]
 
 

@@ -5,11 +5,13 @@ from typing import Annotated
 
 from typer import Option, Typer
 
+from linklens.cli.guard import Writes
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, Ship, show
 from linklens.figures.charts import as_page
 from linklens.figures.patching import effect_against_links, effect_heatmap
 from linklens.files import write_atomically
+from linklens.outputs import CHART
 from linklens.reports import patching as reports
 from linklens.reports.table import Table
 from linklens.store.patching import PatchedSetShelf, PatchMapShelf
@@ -24,7 +26,7 @@ app = Typer()
 def patch(
     request: PatchRequest,
     chart: Annotated[
-        Path | None, Option(help="Also save effect against link F1, or else the heatmap, as HTML.")
+        Path | None, Option(help="Also save effect against link F1, or else the heatmap, as .html."), Writes(CHART)
     ] = None,
     ship: Ship = False,
     as_json: Json = False,

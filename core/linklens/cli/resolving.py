@@ -5,9 +5,11 @@ from typing import Annotated
 
 from typer import Option, Typer
 
+from linklens.cli.guard import Writes
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, show
-from linklens.errors import LinklensError, collecting_warnings
+from linklens.errors import collecting_warnings
+from linklens.outputs import RESOLUTION
 from linklens.reports import resolving as reports
 from linklens.reports.table import Table
 from linklens.studies.resolving.measuring import MeasureResolveRequest
@@ -25,13 +27,10 @@ def resolve(
     output: Annotated[
         list[Path] | None,
         Option(help="Save a corpus (.jsonl, .conll) or the mentions (.csv, .tex). Repeatable."),
+        Writes(RESOLUTION),
     ] = None,
 ) -> None:
     """Group the mentions of a text into named entities, with a confidence for each mention."""
-    for path in output or ():
-        reports.check_suffix(path)
-        if path.resolve() == Path(request.file).resolve():
-            raise LinklensError(f"--output would overwrite {path}, which is being resolved. Choose another name.")
     with collecting_warnings() as warnings:
         resolved = request.perform()
     for path in output or ():

@@ -6,9 +6,11 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from linklens import settings
+from linklens.cli.guard import Writes
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, show
 from linklens.files import replacing
+from linklens.outputs import RUN
 from linklens.reports.runs import run_table
 from linklens.store import archive
 from linklens.store.archive import OtherHeads
@@ -44,7 +46,12 @@ def delete(run: RunId) -> None:
 
 
 @app.command()
-def export(run: RunId, file: Path, top: Top = None, others: Others = OtherHeads.COARSE) -> None:
+def export(
+    run: RunId,
+    file: Annotated[Path, Argument(help="A .zip file."), Writes(RUN)],
+    top: Top = None,
+    others: Others = OtherHeads.COARSE,
+) -> None:
     """Write a run to one file, to open on another machine."""
     found = get_run(run)
     with replacing(file) as target:
@@ -73,7 +80,7 @@ def ship(
     run: RunId,
     top: Top = None,
     others: Others = OtherHeads.COARSE,
-    to: Path | None = None,
+    to: Annotated[Path | None, Option(), Writes(None, lambda _: [])] = None,
     results_only: Annotated[bool, Option("--results-only", help="Leave the shipped links as they are.")] = False,
 ) -> None:
     """Write a compact copy of a run into the project's cache/."""

@@ -1,11 +1,14 @@
 """Maintainers' commands that write the shipped weights."""
 
 from pathlib import Path
+from typing import Annotated
 
-from typer import Typer
+from typer import Option, Typer
 
 from linklens.citations.match import MATCH_FILE
+from linklens.cli.guard import Writes
 from linklens.cli.output import Json, show
+from linklens.outputs import WEIGHTS
 from linklens.reports.table import Table
 from linklens.studies.citations.shipped_weights import ATTENTION_FILE, WEIGHTS_FILE
 from linklens.studies.citations.train_attention import train_attention
@@ -13,10 +16,11 @@ from linklens.studies.citations.train_fusion import train_fusion
 from linklens.studies.citations.train_match import train_match
 
 app = Typer()
+WeightsFile = Annotated[Path, Option(help="A .json file."), Writes(WEIGHTS)]
 
 
 @app.command("train-fusion", hidden=True)
-def train_fusion_(output: Path = WEIGHTS_FILE, as_json: Json = False) -> None:
+def train_fusion_(output: WeightsFile = WEIGHTS_FILE, as_json: Json = False) -> None:
     """Train the weights that `locate` uses, and measure what each part adds."""
     held_out = train_fusion(output)
     rows = [{"fusion": name, "±0": mrr[0], "±5": mrr[-1]} for name, mrr in held_out.items()]
@@ -24,13 +28,13 @@ def train_fusion_(output: Path = WEIGHTS_FILE, as_json: Json = False) -> None:
 
 
 @app.command("train-attention", hidden=True)
-def train_attention_(output: Path = ATTENTION_FILE) -> None:
+def train_attention_(output: WeightsFile = ATTENTION_FILE) -> None:
     """Choose the heads, and train the weights, that `locate` uses with a language model."""
     train_attention(output)
 
 
 @app.command("train-match", hidden=True)
-def train_match_(output: Path = MATCH_FILE, as_json: Json = False) -> None:
+def train_match_(output: WeightsFile = MATCH_FILE, as_json: Json = False) -> None:
     """Train the weights of the match, and measure them on papers that were left out."""
     held_out = train_match(output)
     show(held_out, Table([{"match from": name} | measures for name, measures in held_out.items()]), as_json=as_json)

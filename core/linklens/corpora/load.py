@@ -13,6 +13,7 @@ from linklens.corpora.passage import Corpus, Passage
 from linklens.corpora.public import bookcoref
 from linklens.corpora.public.download import require
 from linklens.errors import LinklensError
+from linklens.files import files_at
 from linklens.models import short_name
 from linklens.warning import warn_once_each
 
@@ -21,6 +22,7 @@ FORMATS = (jsonl, gap, winogender, conllu, conll, winobias, brackets)
 NOVELS = {"bookcoref": "gold", "bookcoref-predicted": "predicted", "litbank": "gold"}
 PUBLIC = NOVELS | dict.fromkeys(("winobias", "winobias-test", "winogender", "gap"), "gold")
 BUILT_IN = {"samples": "model-labelled", **PUBLIC}
+SAMPLES_FOLDER = Path(__file__).with_name("samples")
 LABELS = {
     "gold": "gold labels, made by people",
     "predicted": "predicted labels: model-labelled, not gold",
@@ -72,7 +74,7 @@ def _public_files(name: str, download: bool) -> list[Path]:
 def documents(corpus: str | Path, role: Role, warnings: list[str], *, download: bool = True) -> Iterator[Document]:
     name = canonical_corpus(corpus)
     if name == "samples":
-        return _read_files(sorted(Path(__file__).with_name("samples").glob("*.txt")), role, warnings)
+        return _read_files(sorted(SAMPLES_FOLDER.glob("*.txt")), role, warnings)
     if name == "bookcoref":
         labels, texts = require(name, download=download)
         return map(Document.of, bookcoref.read_gold(labels, texts, warnings))
@@ -120,9 +122,7 @@ def _read_public(stamped_files: tuple[tuple[Path, int], ...]) -> tuple[list[Pass
 
 def _read_folder(folder: Path, role: Role, warnings: list[str]) -> Iterator[Document]:
     is_empty = True
-    for path in sorted(folder.rglob("*")):
-        if not path.is_file() or any(part.startswith(".") for part in path.relative_to(folder).parts):
-            continue
+    for path in files_at(folder):
         try:
             yield from _read_files([path], role, warnings)
             is_empty = False
@@ -130,6 +130,15 @@ def _read_folder(folder: Path, role: Role, warnings: list[str]) -> Iterator[Docu
             warnings.append(f"{error} It is left out.")
     if is_empty:
         raise LinklensError(f"{folder}: no file in this folder is a corpus.")
+
+
+def is_corpus_file(path: Path) -> bool:
+    """Whether it counts as a part of its folder's corpus. A malformed one does."""
+    try:
+        next(_read_files([path], "corpus", []))
+    except LinklensError as error:
+        return not isinstance(error, UnknownFormatError | BinaryFileError)
+    return True
 
 
 def with_unique_ids(passages: list[Passage], warnings: list[str]) -> list[Passage]:

@@ -21,6 +21,7 @@ from linklens.figures.head_map import head_map
 from linklens.figures.view_data import Candidate, Slice, SystemData, ViewData
 from linklens.files import write_atomically
 from linklens.head import Head
+from linklens.outputs import ARROWS, checked_output
 from linklens.store.attachments import Combination
 from linklens.store.links import Detail, StoredLinks
 from linklens.store.runs import Run
@@ -162,11 +163,12 @@ def standalone_html(data: ViewData) -> str:
 class ArrowView:
     """Renders in a notebook, and saves as one HTML file that stays clickable offline."""
 
-    def __init__(self, data: ViewData) -> None:
+    def __init__(self, data: ViewData, inputs: Sequence[Path] = ()) -> None:
         self.html = standalone_html(data)
+        self._inputs = inputs
 
     def save(self, path: str | Path) -> None:
-        write_atomically(Path(path), self.html.encode())
+        write_atomically(checked_output(path, ARROWS, self._inputs), self.html.encode())
 
     def _repr_html_(self) -> str:
         size = "width:100%;height:760px;border:0"

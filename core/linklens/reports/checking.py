@@ -4,7 +4,6 @@ from html import escape
 from pathlib import Path
 
 from linklens.citations.match import NOTHING_MATCHES, WHAT_A_MATCH_IS, is_unmatched
-from linklens.errors import require_choice
 from linklens.files import write_atomically
 from linklens.reports.table import Table
 from linklens.studies.citations.checking import Checked, Citation, CitedPassage
@@ -103,10 +102,6 @@ def as_page(checked: Checked) -> str:
 </head><body><h1>{title}</h1><p><b>{escape(finding(checked))}</b></p><p>The weakest come first. {WHAT_A_MATCH_IS}</p>
 {cards(checked)}<footer><small>{escape(source(checked))}</small></footer></body></html>
 """
-
-
-def check_suffix(path: Path) -> None:
-    require_choice(path.suffix.lower(), (".csv", ".html", ".tex"), f"{path} cannot be saved as")
 
 
 def save(checked: Checked, path: Path) -> None:

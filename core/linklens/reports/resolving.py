@@ -8,13 +8,11 @@ from typing import Any
 from linklens.coreference.entities import entity_names
 from linklens.corpora.formats import conll_writer, jsonl
 from linklens.corpora.passage import Passage
-from linklens.errors import require_choice
 from linklens.files import write_atomically
 from linklens.reports.table import Table
 from linklens.studies.resolving.text import Resolved, ResolvedText
 
 UNSURE_BELOW = 0.5
-_SUFFIXES = (".jsonl", ".conll", ".csv", ".tex")
 
 
 def _mentions(text: ResolvedText) -> list[dict[str, Any]]:
@@ -90,12 +88,7 @@ def corrected_table(passage: Passage, corpus: str) -> Table:
     return Table(rows, record["source"] + "; then corrected by the user" * is_corrected)
 
 
-def check_suffix(path: Path) -> None:
-    require_choice(path.suffix.lower(), _SUFFIXES, f"{path} cannot be saved as")
-
-
 def save(resolved: Resolved, path: Path) -> None:
-    check_suffix(path)
     if path.suffix.lower() == ".jsonl":
         write_atomically(path, as_corpus(resolved).encode())
     elif path.suffix.lower() == ".conll":

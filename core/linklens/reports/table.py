@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 from tabulate import tabulate
 
 from linklens.coreference.measures import MEASURES
-from linklens.errors import LinklensError
 from linklens.files import write_atomically
+from linklens.outputs import TABLE
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -116,9 +116,8 @@ class Table:
         return "\n".join([*lines, body, ""])
 
     def save(self, path: Path) -> None:
+        TABLE.check(path)
         writers = {".csv": self.to_csv, ".tex": self.to_latex}
-        if path.suffix.lower() not in writers:
-            raise LinklensError(f"{path}: a table is saved as .csv or .tex.")
         write_atomically(path, writers[path.suffix.lower()]().encode())
 
 

@@ -12,6 +12,7 @@ from linklens.citations.markers import cited_entries
 from linklens.corpora.papers.load import read_paper
 from linklens.corpora.papers.paper import MAX_CITANCES, Paper, Sentence
 from linklens.errors import LinklensError, chosen_names, log, require_at_least
+from linklens.files import files_at
 from linklens.progress import track
 from linklens.studies.citations.locating import Locator, RankerName
 from linklens.studies.requests import Flag, Request
@@ -102,12 +103,7 @@ class CheckRequest(Request[Checked]):
         for given in self.papers:
             if not os.path.exists(given):  # noqa: PTH110
                 raise LinklensError(f"{given}: there is no such file or folder.")
-            inside = (
-                path
-                for path in given.rglob("*")
-                if path.is_file() and "/." not in f"/{path.relative_to(given).as_posix()}"
-            )
-            files += sorted(inside) if given.is_dir() else [given]
+            files += files_at(given)
         distinct = {path.resolve(): path for path in files if path.resolve() != self.manuscript.resolve()}
         if not 0 < len(distinct) <= MAX_PAPERS:
             raise LinklensError(f"--papers must give from 1 to {MAX_PAPERS} cited papers, not {len(distinct):,}.")

@@ -1,0 +1,108 @@
+"""What may be written where: no output replaces an input, and none has another format's suffix."""
+
+import os
+import re
+import zipfile
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from linklens.errors import LinklensError
+
+# A dot alone does not make one: SmolLM2-1.7B and shard.3 name no format.
+_NAMES_A_FORMAT = re.compile(r"\.(?:[a-z][a-z0-9]*|7z)")
+
+
+@dataclass(frozen=True)
+class Formats:
+    """Those in which one kind of result is saved."""
+
+    what: str
+    suffixes: tuple[str, ...]
+    # Where there is just one format, a name needs no suffix. This then tells an earlier output from any other file.
+    recognises: Callable[[Path], bool] | None = None
+
+    def check(self, path: Path) -> None:
+        suffix = path.suffix.lower()
+        if suffix in self.suffixes:
+            return
+        *others, last = self.suffixes
+        advice = f"name must end in {', '.join(others)}{' or ' * bool(others)}{last}"
+        if self.recognises is None or _NAMES_A_FORMAT.fullmatch(suffix):
+            named = suffix or "a file with no suffix"
+            raise LinklensError(f"{path}: {self.what} cannot be saved as {named}. The {advice}.")
+        if os.path.isfile(real := _real(path)) and not self._is_one(Path(real)):  # noqa: PTH113
+            raise LinklensError(f"{path} exists and is not {self.what}. To replace a file, its {advice}.")
+
+    def _is_one(self, path: Path) -> bool:
+        with suppress(OSError, zipfile.BadZipFile):
+            # An empty file, as from mktemp, has nothing to lose.
+            return not path.stat().st_size or bool(self.recognises and self.recognises(path))
+        return False
+
+
+def _starts_with(opening: bytes) -> Callable[[Path], bool]:
+    def recognises(path: Path) -> bool:
+        with path.open("rb") as file:
+            return file.read(len(opening)) == opening
+
+    return recognises
+
+
+def _holds_a_run(path: Path) -> bool:
+    with zipfile.ZipFile(path) as archive:
+        return any(re.fullmatch(r"runs/\w+/scores\.npz", name) for name in archive.namelist())
+
+
+TABLE = Formats("a table", (".csv", ".tex"))
+CHART = Formats("a chart", (".html", ".htm"), _starts_with(b"<!doctype html>"))
+ARROWS = Formats("a page of arrows", (".html", ".htm"), _starts_with(b"<!doctype html>"))
+LINKS = Formats("an export of links", (".conll", ".html"))
+RESOLUTION = Formats("a resolved text", (".jsonl", ".conll", *TABLE.suffixes))
+CHECK = Formats("a manuscript's check", (".html", *TABLE.suffixes))
+RUN = Formats("an exported run", (".zip",), _holds_a_run)
+WEIGHTS = Formats("a file of weights", (".json",), _starts_with(b"{"))
+
+
+def expanded(path: str | Path) -> Path:
+    """With ~ read as in the name of a corpus."""
+    if "\0" in str(path):
+        raise LinklensError(f"{str(path)!r} cannot be the name of a file.")
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def _real(path: Path) -> str:
+    """Also through a folder that writing would create, as in new/../corpus.conll."""
+    return os.path.normcase(os.path.realpath(path))
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    """The same by any name or link. None if there is no such file."""
+    try:
+        status = Path(_real(path)).stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino
+
+
+def check_apart(outputs: Sequence[Path], inputs: Iterable[Path]) -> None:
+    """Each output is a file of its own. `inputs` is gone through only if an output exists, so it may be lazy."""
+    taken: dict[object, Path] = {}
+    for path in outputs:
+        if os.path.isdir(path):  # noqa: PTH112
+            raise LinklensError(f"{path} is a folder. Name a file to write.")
+        if (file := _identity(path) or _real(path)) in taken:
+            raise LinklensError(f"{taken[file]} and {path} are one file, which would be written twice.")
+        taken[file] = path
+    for read in inputs if any(map(_identity, outputs)) else ():
+        if written := taken.get(_identity(read)):
+            raise LinklensError(f"Writing {written} would overwrite the input {read}. Choose another name.")
+
+
+def checked_output(path: str | Path, formats: Formats, inputs: Iterable[Path]) -> Path:
+    """Where to write, if that is allowed."""
+    output = expanded(path)
+    check_apart([output], inputs)
+    formats.check(output)
+    return output
