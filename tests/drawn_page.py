@@ -43,7 +43,9 @@ class Page:
         return "\n".join(str(getattr(node, "proto", "")) for node in self.app._tree)
 
     def _data_of(self, *names):
-        return [json.loads(one.proto.json) for one in self.app.get("bidi_component") if one.proto.component_name in names]
+        return [
+            json.loads(one.proto.json) for one in self.app.get("bidi_component") if one.proto.component_name in names
+        ]
 
     def drawn(self, *names):
         """The data that the browser draws a view from."""

@@ -5,9 +5,9 @@ import psutil
 from dashboard.work.saved import left_job
 from linklens import jobs
 from linklens.store.uploads import save_upload
-from linklens.studies.texts import MentionsRequest
 from linklens.studies.citations.locating import LocateRequest, Pick
 from linklens.studies.heads.scanning import ScanRequest
+from linklens.studies.texts import MentionsRequest
 
 
 def ended(request):

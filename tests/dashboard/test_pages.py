@@ -78,6 +78,7 @@ def test_a_view_shows_the_shipped_results(open_page, page, address):
 
     tabs = [group for group in app.button_group if group.key in ("address-view", "address-details")]
     assert [f"{group.key.removeprefix('address-')}={group.value}" for group in tabs] == ([address] if address else [])
+    assert not any(group.value in group.options for group in tabs), "a tab shows its key, and not its title"
     assert all(len(group.options) == len(VIEWS[page]) for group in tabs), "a view is not listed here"
 
 

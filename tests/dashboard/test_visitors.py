@@ -40,7 +40,9 @@ def marked(tmp_path_factory, tiny):
         upload = reference_to(save_upload(f"{MARK}.txt", b"Words"))
         manuscript = saved_work(MANUSCRIPT, lambda _: {"manuscript": upload})
         corpus = saved_work(TYPED_CORPUS, lambda state: TYPED_CORPUS.with_words(state, "typed", f"[{MARK}|a] [it|a]"))
-        pair = saved_work(TYPED_PAIR, lambda _: TYPED_PAIR.with_inputs({}, prompt=f"{MARK} 1", other_prompt=f"{MARK} 2"))
+        pair = saved_work(
+            TYPED_PAIR, lambda _: TYPED_PAIR.with_inputs({}, prompt=f"{MARK} 1", other_prompt=f"{MARK} 2")
+        )
         linklens.patch(tiny(), pairs := find_upload(pair.state["made"]))
         left_job(ScanRequest(corpus=MARK), page="runs", ended="cancelled", title=MARK)
         sentences = tuple(Sentence(one.sid, f"{MARK} {one.text}", "") for one in TOPICS[0].paper.sentences)

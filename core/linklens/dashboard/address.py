@@ -121,8 +121,8 @@ def choice(
 
 def tabs(label: str, name: str, titles: Mapping[str, str], **settings: Any) -> str:
     settings.setdefault("label_visibility", "collapsed")
-    widget = partial(st.segmented_control, required=True, format_func=titles.get)
-    return choice(label, name, list(titles), widget=widget, **settings)
+    widget = partial(st.segmented_control, required=True)
+    return choice(label, name, list(titles), widget=widget, format_func=titles.get, **settings)
 
 
 def choices(

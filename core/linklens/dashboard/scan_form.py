@@ -126,7 +126,7 @@ def _estimate_and_start(scan: ScanRequest, corpus_name: str) -> None:
     widgets.finding(estimate.summary)
     widgets.warn([*job.warnings, *estimate.notes][:_SHOWN_WARNINGS])
     if estimate.memory_bytes > estimate.free_bytes:
-        halved = "bfloat16 or " * (estimate.dtype == "float32")
+        halved = "bfloat16 or " * (scan.dtype == "float32")
         widgets.warn([f"This probably will not fit in memory. Try {halved}a smaller model."])
     if st.button("Start the scan", type="primary"):
         job_widgets.start(f"Scanning {name}", scan, estimate.summary)

@@ -27,7 +27,11 @@ class State:
             return self if edit == "Remove" else None
         own = self.group_of(span)
         touched = {own, self.group_of(other or span)}
-        new = {"Group": [frozenset().union(*touched)], "Ungroup": [own - {span}, frozenset([span])], "Remove": [own - {span}]}
+        new = {
+            "Group": [frozenset().union(*touched)],
+            "Ungroup": [own - {span}, frozenset([span])],
+            "Remove": [own - {span}],
+        }
         return replace(self, groups=(self.groups - touched) | set(filter(None, new[edit])))
 
 

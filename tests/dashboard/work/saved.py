@@ -6,15 +6,15 @@ import zipfile
 from itertools import count
 
 from dashboard.work.plain_model import State, groups_of
+from linklens import jobs
 from linklens.dashboard.work import draft
 from linklens.dashboard.work.desk import Desk
 from linklens.dashboard.work.forms import FORMS, TEXT
-from linklens import jobs
 from linklens.keys import digest
 from linklens.progress import Step
 from linklens.store.jobs import jobs_dir
-from linklens.studies.catalogue import StoredRequest, adapter
 from linklens.store.work import new_work_id, open_work
+from linklens.studies.catalogue import StoredRequest, adapter
 
 STORY = "Ada met Bo, and she thanked him."
 MENTIONS = [(0, 3, 0), (8, 10, 1), (16, 19, 2), (28, 31, 3)]

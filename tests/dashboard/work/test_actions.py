@@ -53,10 +53,18 @@ def test_a_version_that_redo_no_longer_leads_to_can_be_restored():
 @pytest.mark.parametrize(
     ("meanwhile", "late", "reason"),
     [
-        (lambda work: editing(work, "remove", SHE), lambda work: editing(work, "group", ADA, SHE, tab="two"), "removed"),
+        (
+            lambda work: editing(work, "remove", SHE),
+            lambda work: editing(work, "group", ADA, SHE, tab="two"),
+            "removed",
+        ),
         (lambda work: editing(work, "remove", SHE), lambda work: act(work, type="undo", tab="two"), "had not shown"),
         (lambda work: editing(work, "remove", SHE), lambda work: editing(work, "add", (0, 99)), "outside its text"),
-        (lambda work: editing(work, "remove", SHE), lambda work: editing(work, "remove", BO) | {"text": "x"}, "changed"),
+        (
+            lambda work: editing(work, "remove", SHE),
+            lambda work: editing(work, "remove", BO) | {"text": "x"},
+            "changed",
+        ),
     ],
 )
 def test_what_no_longer_fits_is_refused_with_its_reason(meanwhile, late, reason):
@@ -67,7 +75,13 @@ def test_what_no_longer_fits_is_refused_with_its_reason(meanwhile, late, reason)
     assert outcome.is_warning and reason in outcome.note and newest(work) == before
 
 
-BOXES = [("locate", "citing"), ("locate", "pasted"), ("typed-pair", "prompt"), ("typed-corpus", "typed"), ("text", "typed")]
+BOXES = [
+    ("locate", "citing"),
+    ("locate", "pasted"),
+    ("typed-pair", "prompt"),
+    ("typed-corpus", "typed"),
+    ("text", "typed"),
+]
 
 
 @pytest.mark.parametrize(("form", "field"), BOXES)
@@ -78,7 +92,10 @@ def test_words_typed_over_newer_ones_go_to_a_copy(form, field):
     apply(typing(work, f"{STORY} Newer.", field, form))
     outcome = apply(typing(work, f"{STORY} Stale.", field, form, tab="two"))
     copy = open_work(outcome.work, work.kind)
-    assert [FORMS[form].words(one.state, field) for one in (newest(work), copy)] == [f"{STORY} Newer.", f"{STORY} Stale."]
+    assert [FORMS[form].words(one.state, field) for one in (newest(work), copy)] == [
+        f"{STORY} Newer.",
+        f"{STORY} Stale.",
+    ]
     assert outcome.is_warning and copy.title.endswith("(copy)")
 
 

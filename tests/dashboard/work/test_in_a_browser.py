@@ -37,7 +37,9 @@ def test_typed_words_outlast_leaving_at_once_and_freeing_space(page, shared_cach
     page.get_by_role("button", name="Delete this").click()
     expect(page.get_by_text("Deleted")).to_be_visible()
     settle(page)
-    assert holding(shared_cache, "Zuleika") == [] and "Zuleika" not in page.evaluate("Object.values(localStorage).join()")
+    assert holding(shared_cache, "Zuleika") == [] and "Zuleika" not in page.evaluate(
+        "Object.values(localStorage).join()"
+    )
 
 
 def test_a_paper_and_a_manuscript_never_merge(page, shared_cache, tmp_path):

@@ -102,7 +102,9 @@ class Walk:
         assert not tab.page.get_by_test_id("stException").count()
         tab.page.wait_for_function(AT_REST)
         tab.shown, tab.can, tab.is_stale = now, tuple(filter(text.can, ("Undo", "Redo"))), False
-        tab.page.get_by_test_id("stToast").get_by_role("button", name="Close").evaluate_all("all => all.forEach(one => one.click())")
+        tab.page.get_by_test_id("stToast").get_by_role("button", name="Close").evaluate_all(
+            "all => all.forEach(one => one.click())"
+        )
 
     def acted(self):
         for other in self.tabs:
@@ -175,7 +177,10 @@ class Walk:
 
     def type(self, *, is_new=False):
         had_button = not self.tab.shown.shows_mentions
-        self.fill(" ".join(self.sentence() for _ in range(4)) if is_new else f"{self.tab.shown.words} {self.sentence()}", is_new=is_new)
+        self.fill(
+            " ".join(self.sentence() for _ in range(4)) if is_new else f"{self.tab.shown.words} {self.sentence()}",
+            is_new=is_new,
+        )
         self.page.wait_for_timeout(self.random.choice([0, 0, 60, 100]))
         then = self.random.choice(["blur", "leave", "reload", "job" if had_button else "blur", "undo"])
         self.done[f"type, then {then}"] += 1
@@ -211,8 +216,12 @@ class Walk:
         now = text.now
         kept = len(now.labelled) if now.labelled and now.words.startswith(now.labelled) else 0
         found = {frozenset([span]) for span in propose_mentions(now.words) if span[0] >= kept}
-        if now.labelled and not kept:  # a stale tab's words over other labels: which of those carry over is not modelled
-            found = next(state_of(work.state).groups for work in list_work() if state_of(work.state).labelled == now.words)
+        if (
+            now.labelled and not kept
+        ):  # a stale tab's words over other labels: which of those carry over is not modelled
+            found = next(
+                state_of(work.state).groups for work in list_work() if state_of(work.state).labelled == now.words
+            )
         text.do(replace(now, labelled=now.words, groups=frozenset(found) | (now.groups if kept else set())))
         self.acted()
         return True
@@ -269,7 +278,9 @@ class Walk:
         self.done.update([name, "all"])
         is_unchanged = name == "choose_text" and address(self.page)["work"] == self.tab.work
         if name in ("switch_tab", "free_space") or is_unchanged:  # the page is not drawn anew, and may stay stale
-            assert {one.id: state_of(one.state) for one in list_work()} == {key: one.now for key, one in self.texts.items()}
+            assert {one.id: state_of(one.state) for one in list_work()} == {
+                key: one.now for key, one in self.texts.items()
+            }
         else:
             self.look(self.tab, None if name in ("back", "choose_text") else self.tab.work)
 

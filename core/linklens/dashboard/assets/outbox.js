@@ -8,7 +8,8 @@
 const WAITING = "linklens action ";
 const HELD = "linklens typing";
 const TICK_MS = 100;
-const RETRY_MS = 2000;
+const RETRY_MS = 500;
+const RETRY_AFTER_FAILURE_MS = 3000;
 
 /** @param {string} name */
 const appState = (name) => document.querySelector("[data-testid=stApp]")?.getAttribute(`data-test-${name}-state`);
@@ -115,7 +116,8 @@ class Outbox {
       this.isConnected = this.owesWord = isConnected;
       this.tell();
     }
-    const isOverdue = this.waiting.length > 0 && performance.now() - this.sentAt > RETRY_MS;
+    const patience = this.failure ? RETRY_AFTER_FAILURE_MS : RETRY_MS;
+    const isOverdue = this.waiting.length > 0 && performance.now() - this.sentAt > patience;
     if ((this.owesWord || isOverdue) && appState("script") === "notRunning" && !this.isPressing) this.send();
   }
 

@@ -23,6 +23,7 @@ from linklens.studies.heads.combination import (
     stored_combinations,
     tokens_to_scan,
 )
+from linklens.studies.heads.overlap import in_shared_books
 from linklens.studies.heads.scanning import ScanRequest
 
 _CURVE_UP_TO = 16
@@ -93,8 +94,7 @@ def _resolver(run: Run, found: list[Combination], request: CombineRequest, measu
 
 
 def _from_another_run(run: Run, request: CombineRequest, measure: str) -> None:
-    inputs = set(run.input_keys)
-    others = {one.key: one for one in list_runs() if one.model == run.model and inputs.isdisjoint(one.input_keys)}
+    others = {one.key: one for one in list_runs() if one.model == run.model and not in_shared_books(run, one)}
     if not others:
         return
     with st.expander("Take the heads and weights from another corpus", expanded=len(run.ids) == 1):

@@ -4,6 +4,7 @@ Streamlit's own widgets would lose one in a restart, in a change of page, or amo
 """
 
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import streamlit as st
@@ -16,6 +17,7 @@ from linklens.dashboard.work.actions import Action, Outcome
 from linklens.errors import LinklensError
 
 KEY = "unseen-outbox"
+_ANSWERED_AGAIN = 10
 _SENT = TypeAdapter(Sent)
 
 
@@ -30,26 +32,29 @@ class _Session:
 def receive() -> OutboxData:
     """Before the page is drawn, so that a click which comes with an action finds it applied."""
     session: _Session = st.session_state.setdefault("outbox", _Session())
-    answer = OutboxData(session=session.id, answered={}, failure="")
     given = st.session_state.get(KEY, {}).get("sent")
-    if not given or given["session"] != session.id:
-        return answer
+    sent = _SENT.validate_python(given)["actions"] if given and given["session"] == session.id else []
+    failure = ""
+    try:
+        _take(session, sent)
+    except LinklensError as error:
+        failure = str(error)
+    # Earlier ones too, since a change of page can cut off their answer.
+    latest = list(session.outcomes.items())[-len(sent) - _ANSWERED_AGAIN :]
+    return OutboxData(session=session.id, answered={key: outcome.work for key, outcome in latest}, failure=failure)
+
+
+def _take(session: _Session, sent: Sequence[Action]) -> None:
     moved: dict[str, str] = {}
-    for action in _SENT.validate_python(given)["actions"]:
+    for action in sent:
         meant = action["work"]
         if action["type"] != "mentions":  # those were made on the text that stays behind
             action["work"] = moved.get(meant, meant)
-        try:
-            outcome = session.outcomes.get(action["id"]) or _apply(session, action)
-        except LinklensError as error:
-            answer["failure"] = str(error)
-            break
-        answer["answered"][action["id"]] = outcome.work
+        outcome = session.outcomes.get(action["id"]) or _apply(session, action)
         if outcome.work != action["work"]:
             moved[meant] = outcome.work
             # Each time that it is sent, since the address that comes with it may still be the old one.
             choosing.follow(action["work"], outcome.work)
-    return answer
 
 
 def _apply(session: _Session, action: Action) -> Outcome:

@@ -144,7 +144,7 @@ def _combine(
 
 def _source_for(run: Run, key: str) -> Run:
     source = get_run(key)
-    if source.model.revision != run.model.revision:
+    if source.model.lineage != run.model.lineage:
         raise LinklensError(f"--from names {source.title}, whose heads are another model's than {run.model_caption}.")
     require_unseen(run, source)
     return source
