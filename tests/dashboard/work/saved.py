@@ -6,14 +6,14 @@ import zipfile
 from itertools import count
 
 from dashboard.work.plain_model import State, groups_of
-from linklens import jobs
+from linklens import jobs, progress
 from linklens.dashboard.work import draft
-from linklens.dashboard.work.desk import Desk
+from linklens.dashboard.work.form import Step
 from linklens.dashboard.work.forms import FORMS, TEXT
 from linklens.keys import digest
-from linklens.progress import Step
+from linklens.store.history import after_action
 from linklens.store.jobs import jobs_dir
-from linklens.store.work import new_work_id, open_work
+from linklens.store.work import new_work_id, open_work, save_work
 from linklens.studies.catalogue import StoredRequest, adapter
 
 STORY = "Ada met Bo, and she thanked him."
@@ -23,7 +23,7 @@ _numbers = count()
 
 def saved_work(form, change):
     work = open_work(new_work_id(), form.kind)
-    Desk(form, work).change("Made", change)
+    save_work(after_action(form.after(work, Step("Made", change({}))), ""))
     return open_work(work.id, form.kind)
 
 
@@ -64,7 +64,7 @@ def left_job(request, work=None, page="text", ended="done", title="A job"):
     job.write("request", StoredRequest.of(request).model_dump())
     job.write("inputs", work.state if work else None)
     job.write("job", {"pid": os.getpid(), "started": time.time()})
-    job.write("progress", vars(Step("Working", 1, 2, 0)))
+    job.write("progress", vars(progress.Step("Working", 1, 2, 0)))
     if ended == "done":
         job.write("answer", adapter(request.answer_type()).dump_python(request.answer(), mode="json"))
     job.write("ended", ended)

@@ -107,6 +107,8 @@ def test_every_sort_of_work_can_be_renamed_and_that_undone(form):
     assert newest(work).title == "Second try"
     apply(act(newest(work), form, type="undo"))
     assert newest(work).title == "First"
+    apply(act(newest(work), form, type="undo"))
+    assert newest(work).state == {}
 
 
 def test_another_story_begins_another_text_even_by_way_of_an_empty_box():

@@ -24,8 +24,8 @@ from linklens.store.work import list_work
 
 ACTIONS = 300
 WEIGHTS = {
-    "edit": 26, "travel": 22, "type": 9, "paste": 3, "rename": 4, "find_mentions": 8, "switch_tab": 14, "back": 5,
-    "reload": 2, "choose_text": 5, "leave_and_return": 3, "restart": 2, "free_space": 3,
+    "edit": 26, "travel": 22, "type": 9, "paste": 3, "rename": 4, "find_mentions": 8, "switch_tab": 14,
+    "second_tab": 6, "back": 5, "reload": 2, "choose_text": 5, "leave_and_return": 3, "restart": 2, "free_space": 3,
 }  # fmt: skip
 NAMES = ["Ada", "Boris", "Clara", "Dev", "Elsa", "Farid", "Greta", "Hugo", "Ines", "Jonas", "Kira", "Liam"]
 DEEDS = ["thanked", "phoned", "visited", "sketched", "followed", "outran", "warned", "hired", "teased", "forgave"]
@@ -61,6 +61,9 @@ class Walk:
         self.start_server()
         self.tabs = [Tab(context.new_page()) for _ in range(2)]
         for tab in self.tabs:
+            # Streamlit puts this up when the server stays away for some seconds.
+            notice = tab.page.get_by_role("dialog").filter(has_text="Connection error")
+            tab.page.add_locator_handler(notice, lambda notice: notice.page.keyboard.press("Escape"))
             tab.page.goto(f"http://127.0.0.1:{self.port}/text")
             self.look(tab)
         self.tab = self.tabs[0]
@@ -230,6 +233,12 @@ class Walk:
         self.tab = self.tabs[self.tab is self.tabs[0]]
         self.page.bring_to_front()
 
+    def second_tab(self):
+        """It opens this text, and whatever either tab does next leaves the other behind."""
+        url = self.page.url
+        self.switch_tab()
+        self.page.goto(url)
+
     def back(self):
         before = self.page.url
         self.page.go_back()
@@ -264,7 +273,8 @@ class Walk:
         self.look(self.tab, self.tab.work)
         for tab in self.tabs:
             tab.page.wait_for_function(AT_REST)
-            tab.page.reload() if tab is not self.tab else None
+            if tab is not self.tab:
+                tab.page.reload()
             self.look(tab, tab.work)
 
     def free_space(self):
@@ -282,7 +292,7 @@ class Walk:
                 key: one.now for key, one in self.texts.items()
             }
         else:
-            self.look(self.tab, None if name in ("back", "choose_text") else self.tab.work)
+            self.look(self.tab, None if name in ("back", "choose_text", "second_tab") else self.tab.work)
 
 
 @pytest.mark.slow

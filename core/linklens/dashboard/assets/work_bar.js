@@ -43,9 +43,9 @@ class WorkBar {
     const key = event.key?.toLowerCase();
     if (!(event.ctrlKey || event.metaKey) || event.altKey || !["z", "y"].includes(key) || !this.root.isConnected)
       return;
-    // While the user types, the keys are the box's own.
+    // While the user types, the keys are the box's own. A list keeps the focus after a choice, and has no use for them.
     const [target] = event.composedPath();
-    const isInBox = target instanceof Element && target.matches("input[type=text], textarea");
+    const isInBox = target instanceof Element && target.matches("input[type=text]:not([role=combobox]), textarea");
     if (isInBox && (outbox().held || !target.closest(".ll-box"))) return;
     event.preventDefault();
     this.travel(key === "y" || event.shiftKey ? "redo" : "undo");

@@ -90,7 +90,7 @@ def _type(form: Form, work: Work, action: WordsAction) -> Outcome:
         note = f"This {form.noun} had been changed in another tab. That is kept, and your words are saved in a copy."
         return _save(form.after(other, copy), action, note, is_warning=True)
     if not form.is_other_work(work.state, field, words):
-        return _save(form.after(work, step), action)
+        return _save(form.after(form.begun(work), step), action)
     if not now.strip():  # it was emptied only on the way to the new words
         save_work(history.after_action(history.undo(work), ""))
     note = f"This is a new {form.noun}, so it starts with no labels. The last one is in the sidebar's list."

@@ -60,7 +60,7 @@ class Desk:
             newest = open_work(self.work.id, self.form.kind)
             state = change(newest.state)
             if state != newest.state:
-                save_work(history.after_action(self.form.after(newest, Step(name, state)), ""))
+                save_work(history.after_action(self.form.after(self.form.begun(newest), Step(name, state)), ""))
 
     def remember(self, *names: str) -> None:
         """These of the address are kept with the work, and filled in from it where the address lacks them."""

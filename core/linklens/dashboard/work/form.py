@@ -96,6 +96,10 @@ class Form:
     def holds(self, work: Work) -> bool:
         return any(map(self.inputs_of, (version.state for version in work.versions)))
 
+    def begun(self, work: Work) -> Work:
+        """With its empty form as the first version, so that even the first change can be undone."""
+        return work if work.versions else self.after(work, Step("Start", {}))
+
     def after(self, work: Work, step: Step) -> Work:
         title = step.state.get(NAME) or self.title(step.state) or f"An empty {self.noun}"
         return history.with_version(work, step.name, title, step.state, self.uploads(step.state))
