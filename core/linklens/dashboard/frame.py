@@ -42,7 +42,7 @@ def show(page: st.Page) -> None:
     with above:
         widgets.warn(list(dict.fromkeys(warnings))[:_SHOWN_WARNINGS])
     job_widgets.finish()
-    widgets.show_what_happened()
     address.finish()
     if received:
         outbox.answer(received)
+    widgets.show_what_happened()

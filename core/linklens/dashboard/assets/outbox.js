@@ -49,7 +49,7 @@ class Outbox {
   session = "";
   failure = "";
   count = 0;
-  sentAt = -Infinity;
+  busyAt = 0;
   isConnected = true;
   isPressing = false;
   /** The server is to hear from us, even if nothing waits. */
@@ -102,9 +102,9 @@ class Outbox {
 
   send() {
     if (!this.deliver || !this.isConnected) return;
-    this.sentAt = performance.now();
+    this.busyAt = performance.now();
     this.owesWord = false;
-    this.deliver({ session: this.session, actions: this.waiting, attempt: Math.round(this.sentAt) });
+    this.deliver({ session: this.session, actions: this.waiting, attempt: Math.round(this.busyAt) });
   }
 
   // It speaks unasked only while the page is at rest, since that would cut short the answer to a click.
@@ -116,9 +116,12 @@ class Outbox {
       this.isConnected = this.owesWord = isConnected;
       this.tell();
     }
+    if (appState("script") !== "notRunning" || this.isPressing) {
+      this.busyAt = performance.now();
+      return;
+    }
     const patience = this.failure ? RETRY_AFTER_FAILURE_MS : RETRY_MS;
-    const isOverdue = this.waiting.length > 0 && performance.now() - this.sentAt > patience;
-    if ((this.owesWord || isOverdue) && appState("script") === "notRunning" && !this.isPressing) this.send();
+    if (this.owesWord || (this.waiting.length && performance.now() - this.busyAt > patience)) this.send();
   }
 
   /**

@@ -27,6 +27,7 @@ class _Session:
 
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     outcomes: dict[str, Outcome] = field(default_factory=dict)
+    untold: list[Outcome] = field(default_factory=list)  # a run can be cut short before it has shown them
 
 
 def receive() -> OutboxData:
@@ -60,9 +61,13 @@ def _take(session: _Session, sent: Sequence[Action]) -> None:
 def _apply(session: _Session, action: Action) -> Outcome:
     outcome = session.outcomes[action["id"]] = actions.apply(action)
     if outcome.note:
-        widgets.say(outcome.note, until_closed=outcome.is_warning)
+        session.untold.append(outcome)
     return outcome
 
 
 def answer(data: OutboxData) -> None:
+    untold = st.session_state["outbox"].untold
+    while untold:
+        widgets.say(untold[0].note, until_closed=untold[0].is_warning)
+        del untold[0]
     widgets.component("outbox_line", data=data, key=KEY, states=["sent"])
