@@ -358,3 +358,30 @@ def test_other_alterations_that_cannot_be_run_are_explained(model, undo):
     adapted.register_forward_pre_hook(lambda *_: None)
     with pytest.raises(LinklensError, match="PeftModel around the model has the hook"):
         scan(adapted)
+
+
+def steer_the_last_position(model):
+    def steer(_module, _given, output):
+        return torch.cat([output[:, :-1], output[:, -1:] + 3], dim=1)
+
+    first_block(model).register_forward_hook(steer)
+
+
+def test_a_hook_at_the_last_position_steers_no_padding(model, caplog):
+    steer_the_last_position(model)
+    tokenizer = tiny_models.tokenizer()
+    short = PAIRS[0] | {"answer": "a", "other_answer": "b"}
+    pairs = [short, {name: "Well, then: " * ("prompt" in name) + text for name, text in short.items()}]
+    together = linklens.patch(model, pairs, tokenizer=tokenizer)._whole.gaps
+    alone = [linklens.patch(model, [pair], tokenizer=tokenizer)._whole.gaps[0] for pair in pairs]
+    assert together == pytest.approx(alone, abs=1e-6) and "last position" not in caplog.text
+    linklens.patch(model, [short | {"answer": " a long one"}], tokenizer=tokenizer)
+    assert "last position" in caplog.text
+
+
+def test_a_hook_at_the_last_position_is_shown_the_whole_text(model):
+    """It lies after the last mention, so it can change no link."""
+    text = "[Ada|a] met [Bo|b], and [she|a] waved to [a|b] friend."
+    plain = weights(scan(model, text))
+    steer_the_last_position(model)
+    assert weights(scan(model, text)) == pytest.approx(plain, abs=1e-6)

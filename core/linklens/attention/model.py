@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -224,6 +225,8 @@ class Model:
 
     def _scan_batch(self, passages: Sequence[Passage]) -> list[PassageLinks]:
         inputs = [self.aligner.encode(passage) for passage in passages]
+        if self.ref.is_altered:  # a hook may count from the end
+            inputs = [replace(one, needed_ids=one.ids) for one in inputs]
         for passage, one in zip(passages, inputs, strict=True):
             if len(one.ids) > self.context:
                 raise LinklensError(

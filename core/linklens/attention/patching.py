@@ -13,7 +13,7 @@ from linklens.attention.hook import Observer, watching
 from linklens.attention.model import Model
 from linklens.attention.replay import recording, replaying, skippable_layers
 from linklens.corpora.prompt_pairs import PromptPair
-from linklens.errors import LinklensError, first_line
+from linklens.errors import LinklensError, first_line, log
 from linklens.head import Head
 
 # A batch is sized so that what the backward pass keeps of it stays near this.
@@ -72,7 +72,14 @@ def tokenise(model: Model, pair: PromptPair) -> TokenPair:
 
 
 def in_batches(model: Model, pairs: Sequence[TokenPair]) -> list[list[TokenPair]]:
-    """Pairs of about one length together."""
+    """Pairs of about one length together. Alone for an altered model, whose hooks would take padding for tokens."""
+    if model.ref.is_altered:
+        if any(pair.length > len(pair.prompt) for pair in pairs):
+            log.warning(
+                "An answer of several tokens is read after its prompt in one padded pass. So a hook that acts on the "
+                "last position does not act on the prompt's last token."
+            )
+        return [[pair] for pair in pairs]
     bytes_a_token = 112 * model.shape[0] * model.config.hidden_size + 6 * model.config.vocab_size
     room = min(_BATCH_TOKENS, _BATCH_BYTES / bytes_a_token)
     rows = 0
