@@ -26,6 +26,8 @@ class Formats:
     def check(self, path: Path) -> None:
         suffix = path.suffix.lower()
         if suffix in self.suffixes:
+            if what := _never_ours(Path(_real(path)), suffix):
+                raise LinklensError(f"{path} is {what}, which {self.what} would replace. Choose another name.")
             return
         *others, last = self.suffixes
         advice = f"name must end in {', '.join(others)}{' or ' * bool(others)}{last}"
@@ -53,6 +55,16 @@ def _starts_with(opening: bytes) -> Callable[[Path], bool]:
 def _holds_a_run(path: Path) -> bool:
     with zipfile.ZipFile(path) as archive:
         return any(re.fullmatch(r"runs/\w+/scores\.npz", name) for name in archive.namelist())
+
+
+def _never_ours(path: Path, suffix: str) -> str | None:
+    """What a file is, if it shares a suffix with our outputs and plainly is none, as paper.tex beside paper.pdf."""
+    with suppress(OSError, zipfile.BadZipFile):
+        if suffix == ".tex" and re.search(rb"(?m)^\s*\\(documentclass|(sub)*section)\b", path.read_bytes()):
+            return "a LaTeX document"
+        if suffix == ".zip" and not _holds_a_run(path):
+            return "an archive of other files"
+    return None
 
 
 TABLE = Formats("a table", (".csv", ".tex"))

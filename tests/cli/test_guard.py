@@ -4,6 +4,7 @@ import inspect
 import json
 import os
 import re
+import shutil
 from functools import reduce
 from pathlib import Path
 
@@ -197,3 +198,14 @@ def test_the_library_keeps_the_same_rules(cli, tiny, stories):
         resolved.save("resolved.jsonl")
         study.arrows().save("page")
     assert len(linklens.inspect("resolved.jsonl")) == 2 and "<title>kite" in Path("page").read_text()
+
+
+def test_a_document_or_an_archive_that_shares_a_suffix_is_kept(cli, scan, tmp_path):
+    run = cli(*scan)["run"]
+    (paper := tmp_path / "paper.tex").write_text("% Mine\n\\documentclass{article}")
+    assert "a LaTeX document" in cli(*scan, "--output", paper, fails=True) and "Mine" in paper.read_text()
+    archive = shutil.make_archive(tmp_path / "thesis", "zip", tmp_path, "paper.tex")
+    assert "other files" in cli("runs", "export", run, archive, fails=True)
+    for _ in range(2):
+        cli(*scan, "--output", tmp_path / "table.tex")
+        cli("runs", "export", run, tmp_path / "run.zip", as_json=False)
