@@ -113,3 +113,7 @@ def test_a_page_that_takes_no_care_finds_nothing_of_the_owners(addresses):
             save_upload("a.txt", b"words")
     finally:
         settings.visiting.reset(token)
+
+
+def test_a_private_set_is_not_silently_replaced_by_the_public_one(visit, addresses):
+    assert "private or deleted" in visit(next(one for one in addresses if "task=" in one)).alerts[0]

@@ -13,6 +13,7 @@ from linklens.corpora.load import BUILT_IN, PUBLIC, canonical_corpus
 from linklens.corpora.passage import Passage
 from linklens.corpora.public.download import is_downloaded
 from linklens.dashboard import address, widgets
+from linklens.dashboard.work.form import NAME
 from linklens.errors import LinklensError
 from linklens.head import Head, parse_head
 from linklens.keys import KEY
@@ -20,7 +21,8 @@ from linklens.models import canonical_name, short_name
 from linklens.reports.runs import local_time
 from linklens.reports.table import title_of
 from linklens.store.runs import Run, list_runs, with_scores
-from linklens.store.uploads import uploads_dir
+from linklens.store.uploads import reference_in
+from linklens.store.work import list_work
 from linklens.studies.texts import passages_of
 
 DEFAULT_CORPUS = "bookcoref-predicted"
@@ -128,13 +130,24 @@ def _distinct_names(names: list[str]) -> dict[str, str]:
     return {name: brief if short.count(brief) == 1 else name for name, brief in zip(names, short, strict=True)}
 
 
+def corpus_title(corpus: str) -> str:
+    """The name that the user gave it, if it is a version of their saved work."""
+    upload = reference_in(corpus)
+    for work in list_work("corpus") if upload else ():
+        if upload in work.uploads and NAME in work.state:
+            return work.title + " (another version)" * (upload not in work.state.values())
+    return short_name(corpus)
+
+
 def _corpus_names(corpora: list[str], runs: list[Run]) -> dict[str, str]:
     """Two uploads of one name are told apart by date, since their folders say nothing."""
     made = {run.corpus: local_time(run.meta.provenance.created) for run in reversed(runs)}
     names = _distinct_names(corpora)
-    for corpus, name in names.items():
-        if Path(name).is_relative_to(uploads_dir()):
-            names[corpus] = f"{short_name(corpus)}, {made[corpus]} ({Path(corpus).parent.name[:4]})"
+    uploads = {corpus: corpus_title(corpus) for corpus in corpora if reference_in(corpus)}
+    titles = [*uploads.values(), *(name for corpus, name in names.items() if corpus not in uploads)]
+    for corpus, title in uploads.items():
+        is_clear = titles.count(title) == 1
+        names[corpus] = title if is_clear else f"{title}, {made[corpus]} ({Path(corpus).parent.name[:4]})"
     return names
 
 

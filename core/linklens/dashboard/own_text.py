@@ -5,13 +5,12 @@ from pathlib import Path
 import streamlit as st
 
 from linklens import settings
-from linklens.corpora.passage import Passage
 from linklens.corpora.prepare import count_anaphors
 from linklens.corpora.proposals import MAX_TEXT_CHARACTERS
 from linklens.dashboard import address, resolving, widgets
 from linklens.dashboard.work import choosing, draft
 from linklens.dashboard.work.desk import Desk, open_desk
-from linklens.dashboard.work.form import NAME, read_text
+from linklens.dashboard.work.form import NAME, State, read_text
 from linklens.dashboard.work.forms import TEXT
 from linklens.errors import LinklensError
 from linklens.figures import arrows
@@ -22,6 +21,7 @@ from linklens.reports.edits import group_note, link_changes
 from linklens.reports.own_labels import OwnLabels
 from linklens.reports.table import Table
 from linklens.store.runs import Run, list_runs, with_scores
+from linklens.store.work import open_work
 from linklens.studies.costs import CHARACTERS_A_TOKEN, run_cost
 from linklens.studies.heads.linking import FillRequest
 from linklens.studies.texts import MentionsRequest
@@ -39,8 +39,13 @@ def show() -> None:
     text = desk.box("typed", "Text", lines=4)
     if typed := desk.upload("typed"):
         _offer_mentions(desk, run, text, typed)
-    elif passage := draft.load(desk.state.get("draft")):
-        _links(desk, run, head, passage)
+    elif labels := _labels(desk.state):
+        _links(desk, run, head, labels)
+
+
+def _labels(state: State) -> OwnLabels | None:
+    passage = draft.load(state.get("draft"))
+    return OwnLabels(passage, state.get(NAME), read_text(state.get("resolved"))) if passage else None
 
 
 def _model_and_head() -> tuple[Run, Head]:
@@ -87,6 +92,11 @@ def _offer_mentions(desk: Desk, run: Run, text: str, file: Path) -> None:
 def _controls(desk: Desk, run: Run, labels: OwnLabels, *, has_links: bool) -> bool:
     """True if the links are to be scored. At first they are not, against groups that the heads helped to make."""
     passage = labels.passage
+
+    def newest() -> OwnLabels:
+        """An edit may have been made since the page was drawn, here or in another tab."""
+        return _labels(open_work(desk.work.id, TEXT.kind).state) or labels
+
     if not has_links and passage.mentions:
         request = FillRequest(run=run.key, text=draft.path(desk.state["draft"]))
         cost = run_cost(run, len(passage.text) / CHARACTERS_A_TOKEN)
@@ -96,15 +106,17 @@ def _controls(desk: Desk, run: Run, labels: OwnLabels, *, has_links: bool) -> bo
             "Score against my groups", "score", default=labels.resolved is None
         )
         name = labels.name or "labels"
-        widgets.save_button("Save labels (JSON Lines)", labels.as_json_lines, f"{name}.jsonl", type="secondary")
-        widgets.save_button("↓ CoNLL", labels.as_conll, f"{name}.conll")
+        widgets.save_button(
+            "Save labels (JSON Lines)", lambda: newest().as_json_lines(), f"{name}.jsonl", type="secondary"
+        )
+        widgets.save_button("↓ CoNLL", lambda: newest().as_conll(), f"{name}.conll")
     return scored
 
 
-def _links(desk: Desk, run: Run, head: Head, passage: Passage) -> None:
+def _links(desk: Desk, run: Run, head: Head, labels: OwnLabels) -> None:
+    passage = labels.passage
     now = draft.linked(run, head, passage)
     before = draft.load(desk.state.get("before"))
-    labels = OwnLabels(passage, desk.state.get(NAME), read_text(desk.state.get("resolved")))
     resolved = resolving.result(labels)
     with st.container(gap="xsmall"):
         scored = _controls(desk, run, labels, has_links=now is not None)

@@ -26,6 +26,7 @@ _OPTIONS = ("limit", "words", "dtype", "device", "revision", "unfiltered", "afre
 _FIELDS = ("scan", "on", "work", "path", *_OPTIONS)
 _OWN = {"upload": CORPUS_FILE, "typed": TYPED_CORPUS}
 _USUAL = "usual"
+_GO_ON = "go-on"  # of both buttons, so that Start, pressed on words that were just changed, estimates those
 _SHOWN_WARNINGS = 10
 
 
@@ -120,7 +121,7 @@ def _estimate_and_start(scan: ScanRequest, corpus_name: str) -> None:
     job = job_widgets.recent(request)
     if job is None or job.state != "done":
         cost = f"This takes some seconds, and fetches the model's tokenizer but no weights. {corpus_cost(scan.corpus)}"
-        job_widgets.button("Estimate time and memory", request, title=f"Estimating {name}", cost=cost)
+        job_widgets.button("Estimate time and memory", request, title=f"Estimating {name}", cost=cost, key=_GO_ON)
         return
     estimate = job.answer(request)
     widgets.finding(estimate.summary)
@@ -128,7 +129,7 @@ def _estimate_and_start(scan: ScanRequest, corpus_name: str) -> None:
     if estimate.memory_bytes > estimate.free_bytes:
         halved = "bfloat16 or " * (scan.dtype == "float32")
         widgets.warn([f"This probably will not fit in memory. Try {halved}a smaller model."])
-    if st.button("Start the scan", type="primary"):
+    if st.button("Start the scan", type="primary", key=_GO_ON):
         job_widgets.start(f"Scanning {name}", scan, estimate.summary)
         job.forget()
         st.rerun()

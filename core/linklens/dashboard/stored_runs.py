@@ -7,7 +7,6 @@ import streamlit as st
 
 from linklens.dashboard import address, current, widgets
 from linklens.errors import LinklensError, collecting_warnings
-from linklens.models import short_name
 from linklens.reports import inventory
 from linklens.reports.runs import local_time, run_table
 from linklens.reports.table import Table
@@ -50,7 +49,7 @@ def _disk_space() -> None:
 
 
 def _brief(run: Run, row: dict[str, Any]) -> dict[str, Any]:
-    names = {"model": run.model_title, "corpus": short_name(run.corpus)}
+    names = {"model": run.model_title, "corpus": current.corpus_title(run.corpus)}
     row = {name: value for name, value in row.items() if name != "revision_name"}
     return row | names | {"id": run.key[:6], "made": local_time(run.meta.provenance.created)}
 
@@ -73,7 +72,7 @@ def show() -> None:
 
 
 def _name(run: Run) -> str:
-    return f"{run.title} ({run.key[:6]})"
+    return f"{run.model_title} on {current.corpus_title(run.corpus)} ({run.key[:6]})"
 
 
 def _actions(run: Run) -> None:

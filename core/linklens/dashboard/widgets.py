@@ -126,7 +126,13 @@ def picker(
 
 
 def delete_button(
-    noun: str, name: str, consequence: str | Callable[[], str], delete: Callable[[], None], *, key: str
+    noun: str,
+    name: str,
+    consequence: str | Callable[[], str],
+    delete: Callable[[], None],
+    *,
+    key: str,
+    label: str = "Delete",
 ) -> None:
     """Asks first, in a dialog that is bound to this one thing and closes with it."""
 
@@ -144,7 +150,7 @@ def delete_button(
         say(f"Deleted {name}.")
         st.rerun()
 
-    if st.button("Delete", key=f"delete-{key}"):
+    if st.button(label, key=f"delete-{key}"):
         ask()
 
 

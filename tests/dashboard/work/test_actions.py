@@ -7,6 +7,7 @@ from dashboard.work.saved import STORY, act, editing, labelled_text, newest, sav
 from linklens.dashboard.work.actions import apply
 from linklens.dashboard.work.forms import FORMS, PAPER
 from linklens.errors import LinklensError
+from linklens.store.deleting import delete_work
 from linklens.store.work import WorkShelf, list_work, new_work_id, open_work
 
 ADA, BO, SHE, HIM = (0, 3), (8, 10), (16, 19), (28, 31)
@@ -147,3 +148,11 @@ def test_an_action_that_cannot_be_written_is_not_answered(monkeypatch):
             apply(action)
     apply(action)
     assert groups(work) == [[ADA, SHE]]
+
+
+def test_words_typed_into_a_deleted_text_are_kept_and_that_is_said():
+    work = labelled_text()
+    late = [editing(work, "remove", BO), typing(work, "Mine", "name"), typing(work, f"{STORY} More.")]
+    delete_work(work)
+    assert all(outcome.is_warning and "deleted" in outcome.note for outcome in map(apply, late))
+    assert [state_of(one.state).words for one in list_work()] == [f"{STORY} More."] and not newest(work).versions

@@ -11,7 +11,7 @@ from linklens.corpora.papers.load import read_paper
 from linklens.corpora.unlabelled import read_unlabelled
 from linklens.dashboard.work import draft
 from linklens.dashboard.work.actions import apply
-from linklens.dashboard.work.forms import MANUSCRIPT, PAIR_FILE, PAPER, TEXT
+from linklens.dashboard.work.forms import MANUSCRIPT, PAIR_FILE, PAPER, TEXT, TYPED_CORPUS
 from linklens.store.uploads import find_upload, reference_to, save_upload
 from linklens.store.work import list_work, new_work_id, open_work
 from linklens.studies.texts import MentionsRequest
@@ -141,3 +141,13 @@ def test_two_files_of_one_name_keep_their_own_results_whatever_the_model(visit, 
     page.app.selectbox(key="chosen-model").set_value(LARGER).run()
     assert page.app.selectbox(key="chosen-pairs").value == works[1].id and "has not been patched" in page.text
     assert [link.proto.label for link in page.app.get("page_link")] == ["See the result of llama"]
+
+
+def test_runs_are_listed_under_their_corpus_name(visit, tiny):
+    work = typed("[Ada|a] met [Bo|b], and [she|a] thanked [him|b].", TYPED_CORPUS)
+    linklens.scan_heads(tiny(), find_upload(work.state["typed"]))
+    apply(typing(work, "Notes", "name", TYPED_CORPUS.name))
+    apply(typing(work, "[Cy|a] met [Bo|b], and [she|a] thanked [him|b].", "typed", TYPED_CORPUS.name))
+    linklens.scan_heads(tiny(), find_upload(newest(work).state["typed"]))
+    options = visit(f"/?model={tiny()}").app.selectbox(key="address-corpus").options
+    assert sorted(options) == ["Notes", "Notes (another version)"] and "Notes (another version)" in visit("/runs").text

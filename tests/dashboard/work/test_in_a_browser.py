@@ -3,9 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 
-from browsing import choose, environment, settle, sidebar, write
-from dashboard.work.saved import STORY, holding, labelled_text
+from browsing import choose, environment, saved, settle, sidebar, write
+from dashboard.work.saved import STORY, editing, holding, labelled_text
 from linklens.benchmark.browser import dashboard, serving
+from linklens.dashboard.work.actions import apply
+from linklens.dashboard.work.forms import MANUSCRIPT
 from linklens.store.work import list_work
 
 
@@ -55,6 +57,24 @@ def test_a_paper_and_a_manuscript_never_merge(page, shared_cache, tmp_path):
     page.go_back()
     expect(page.get_by_role("button", name="Remove")).to_be_visible()
     assert sorted(sorted(work.state) for work in list_work()) == [["citing"], ["manuscript"]]
+
+
+def test_a_corrected_cited_paper_replaces_the_earlier_one(page, shared_cache, tmp_path):
+    page.goto("/locate?view=check")
+    for words in ("Moths fly.", "Moths fly at night."):
+        (tmp_path / "moths.txt").write_text(words)
+        page.locator("input[type=file]").nth(1).set_input_files(tmp_path / "moths.txt")
+        settle(page)
+    expect(page.get_by_text("replaces the earlier moths.txt")).to_be_visible()
+    assert [paper.read_text() for paper in MANUSCRIPT.papers(list_work()[0].state)] == [words]
+
+
+def test_a_tab_that_is_out_of_date_saves_the_newest_labels(page, shared_cache):
+    work = labelled_text()
+    page.goto("/text")
+    expect(page.get_by_text("All saved")).to_be_visible()
+    apply(editing(work, "group", (0, 3), (16, 19)))
+    assert b"[[0, 3], [16, 19]]" in saved(page, page.get_by_role("button", name="Save labels"))
 
 
 def test_words_in_a_tab_that_is_closed_reach_the_next_one(page, shared_cache):

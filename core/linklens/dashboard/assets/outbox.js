@@ -121,7 +121,9 @@ class Outbox {
       return;
     }
     const patience = this.failure ? RETRY_AFTER_FAILURE_MS : RETRY_MS;
-    if (this.owesWord || (this.waiting.length && performance.now() - this.busyAt > patience)) this.send();
+    const isOverdue = this.waiting.length > 0 && performance.now() - this.busyAt > patience;
+    // Drawing the page anew would close a dialog.
+    if (this.owesWord || (isOverdue && !document.querySelector("[data-testid=stDialog]"))) this.send();
   }
 
   /**

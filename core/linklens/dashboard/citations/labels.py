@@ -28,6 +28,11 @@ def desk_of(task: Task | None) -> Desk:
 
 def choose() -> Task | None:
     tasks = {task.id: task for task in list_tasks()}
+    if address.get("task") not in (None, _PUBLIC, *tasks):
+        widgets.warn(
+            ["The labelled set that this address names is private or deleted. These are CL-SciSumm's results."]
+        )
+        address.complete(task=None)
     if not tasks:
         return None
     names = {_PUBLIC: "CL-SciSumm"} | {key: task.name for key, task in tasks.items()}

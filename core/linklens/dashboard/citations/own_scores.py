@@ -13,6 +13,7 @@ from linklens.reports.runs import local_time
 from linklens.store.citations import RankingShelf
 from linklens.store.tasks import Task
 from linklens.store.uploads import find_upload, remove_upload
+from linklens.store.work import WorkShelf
 from linklens.studies.citations.experiment import CitationsRequest, Results
 from linklens.studies.costs import corpus_cost
 
@@ -34,8 +35,11 @@ def take_result(task: Task | None) -> None:
     said = f"Scored {upload.ranker} on {', '.join(upload.sets)}. It is drawn with the other curves."
     st.session_state["scored"] = [said, *upload.notes]
     widgets.say(said)
-    desk_of(task).change(f"Score {upload.ranker}", partial(changed, scores=None))
+    desk = desk_of(task)
+    desk.change("Score the run file", partial(changed, scores=None))
     remove_upload(request.run_files[0])
+    if task is None:  # its record served only to hold the file
+        WorkShelf().delete(desk.work.id)
     chosen = address.get("rankers")
     address.put(rankers=None if chosen is None else f"{chosen},{upload.ranker}")
 

@@ -53,7 +53,7 @@ def show(run: Run) -> None:
         name = f"Patching {short_name(pairs)}"
         consequence = "It will have to be computed again."
         delete = partial(PatchMapShelf().delete, whole.meta.key)
-        widgets.delete_button("result", name, consequence, delete, key=whole.meta.key)
+        widgets.delete_button("result", name, consequence, delete, key=whole.meta.key, label="Delete the result")
 
 
 def _is_own(whole: PatchMap) -> bool:

@@ -23,7 +23,11 @@ from linklens.studies.costs import locate_cost
 def _add(desk: Desk, files: Sequence[Any]) -> None:
     def added(state: State) -> State:
         uploads = [save_upload(file.name, file.getvalue()) for file in files]
-        return MANUSCRIPT.with_papers(state, [*MANUSCRIPT.papers(state), *uploads])
+        earlier = MANUSCRIPT.papers(state)
+        outdated = [one for one in earlier if one not in uploads and one.name in {upload.name for upload in uploads}]
+        for paper in outdated:
+            widgets.say(f"This replaces the earlier {paper.name}. To keep both, press Undo and rename one.")
+        return MANUSCRIPT.with_papers(state, [one for one in (*earlier, *uploads) if one not in outdated])
 
     desk.change(f"Add {files[0].name}" + f" and {len(files) - 1} more" * (len(files) > 1), added)
 

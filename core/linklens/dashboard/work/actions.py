@@ -85,6 +85,9 @@ def _type(form: Form, work: Work, action: WordsAction) -> Outcome:
         return _save(work, action) if work.versions else Outcome(work.id)
     step = Step("Rename" if field == NAME else "Typing", form.with_words(work.state, field, words))
     other = Work(id=_offshoot(action), kind=form.kind, choices=work.choices)
+    if action["seen"] and not work.versions:
+        note = f"This {form.noun} had been deleted elsewhere. The words in the box are saved as a new one."
+        return _save(form.after(other, step), action, note, is_warning=True)
     if field != NAME and work.versions and now != cleaned(action["over"]):
         copy = Step("Typing", form.with_words(step.state, NAME, f"{work.title} (copy)"))
         note = f"This {form.noun} had been changed in another tab. That is kept, and your words are saved in a copy."
