@@ -42,6 +42,10 @@ class Page:
         """All that the browser is sent."""
         return "\n".join(str(getattr(node, "proto", "")) for node in self.app._tree)
 
+    def select(self, label):
+        (box,) = (one for one in self.app.selectbox if one.label == label)
+        return box
+
     def _data_of(self, *names):
         return [
             json.loads(one.proto.json) for one in self.app.get("bidi_component") if one.proto.component_name in names

@@ -113,9 +113,12 @@ def choice(
     value = given if given is not None and given in options else default or options[0]
     if given not in (None, value):
         complete(**{name: None})
-    _bound(widget, name, value, lambda chosen: {name: chosen} | dict.fromkeys(resets))(
-        label, options, **_told_apart(options, settings)
-    )
+
+    def written(chosen: str) -> dict[str, str | None]:
+        """A label that has changed since the browser drew it comes back as it is, and is no choice."""
+        return {name: chosen} | dict.fromkeys(resets) if chosen in options else {}
+
+    _bound(widget, name, value, written)(label, options, **_told_apart(options, settings))
     return value
 
 

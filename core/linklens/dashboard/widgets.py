@@ -97,6 +97,29 @@ def distinct(labels: Mapping[str, str]) -> dict[str, str]:
     return found
 
 
+def select(
+    label: str,
+    labels: Mapping[str, str],
+    chosen: str | None,
+    on_choose: Callable[[str], None],
+    *,
+    key: str,
+    **look: Any,
+) -> None:
+    """A list that changes with the user's work. A browser that has not caught up sends what it still shows.
+
+    That is no choice. So an unknown label is passed over, and the list is a new widget when `chosen` has changed.
+    """
+    key = f"{key}-{chosen}"
+
+    def changed() -> None:
+        if st.session_state[key] in labels:
+            on_choose(st.session_state[key])
+
+    st.session_state[key] = chosen
+    st.selectbox(label, list(labels), format_func=distinct(labels).__getitem__, key=key, on_change=changed, **look)
+
+
 def reporting(action: Callable[[], None]) -> Callable[[], None]:
     """A widget's callback runs before the page, where an error would be shown as a traceback."""
 

@@ -119,8 +119,8 @@ def test_saved_work_opens_in_its_own_view_whichever_was_showing(visit):
     paper = typed("A citance.", PAPER, "citing")
     manuscript = saved_work(MANUSCRIPT, lambda _: {"manuscript": reference_to(save_upload("draft.txt", b"Words"))})
     page = visit("/locate?view=locate")
-    assert page.app.selectbox(key="listed-paper").value == paper.id
-    page.app.selectbox(key="listed-paper").set_value(manuscript.id).run()
+    assert page.select("Your papers").value == paper.id
+    page.select("Your papers").set_value(manuscript.id).run()
     assert "draft.txt" in page.text
     assert visit(f"/locate?view=check&work={paper.id}").boxes == ["", "A citance."]
 
@@ -134,12 +134,12 @@ def test_two_files_of_one_name_keep_their_own_results_whatever_the_model(visit, 
     linklens.scan_heads(tiny(), stories)
     monkeypatch.setenv("LINKLENS_CACHE", str(cache.rename(cache.with_name("moved"))))
     page = visit(f"/evidence?model={tiny()}")
-    assert len(set(options := page.app.selectbox(key="chosen-pairs").options)) == len(options)
+    assert len(set(options := page.select("Pairs of prompts").options)) == len(options)
     for work, word in zip(works, ("Jar", "Pot"), strict=True):
-        page.app.selectbox(key="chosen-pairs").set_value(work.id).run()
+        page.select("Pairs of prompts").set_value(work.id).run()
         assert f"“{word} 1”" in page.text
     page.app.selectbox(key="chosen-model").set_value(LARGER).run()
-    assert page.app.selectbox(key="chosen-pairs").value == works[1].id and "has not been patched" in page.text
+    assert page.select("Pairs of prompts").value == works[1].id and "has not been patched" in page.text
     assert [link.proto.label for link in page.app.get("page_link")] == ["See the result of llama"]
 
 

@@ -113,3 +113,29 @@ def test_what_cannot_be_written_is_said_to_be_unsaved_and_is_saved_later(page, s
     (shared_cache / "work").unlink()
     expect(page.get_by_text("All saved")).to_be_visible()
     assert [work.title for work in list_work()] == [STORY]
+
+
+@pytest.mark.parametrize("address", ["/text", "/evidence?pairs=typed"])
+def test_a_list_that_still_shows_the_old_name_is_not_taken_for_a_choice(page, shared_cache, address):
+    held = []
+    is_slow = False
+
+    def relay(route):
+        route.connect_to_server().on_message(lambda said: held.append((route, said)) if is_slow else route.send(said))
+
+    page.route_web_socket("**/stream", relay)
+    page.goto(address)
+    write(page, "Name", "First")
+    before = page.url
+    is_slow = True
+    for name in ("Second", "Third"):
+        page.get_by_role("textbox", name="Name").fill(name)
+        page.keyboard.press("Enter")
+        while list_work()[0].title != name:
+            page.wait_for_timeout(50)
+        page.wait_for_timeout(1000)
+    is_slow = False
+    for route, said in held:
+        route.send(said)
+    settle(page)
+    assert page.url == before and page.evaluate("history.length") == 2

@@ -21,7 +21,6 @@ from linklens.store.work import list_work, new_work_id
 _OWN = {"typed": TYPED_PAIR, "upload": PAIR_FILE}
 _NEW = {"typed": "Type a pair", "upload": "Upload a file"}
 _LABELS = dict(zip(FIELDS, ("Prompt", "Its answer", "Other prompt", "The other's answer"), strict=True))
-_KEY = "chosen-pairs"
 
 
 @dataclass(frozen=True)
@@ -64,17 +63,13 @@ def choose(results: Sequence[PatchMap]) -> Source:
         if asked not in (None, chosen):
             widgets.warn(["The pairs that this address names are not here, so these are built-in ones."])
 
-    def change() -> None:
-        option = st.session_state[_KEY]
+    def change(option: str) -> None:
         if any(work.id == option for work in works):
             address.put(pairs=None, work=option)
         else:
             address.put(pairs=option, work=new_work_id() if option in _NEW else None)
 
-    st.session_state[_KEY] = chosen
-    st.selectbox(
-        "Pairs of prompts", list(labels), format_func=widgets.distinct(labels).__getitem__, key=_KEY, on_change=change
-    )
+    widgets.select("Pairs of prompts", labels, chosen, change, key="chosen-pairs")
     return Source(desk=desk) if desk else Source(pairs_now(listed[chosen]) if chosen in listed else chosen)
 
 

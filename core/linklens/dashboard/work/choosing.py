@@ -33,8 +33,8 @@ def follow(old: str, new: str) -> None:
 
 def choose(forms: Sequence[Form], asked: Form | None = None) -> tuple[Form, Work]:
     """The one that the address names, or else the last one. Its form is `asked`, unless it was made in another."""
-    work = _from_released_address(forms) or _named(forms[0]) or _last([asked] if asked else forms)
-    own = [form for form in forms if form.holds(work)] or forms
+    work = _from_released_address(forms) or _named(forms[0]) or _last(forms, asked)
+    own = _forms_of(work, forms)
     _last_opened()[work.kind] = work.id
     address.complete(work=work.id)
     return asked if asked and asked in own else own[0], work
@@ -49,9 +49,14 @@ def _named(form: Form) -> Work | None:
         return Work(id=new_work_id(), kind=form.kind)
 
 
-def _last(forms: Sequence[Form]) -> Work:
+def _forms_of(work: Work, forms: Sequence[Form]) -> Sequence[Form]:
+    """Any will do for one that has only a name."""
+    return [form for form in forms if form.holds(work)] or forms
+
+
+def _last(forms: Sequence[Form], asked: Form | None) -> Work:
     kind = forms[0].kind
-    works = [work for work in list_work(kind) if any(form.holds(work) for form in forms)]
+    works = [work for work in list_work(kind) if asked in (None, *_forms_of(work, forms))]
     opened = [work for work in works if work.id == _last_opened().get(kind)]
     return next(iter(opened + works), Work(id=new_work_id(), kind=kind))
 
@@ -83,28 +88,22 @@ def _is_here(forms: Sequence[Form], field: str, value: str) -> bool:
     return bool(is_words or find_upload(value) or find_upload(f"{value}/{DRAFT_FILE}"))
 
 
-def titles(works: Sequence[Work]) -> dict[str, str]:
-    return {work.id: f"{work.title} · {local_time(work.changed)}" for work in works}
-
-
 def listing(label: str, form: Form, work: Work | None, resets: Sequence[str]) -> None:
     """`resets` are the address's other names that belong to the open piece of work."""
-    named = widgets.distinct(titles(list_work(form.kind)))
+    named = {one.id: f"{one.title} · {local_time(one.changed)}" for one in list_work(form.kind)}
     if not named:
         return
-    key = f"listed-{form.kind}"
-    st.session_state[key] = work.id if work and work.id in named else None
 
     def start_another() -> None:
         address.put(work=new_work_id())
 
-    st.selectbox(
+    widgets.select(
         label,
-        list(named),
-        key=key,
+        named,
+        work.id if work and work.id in named else None,
+        lambda chosen: address.put(work=chosen, **dict.fromkeys(resets)),
+        key=f"listed-{form.kind}",
         placeholder=f"A new {form.noun}" if work else "Open one",
-        format_func=named.__getitem__,
-        on_change=lambda: address.put(work=st.session_state[key], **dict.fromkeys(resets)),
     )
     if work is None:
         return
