@@ -18,6 +18,11 @@ def pytest_itemcollected(item):
         item.add_marker("slow")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest starts first, or the other workers would wait for it at the end."""
+    items.sort(key=lambda item: item.path.name != "test_wandering.py")
+
+
 @pytest.fixture(autouse=True)
 def bare_machine_for_quick_tests(request, tmp_path):
     if request.node.get_closest_marker("slow"):

@@ -50,7 +50,7 @@ WALKS = {
         lambda page: choose(page, "Set", "tac2014"),
         lambda page: sidebar(page, "Runs"),
         lambda page: choose(page, "Corpus", "Type in"),
-        lambda page: write(page, "Labelled text", "[Ada|a] said [she|a] left."),
+        lambda page: write(page, "Model", "gpt2"),
     ),
 }
 

@@ -1,7 +1,4 @@
-"""Two tabs take random actions in a real browser. After each, the store and the page must agree with a plain model.
-
-LINKLENS_WANDER_SEED takes another walk.
-"""
+"""Two tabs take random actions in a real browser. After each, the store and the page must agree with a plain model."""
 
 import os
 import random
