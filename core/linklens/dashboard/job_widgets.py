@@ -50,12 +50,12 @@ def is_running(request: Request[Any]) -> bool:
     return job is not None and job.state == "running"
 
 
-def collect(request: Request[Answer]) -> tuple[Answer, list[str]] | None:
-    """A finished job's answer and warnings, once: the page is to keep what it needs of them."""
+def collect(request: Request[Answer]) -> Answer | None:
+    """A finished job's answer, once: the page is to keep what it needs of it."""
     job = jobs.find(request)
     if job is None or job.state != "done":
         return None
-    found = job.answer(request), job.warnings
+    found = job.answer(request)
     job.forget()
     return found
 

@@ -31,7 +31,7 @@ def take_result(task: Task | None) -> None:
     request = _request(task)
     if request is None or (answer := job_widgets.collect(request)) is None:
         return
-    (upload,), _ = answer
+    (upload,) = answer
     said = f"Scored {upload.ranker} on {', '.join(upload.sets)}. It is drawn with the other curves."
     st.session_state["scored"] = [said, *upload.notes]
     widgets.say(said)
