@@ -6,14 +6,10 @@ from datetime import UTC, datetime
 from linklens.store.schema import Version, Work
 
 
-def _now() -> str:
-    return datetime.now(UTC).isoformat()
-
-
 def with_version(work: Work, step: str, title: str, state: Mapping[str, str], uploads: Iterable[str]) -> Work:
     """It becomes the current one."""
     parent = work.current if work.versions else None
-    version = Version(step=step, made=_now(), title=title, state=dict(state), parent=parent)
+    version = Version(step=step, made=datetime.now(UTC).isoformat(), title=title, state=dict(state), parent=parent)
     history = {"versions": [*work.versions, version], "current": len(work.versions), "undone": []}
     return work.model_copy(update=history | {"uploads": sorted({*work.uploads, *uploads})})
 
@@ -36,7 +32,3 @@ def undo(work: Work) -> Work:
 
 def redo(work: Work) -> Work:
     return work.model_copy(update={"current": work.undone[-1], "undone": work.undone[:-1]}) if work.undone else work
-
-
-def after_action(work: Work, action_id: str) -> Work:
-    return work.model_copy(update={"actions": [*work.actions, action_id], "changed": _now()})

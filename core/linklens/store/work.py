@@ -2,6 +2,7 @@
 
 import uuid
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 from linklens import settings
@@ -51,3 +52,8 @@ def open_work(work_id: str, kind: WorkKind) -> Work:
 
 def save_work(work: Work) -> None:
     WorkShelf().write(work.id, _LAYOUT.write(work, {}))
+
+
+def save_change(work: Work, action_id: str = "") -> None:
+    """As one more action, by which a tab can tell that it is out of date. Only a browser's action has an id."""
+    save_work(work.model_copy(update={"actions": [*work.actions, action_id], "changed": datetime.now(UTC).isoformat()}))

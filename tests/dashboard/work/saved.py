@@ -11,9 +11,8 @@ from linklens.dashboard.work import draft
 from linklens.dashboard.work.form import Step
 from linklens.dashboard.work.forms import FORMS, TEXT
 from linklens.keys import digest
-from linklens.store.history import after_action
 from linklens.store.jobs import jobs_dir
-from linklens.store.work import new_work_id, open_work, save_work
+from linklens.store.work import new_work_id, open_work, save_change
 from linklens.studies.catalogue import StoredRequest, adapter
 
 STORY = "Ada met Bo, and she thanked him."
@@ -23,7 +22,7 @@ _numbers = count()
 
 def saved_work(form, change):
     work = open_work(new_work_id(), form.kind)
-    save_work(after_action(form.after(work, Step("Made", change({}))), ""))
+    save_change(form.after(work, Step("Made", change({}))))
     return open_work(work.id, form.kind)
 
 

@@ -13,7 +13,7 @@ from linklens.reports.passages import opening_words
 from linklens.store import history
 from linklens.store.locks import changing_work
 from linklens.store.schema import Work
-from linklens.store.work import WorkShelf, open_work, save_work
+from linklens.store.work import WorkShelf, open_work, save_change
 
 Action = WordsAction | MentionsAction | HistoryAction
 _EDITS = {"add": "Add", "remove": "Remove", "group": "Group", "ungroup": "Ungroup"}
@@ -70,7 +70,7 @@ def _opened(form: Form, action: Action) -> Work:
 
 
 def _save(work: Work, action: Action, note: str = "", *, is_warning: bool = False) -> Outcome:
-    save_work(history.after_action(work, action["id"]))
+    save_change(work, action["id"])
     return Outcome(work.id, note, is_warning)
 
 
@@ -95,7 +95,7 @@ def _type(form: Form, work: Work, action: WordsAction) -> Outcome:
     if not form.is_other_work(work.state, field, words):
         return _save(form.after(form.begun(work), step), action)
     if not now.strip():  # it was emptied only on the way to the new words
-        save_work(history.after_action(history.undo(work), ""))
+        save_change(history.undo(work))
     note = f"This is a new {form.noun}, so it starts with no labels. The last one is in the sidebar's list."
     return _save(form.after(other, Step("Typing", form.with_words({}, field, words))), action, note)
 

@@ -7,10 +7,9 @@ import streamlit as st
 from linklens import jobs
 from linklens.dashboard import widgets
 from linklens.dashboard.work.form import Form, changed
-from linklens.store import history
 from linklens.store.locks import changing_work
 from linklens.store.schema import Work
-from linklens.store.work import open_work, save_work
+from linklens.store.work import open_work, save_change
 
 _OVERTAKEN = "overtaken"
 
@@ -40,7 +39,7 @@ def _use(form: Form, work: Work, job: jobs.Job) -> None:
             return
         then = changed(newest.state, **dict.fromkeys(form.inputs) | form.inputs_of(job.inputs))
         if step := form.with_answer(then, job):
-            save_work(history.after_action(form.after(newest, step), ""))
+            save_change(form.after(newest, step))
             if step.note:
                 widgets.say(step.note)
         job.forget()

@@ -10,12 +10,11 @@ from linklens.dashboard.work.form import Form, Step
 from linklens.errors import DamagedFileError, log
 from linklens.keys import KEY, digest
 from linklens.reports.runs import local_time
-from linklens.store import history
 from linklens.store.deleting import belongings, delete_work
 from linklens.store.locks import changing_work
 from linklens.store.schema import Work
 from linklens.store.uploads import DRAFT_FILE, find_upload
-from linklens.store.work import list_work, new_work_id, open_work, save_work
+from linklens.store.work import list_work, new_work_id, open_work, save_change
 
 
 def _last_opened() -> dict[str, str]:
@@ -77,7 +76,8 @@ def _from_released_address(forms: Sequence[Form]) -> Work | None:
             kept = form.after(work, Step("From an address", form.from_address(state)))
             if work.versions:
                 kept = kept.model_copy(update={"current": work.current, "undone": work.undone})
-            save_work(work := history.after_action(kept, ""))
+            save_change(kept)
+            work = open_work(kept.id, kept.kind)
     if not state.items() <= work.state.items():
         widgets.say(f"That address named an earlier state of this {form.noun}. It is under History.", until_closed=True)
     return work

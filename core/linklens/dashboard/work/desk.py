@@ -18,7 +18,7 @@ from linklens.store import history
 from linklens.store.locks import changing_work
 from linklens.store.schema import Work
 from linklens.store.uploads import find_upload, reference_to, save_upload
-from linklens.store.work import new_work_id, open_work, save_work
+from linklens.store.work import new_work_id, open_work, save_change, save_work
 from linklens.studies.requests import Request
 
 Result = TypeVar("Result")
@@ -60,7 +60,7 @@ class Desk:
             newest = open_work(self.work.id, self.form.kind)
             state = change(newest.state)
             if state != newest.state:
-                save_work(history.after_action(self.form.after(self.form.begun(newest), Step(name, state)), ""))
+                save_change(self.form.after(self.form.begun(newest), Step(name, state)))
 
     def remember(self, *names: str) -> None:
         """These of the address are kept with the work, and filled in from it where the address lacks them."""
