@@ -1,16 +1,18 @@
-"""Whether the model uses its heads: patching, and minimal pairs."""
+"""Whether the model uses its heads: patching them, and switching them off."""
 
 import streamlit as st
 
-from linklens.dashboard import address, current, widgets
-from linklens.dashboard.evidence import conditions, patching
+from linklens.dashboard import address, current
+from linklens.dashboard.evidence import ablation, patching
+from linklens.dashboard.findings import conditions
 
-VIEWS = {"patching": "Which heads matter?", "pairs": "What sways a head?"}
+TABS = {"patching": "Patch them", "ablate": "Switch them off"}
 
-st.title("Does the model use these heads?", anchor=False)
-widgets.note(
-    "A head can look at the right person without the model acting on it. So here one word is changed, such as "
-    "“she” to “he”, to see what changes with it."
-)
 run = current.run()
-(patching if address.tabs("View", "view", VIEWS) == "patching" else conditions).show(run)
+if address.get("view") == "pairs":
+    address.move_to("findings")
+    conditions.show(run)
+else:
+    view = address.tabs("View", "view", TABS)
+    st.title("Does the model use these heads?", anchor=False)
+    (patching if view == "patching" else ablation).show(run)

@@ -1,12 +1,19 @@
-"""Past the heatmap: combine heads, switch them off, and compare models."""
+"""What changes the heads' score: more heads, another model or corpus, and other wording."""
 
 import streamlit as st
 
 from linklens.dashboard import address, current
-from linklens.dashboard.findings import ablation, combination, comparison
+from linklens.dashboard.evidence import ablation
+from linklens.dashboard.findings import combination, comparison, conditions
 
-VIEWS = {"combine": combination, "ablate": ablation, "compare": comparison}
+TABS = {"combine": "More heads", "compare": "Other models", "pairs": "Other wording"}
+VIEWS = {"combine": combination, "compare": comparison, "pairs": conditions}
 
-st.title("From a heatmap to a finding", anchor=False)
 run = current.run()
-VIEWS[address.tabs("View", "view", {name: name.title() for name in VIEWS})].show(run)
+if address.get("view") == "ablate":
+    address.move_to("evidence")
+    ablation.show(run)
+else:
+    view = VIEWS[address.tabs("View", "view", TABS)]
+    st.title(view.QUESTION, anchor=False)
+    view.show(run)

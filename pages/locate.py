@@ -11,7 +11,9 @@ from linklens.dashboard.work.forms import MANUSCRIPT, PAPER
 VIEWS = {"locate": "One cited paper", "check": "Check a manuscript"}
 FORMS = {"locate": PAPER, "check": MANUSCRIPT}
 
+tabs = st.container()
 st.title("Where in your paper does a citation point?", anchor=False)
+top = st.empty()
 if widgets.require_operator():
     desk = open_desk([PAPER, MANUSCRIPT], FORMS.get(address.get("view") or ""))
     desk.remember("ranker")
@@ -20,6 +22,7 @@ if widgets.require_operator():
         choosing.listing("Your papers", desk.form, desk.work, resets=("view", "ranker", "citance"))
     # Release 0.2.0 could leave a paper and a manuscript in one piece of work.
     has_both = PAPER.holds(desk.work) and MANUSCRIPT.holds(desk.work)
-    address.tabs("View", "view", VIEWS, resets=() if has_both else ("work", "ranker", "citance"))
+    with tabs:
+        address.tabs("View", "view", VIEWS, resets=() if has_both else ("work", "ranker", "citance"))
     desk.bar()
-    (checking if desk.form is MANUSCRIPT else locating).show(desk)
+    (checking if desk.form is MANUSCRIPT else locating).show(desk, top)

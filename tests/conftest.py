@@ -13,10 +13,11 @@ from streamlit.testing.v1 import AppTest
 
 import tiny_models
 from helpers import skip_unless
-from linklens import settings
+from linklens import settings, worker_pool
 from linklens.benchmark.browser import find_browser, launch_chromium
 from linklens.corpora.proposals import INSTALL_PIPELINE, has_pipeline
 from linklens.corpora.public.download import is_downloaded
+from linklens.store.trained import read_finder
 
 hypothesis_settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 hypothesis_settings.load_profile("quick")
@@ -41,6 +42,12 @@ def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("LINKLENS_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("LINKLENS_MIRROR", "http://127.0.0.1:9")
     return tmp_path / "cache"
+
+
+@pytest.fixture(autouse=True)
+def no_worker_is_left():
+    yield
+    worker_pool.shut_down()
 
 
 @pytest.fixture
@@ -131,6 +138,12 @@ def hub_model():
             skip_unless(False, f"needs {name} from the hub: {error}")
 
     return download
+
+
+@pytest.fixture(scope="session")
+def encoder(hub_model):
+    """The mention finder's."""
+    hub_model(*vars(read_finder().encoder).values())
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ import json
 import re
 from urllib.parse import parse_qsl, urlsplit
 
+from answers import brief
 from helpers import ROOT
 
 
@@ -21,7 +22,16 @@ class Page:
     @property
     def text(self):
         markup = " ".join(one.proto.body for one in self.app.get("html"))
+        rows = (row for table in self._data_of("mention_table") for row in table["rows"])
+        cells = " {before}{text}{after} {entity} {confidence} {start}"
+        markup += "".join(html.escape(cells.format(**row)) for row in rows)
         return " ".join(html.unescape(re.sub(r"(?s)<style>.*?</style>|<[^>]+>", " ", markup)).split())
+
+    @property
+    def answer(self):
+        """The opening answer, which must be the only one, and brief."""
+        (markup,) = (one.proto.body for one in self.app.get("html") if "data-answer>" in one.proto.body)
+        return brief(html.unescape(re.sub(r"<[^>]+>", "", markup)))
 
     def lacks(self, texts):
         """Those that are not on the page. Spaces do not count, since `text` has one for every tag."""

@@ -7,7 +7,7 @@ from linklens import jobs
 from linklens.store.uploads import save_upload
 from linklens.studies.citations.locating import LocateRequest, Pick
 from linklens.studies.heads.scanning import ScanRequest
-from linklens.studies.texts import MentionsRequest
+from linklens.studies.resolving.finding import MentionsRequest
 
 
 def ended(request):

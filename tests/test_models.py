@@ -100,6 +100,6 @@ def test_checkpoints_keep_their_names_and_are_drawn_by_step(cli, checkpoints, st
     assert "lab/model @ step1000 (22222" in linklens.import_run(tmp_path / "run.zip").links().attrs["source"]
     with serving(dashboard, os.environ) as url, browser.new_page() as page:
         page.goto(f"{url}/findings?model=lab/model&view=compare")
-        expect(page.locator(".st-key-by-step .xtick")).to_have_text(["0", "20", "1,000"], timeout=60_000)
+        expect(page.locator(".st-key-models-side-by-side .xtick")).to_have_text(["0", "20", "1,000"], timeout=60_000)
         page.goto(f"{url}/?model=~nobody-at-all/x")
         expect(page.get_by_text("There is no stored run of ~nobody-at-all/x")).to_be_visible(timeout=60_000)

@@ -20,6 +20,7 @@ from linklens.corpora.prepare import evenly_spaced
 from linklens.corpora.public.scisumm import SETS, load_topics
 from linklens.files import unpack
 from linklens.reports.head_view import head_view
+from linklens.store import trained
 from linklens.store.links import Detail
 from linklens.store.runs import list_runs
 from linklens.studies.causal.patching import PatchRequest, current_maps
@@ -31,7 +32,7 @@ from linklens.studies.heads.linking import load_links
 from linklens.studies.heads.scanning import ScanRequest
 from linklens.studies.heads.systems import links_of
 from linklens.studies.models import open_run_model
-from linklens.studies.resolving.text import usual_heads, usual_source
+from linklens.studies.resolving.sources import usual_heads, usual_source
 from linklens.studies.texts import passages_of
 
 
@@ -148,6 +149,16 @@ def test_every_shipped_model_has_its_kinds_and_a_resolver():
     for run in list_runs():
         source = usual_source(run.model.name)
         assert stored_kinds(run) and stored_weights(source, "resolver", usual_heads(source)), run.title
+
+
+def test_the_shipped_resolvers_belong_to_the_finder_and_share_its_held_out_books():
+    finder = trained.read_finder()
+    assert trained.finder_file().stat().st_size < 2_000_000 and len(finder.meta.held_out) == 20
+    for model in (settings.DEFAULT_MODEL, settings.TEXT_MODEL, settings.SMALL_MODEL):
+        meta, _ = trained.find_chain(model)
+        assert (meta.finder, meta.held_out, meta.books) == (finder.key, finder.meta.held_out, 80)
+        assert meta.model.ref == usual_source(model).model
+    assert unpack(trained.chain_file(trained.NO_ATTENTION))[0]["finder"] == finder.key
 
 
 def test_the_cache_is_small_and_holds_no_corpus_text():

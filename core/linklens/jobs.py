@@ -1,20 +1,14 @@
-"""Requests made by a page. Each runs in a child process and reports through files, so it outlives a reload."""
+"""Requests made by a page. Each runs in a worker process and reports through files, so it outlives a reload."""
 
 import logging
-import os
-import subprocess
-import sys
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
-import psutil
-
-from linklens import progress
+from linklens import progress, worker_pool
 from linklens.errors import LinklensError, log
 from linklens.keys import digest
 from linklens.store.jobs import JobFolder, Label, job_folders, jobs_dir
@@ -26,6 +20,10 @@ from linklens.studies.requests import Answer, Request
 _KEPT_SECONDS = 7 * 24 * 3600
 _KEPT_WARNINGS = 50
 _STARTING = threading.Lock()
+
+
+class _Abandoned(BaseException):
+    """The job's folder was removed or moved, so nobody can see its result or cancel it."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +53,7 @@ class Job(JobFolder):
     def error(self) -> str:
         return self.read("error") or (
             "The job stopped without a message, as happens when memory runs out. Finished work is kept; "
-            f"try a smaller model. Its log is {self.folder / 'log.txt'}."
+            f"try a smaller model. Its log is {self.log}."
         )
 
     def resume(self) -> None:
@@ -70,36 +68,53 @@ class Job(JobFolder):
         self.write("request", StoredRequest.of(request).model_dump())
         if inputs:
             self.write("inputs", dict(inputs))
-        with (self.folder / "log.txt").open("wb") as output:
-            command = [sys.executable, "-X", "utf8", "-m", __name__, str(self.folder)]
-            child = psutil.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
-            )
-        self.write("job", {"pid": child.pid, "started": child.create_time()})
-        with suppress(psutil.Error):  # browsing comes first
-            child.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
-        threading.Thread(target=child.wait, daemon=True).start()
+        try:
+            worker_pool.hand_over(self)
+        except LinklensError:
+            self.forget()
+            raise
 
     def _note(self, name: str, value: object) -> None:
         """A report that cannot be written is no reason to stop."""
         with suppress(LinklensError):
             self.write(name, value)
 
-    def _perform(self) -> None:
-        """In the child process."""
-        os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-        progress.listener.set(lambda step: self._note("progress", vars(step)))
+    def perform(self) -> bool:
+        """In the worker. True if it went well."""
         log.addFilter(self._keep_warning)
+        try:
+            self._answer()
+            self.write("ended", "done")
+            return True
+        except LinklensError as error:
+            self.write("error", str(error))
+            self.write("ended", "failed")
+        except _Abandoned:
+            pass
+        finally:
+            log.removeFilter(self._keep_warning)
+        return False
+
+    def _answer(self) -> None:
+        started = self.started
+
+        def require_folder() -> None:
+            if not started or self.started != started:
+                raise _Abandoned
+
+        def report(step: progress.Step) -> None:
+            require_folder()
+            self._note("progress", vars(step))
+
+        progress.listener.set(report)
         try:
             if self.request is None:
                 raise LinklensError("The job's request cannot be read. Start it again.")
             with at_work():
                 answer = self.request.answer()
-            self.write("answer", adapter(self.request.answer_type()).dump_python(answer, mode="json"))
-            self.write("ended", "done")
-        except LinklensError as error:
-            self.write("error", str(error))
-            self.write("ended", "failed")
+        finally:
+            require_folder()
+        self.write("answer", adapter(self.request.answer_type()).dump_python(answer, mode="json"))
 
     def _keep_warning(self, record: logging.LogRecord) -> bool:
         if len(kept := self.warnings) < _KEPT_WARNINGS:
@@ -144,10 +159,6 @@ def find(request: Request[Any]) -> Job | None:
     return job if job.started else None
 
 
-def list_jobs() -> list[Job]:
-    """Newest first."""
-    return [job for job in (Job(one.folder) for one in job_folders()) if job.request]
-
-
-if __name__ == "__main__":
-    Job(Path(sys.argv[1]))._perform()
+def list_jobs(wanted: Callable[[JobFolder], bool] = lambda _: True) -> list[Job]:
+    """Newest first. Only the requests of those that are `wanted` are read."""
+    return [job for job in (Job(one.folder) for one in job_folders(wanted)) if job.request]

@@ -64,6 +64,16 @@ def head_word(string: str) -> str:
     return (_head_phrase(string) or [""])[-1].casefold()
 
 
+def head_end(string: str) -> int:
+    """Where in a mention its head word ends."""
+    return len(_AFTER_HEAD.split(string)[0].rstrip())
+
+
+def name_key(string: str) -> str:
+    """Equal for “Mr. Holt”, “Mr Holt's” and “MR. HOLT”."""
+    return " ".join(words(string)).casefold()
+
+
 def is_title(word: str) -> bool:
     return word.casefold() in _TITLES
 

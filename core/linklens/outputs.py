@@ -71,10 +71,11 @@ TABLE = Formats("a table", (".csv", ".tex"))
 CHART = Formats("a chart", (".html", ".htm"), _starts_with(b"<!doctype html>"))
 ARROWS = Formats("a page of arrows", (".html", ".htm"), _starts_with(b"<!doctype html>"))
 LINKS = Formats("an export of links", (".conll", ".html"))
-RESOLUTION = Formats("a resolved text", (".jsonl", ".conll", *TABLE.suffixes))
+RESOLUTION = Formats("a resolved text", (".jsonl", ".conll", ".html", *TABLE.suffixes))
 CHECK = Formats("a manuscript's check", (".html", *TABLE.suffixes))
 RUN = Formats("an exported run", (".zip",), _holds_a_run)
 WEIGHTS = Formats("a file of weights", (".json",), _starts_with(b"{"))
+NETWORK = Formats("a trained network", (".npz",))
 
 
 def expanded(path: str | Path) -> Path:

@@ -7,9 +7,14 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from linklens.errors import LinklensError
+
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 DTYPES = ("float32", "bfloat16", "float16")
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+TEXT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"  # resolves nearly as well as the 1.7B model
+_IDLE_SECONDS = 600
+_MOST_IDLE_SECONDS = 7 * 24 * 3600
 
 # Set while a page is drawn for someone who is not the server's owner.
 visiting: ContextVar[bool] = ContextVar("visiting", default=False)
@@ -32,6 +37,14 @@ def cache_dir() -> Path:
 def public_dir() -> Path:
     """The same folder, for the only things in it that a visitor may see: runs, their links and results on them."""
     return _folder("LINKLENS_CACHE", "results")
+
+
+def idle_seconds() -> int:
+    """How long the dashboard's worker waits for another job before it gives its memory back."""
+    chosen = os.environ.get("LINKLENS_IDLE_SECONDS") or str(_IDLE_SECONDS)
+    if not chosen.isdecimal():
+        raise LinklensError(f"LINKLENS_IDLE_SECONDS must be a whole number of seconds, not {chosen!r}.")
+    return min(int(chosen), _MOST_IDLE_SECONDS)
 
 
 def steps_dir() -> Path:

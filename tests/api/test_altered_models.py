@@ -17,6 +17,7 @@ import linklens
 import tiny_models
 from linklens import LinklensError
 from linklens.attention.alterations import alterations
+from linklens.attention.model import Model
 from linklens.store.attachments import AblationShelf
 
 TEXT = "[Ada|a] met [Bo|b] and [Cy|c] by the ferry, and [she|a] waved to [him|b] and [her|c]."
@@ -215,13 +216,11 @@ def test_a_new_text_is_linked_afresh_each_time(model, undo, stories, monkeypatch
     with_a_hook(model, SimpleNamespace(value=-3), undo)
     study = scan(model, stories)
     scanned = []
-    original = linklens.studies.resolving.text.scan_passages
-    monkeypatch.setattr(
-        "linklens.studies.resolving.text.scan_passages", lambda *given: scanned.append(original(*given))
-    )
+    original = Model.scan_heads
+    monkeypatch.setattr(Model, "scan_heads", lambda *given: scanned.append(given) or original(*given))
     for _ in range(2):
-        linklens.resolve(TEXT, source=study)
-    assert len(scanned) == 2
+        linklens.resolve([TEXT, "Ada said that she left."], source=study)
+    assert len(scanned) == 4
 
 
 def test_a_model_that_keeps_state_is_scanned_and_left_as_it_was(model):

@@ -10,13 +10,13 @@ import pytest
 import linklens
 import released
 from linklens import settings
-from linklens.studies.resolving.text import usual_source
+from linklens.studies.resolving.sources import usual_source
 
 PUBLIC = [name for name in released.signatures() if name not in ("LinklensError", "__version__")]
 
 
 @pytest.mark.parametrize("name", PUBLIC)
-def test_the_example_runs_and_every_argument_is_explained(name, corpora, hub_model, tmp_path, monkeypatch):
+def test_the_example_runs_and_every_argument_is_explained(name, corpora, hub_model, encoder, tmp_path, monkeypatch):
     if name.lower().startswith("resol"):
         hub_model(settings.SMALL_MODEL, usual_source(settings.SMALL_MODEL).model.revision)
     monkeypatch.chdir(tmp_path)

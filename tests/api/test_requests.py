@@ -34,7 +34,8 @@ from linklens.studies.resolving.text import ResolveRequest
 def test_a_function_has_its_requests_fields(function, request_type):
     parameters = inspect.signature(function).parameters
     for field in fields(request_type):
-        if field.name not in ("scan", "run", "file"):  # a study is its run, and a file may be a text
+        # A study is its run, a file may be a text, and only the page adds things to given mentions.
+        if field.name not in ("scan", "run", "file", "adds_things"):
             assert parameters[field.name].default in (field.default, inspect.Parameter.empty), field.name
 
 

@@ -8,10 +8,12 @@ from helpers import typed
 from linklens import LinklensError, settings
 from linklens.attention import hardware as hardware_module
 from linklens.attention import hook, reduction
+from linklens.attention.eager_check import layer_stack
 from linklens.attention.hook import LayerAttention
 from linklens.coreference.head_scores import hidden_antecedents
 from linklens.corpora.load import load_corpus
 from linklens.corpora.passage import make_passage
+from linklens.head import Head
 from linklens.models import ModelRef, resolve
 from linklens.store.runs import list_runs
 from linklens.studies.models import open_model
@@ -167,3 +169,16 @@ def test_half_the_size_is_advised_only_in_float32(dtype, tiny, monkeypatch):
     with pytest.raises(LinklensError, match="Out of memory") as refusal:
         open_model(resolve(tiny()), dtype=dtype, device="cpu").scan(STORY)
     assert ("--dtype bfloat16" in str(refusal.value)) is (dtype == "float32")
+
+
+@pytest.mark.parametrize("family", ["llama", "gpt2", "gemma2", "bert"])
+def test_a_few_heads_give_the_links_of_a_whole_scan_and_no_later_layer_runs(family, tiny):
+    model = open_model(resolve(tiny(family)), dtype="float32", device="cpu")
+    heads = [Head(1, 3), Head(0, 1), Head(1, 0)]
+    whole = model.scan(STORY)
+    ran = []
+    layer_stack(model.network, model.shape[0])[2].register_forward_pre_hook(lambda *_: ran.append(True))
+    few, expected = model.scan_heads(STORY, heads), whole.take(whole.rows(heads))
+    np.testing.assert_array_equal(few.candidates, expected.candidates)
+    np.testing.assert_allclose(few.weights, expected.weights, atol=1e-6)
+    assert not ran

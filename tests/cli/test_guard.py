@@ -31,6 +31,7 @@ ONLY_READ = {
     "citations": {"run_files", "task"},
     "locate": {"paper", "citances"},
     "mentions": {"file"},
+    "resolve": {"cast"},
     "runs fill": {"text"},
     "runs import": {"files"},
 }
@@ -187,7 +188,7 @@ def test_the_library_keeps_the_same_rules(cli, tiny, stories):
         (study.arrows().save, corpus, "would overwrite the input"),
         (study.export, "notes.txt", "must end in .zip"),
         (study.export, "stories.zip", "would overwrite the input"),
-        (resolved.save, "a.docx", "must end in .jsonl, .conll, .csv or .tex"),
+        (resolved.save, "a.docx", "must end in .jsonl, .conll, .html, .csv or .tex"),
         (resolved.save, "~/text.jsonl", "would overwrite the input"),
     ):
         with pytest.raises(linklens.LinklensError, match=cause):

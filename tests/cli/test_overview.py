@@ -8,6 +8,7 @@ from linklens.cli.overview import PURPOSES
 
 COMMANDS = typer.main.get_command(app).commands
 MAINTAINERS = ("train-fusion", "train-attention", "train-match", "benchmark", "measure-resolve")
+MAINTAINERS += ("train-finder", "train-resolver", "score-resolver")
 
 
 def test_the_help_lists_each_users_command_once_under_a_purpose(cli):

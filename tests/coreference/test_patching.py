@@ -7,7 +7,10 @@ from linklens.coreference.patching import does_the_task, effects, moments
 def test_an_effect_is_the_mean_fall_over_the_mean_gap():
     gaps, falls = np.array([1.0, 3.0]), np.array([[1.0, 0.5], [0.0, 1.5]])
     found = effects(moments(falls, gaps), gaps)
-    assert found.value.tolist() == [0.25, 0.5] and found.low[1] == found.high[1] == 0.5
+    assert found.value.tolist() == [0.25, 0.5] and not found.has_interval
+    gaps = np.tile(gaps, 3)
+    steady = effects(moments(np.tile(falls, (3, 1)), gaps), gaps)
+    assert steady.low[0] < 0.25 < steady.high[0] and steady.low[1] == steady.high[1] == 0.5
 
 
 def test_intervals_cover_the_truth_and_no_task_is_found_in_noise():

@@ -1,6 +1,8 @@
 import shutil
+from contextlib import suppress
 from urllib.parse import urlsplit
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
@@ -17,7 +19,7 @@ def server_folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def server(server_folder, browser):
+def server(server_folder, browser, encoder):
     with serving(dashboard, environment(server_folder)) as url:
         yield url
 
@@ -34,6 +36,11 @@ def shared_cache(server_folder, monkeypatch):
 def empty(cache):
     for job in jobs.list_jobs():
         job.cancel()
+    # A warm worker would finish the next test's job before that could watch it.
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if "linklens.worker" in child.cmdline():
+                child.kill()
     shutil.rmtree(cache, ignore_errors=True)
 
 

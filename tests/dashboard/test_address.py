@@ -26,7 +26,7 @@ def view(page):
     controls = page.locator("input:not([type=file]), textarea").evaluate_all(
         "all => all.map(one => one.type === 'checkbox' ? one.checked : one.value).filter(value => value !== '')"
     )
-    texts = page.locator(f"h1, .ll-finding, .prose, blockquote, {SELECTED}").all_text_contents()
+    texts = page.locator(f"h1, [data-answer], .ll-finding, .prose, blockquote, {SELECTED}").all_text_contents()
     return urlsplit(page.url).path, address(page), controls, [text[:200] for text in texts]
 
 
@@ -39,8 +39,8 @@ WALKS = {
         lambda page: page.locator('[data-mention="8"]').click(),
         lambda page: search(page, "clockmaker"),
         lambda page: page.get_by_label("Errors only").check(),
-        lambda page: sidebar(page, "Findings"),
-        tab("Ablate"),
+        lambda page: sidebar(page, "What changes the score?"),
+        tab("Other models"),
         lambda page: choose(page, "Model", "SmolLM2-135M"),
     ),
     "citations": (
@@ -96,7 +96,7 @@ def test_a_passage_of_a_missing_corpus_is_kept_for_when_it_is_there(page, server
 
 def test_the_sidebar_carries_the_head_that_was_shown_but_no_combination(page):
     page.goto(f"/?{SMALL}&corpus=samples&slice=name")
-    leader = page.locator(".ll-finding").nth(1).locator(".ll-head").inner_text()
+    leader = page.locator(".st-key-selected-head .ll-name").inner_text()
     assert leader != "L17 H0"
     sidebar(page, "Passage")
     expect(page.locator(".inspector")).to_contain_text(leader)

@@ -22,17 +22,17 @@ VIEWS = {
     "passage": {"": "so this is a sample story"},
     "findings": {
         "view=combine": "the resolver reaches CoNLL F1 0.781",
-        "view=ablate": "on 20 passages, switching off L14 H16",
         "view=compare": "2 of the top 10 heads on bookcoref-predicted are also in the top 10 on litbank",
+        "view=pairs": "L12 H11 has link F1 0.179 for pro, 0.632 for anti",
     },
     "evidence": {
         "view=patching": "carry 48%",
-        "view=pairs": "L12 H11 has link F1 0.179 for pro, 0.632 for anti",
+        "view=ablate": "on 20 passages, switching off L14 H16",
     },
-    "text": {"": "Ranked by link F1 of SmolLM2-135M-Instruct on litbank"},
+    "text": {"": "Ranked by link F1 of SmolLM2-360M-Instruct"},
     "runs": {"": "winobias-test"},
     "citations": {
-        "view=table": "random: A random order",
+        "view=table": "random (chance): A random order",
         "view=pair": "fusion is ahead of bm25: +0.139 MRR",
         "view=citances": "Download scisumm",
         "view=heads": "480 heads, L20 H11 ranks best",
@@ -64,6 +64,11 @@ def text_of(app):
     return "\n".join(sentences + labels)
 
 
+def test_things_need_a_pipeline_that_a_quick_test_lacks_and_the_page_says_how_to_get_it(open_page):
+    (warning,) = open_page("text", "things=1").warning
+    assert "python -m spacy download en_core_web_sm" in warning.value
+
+
 def test_every_page_is_listed_here():
     assert set(VIEWS) == {script.stem for script in (ROOT / "pages").glob("*.py")}
 
@@ -73,8 +78,7 @@ def test_a_view_shows_the_shipped_results(open_page, page, address):
     app = open_page(page, address)
     assert app.session_state["page"] == ("" if page == "heads" else page), "app.py does not lead to this page"
     assert VIEWS[page][address] in text_of(app)
-    # A quick test has no trained pipeline, which the Text page says.
-    assert ["spacy download" in warning.value for warning in app.warning] == ([True] if page == "text" else [])
+    assert not app.warning
 
     tabs = [group for group in app.button_group if group.key in ("address-view", "address-details")]
     assert [f"{group.key.removeprefix('address-')}={group.value}" for group in tabs] == ([address] if address else [])

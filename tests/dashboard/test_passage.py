@@ -3,11 +3,16 @@ import xml.dom.minidom
 
 from playwright.sync_api import expect
 
-from browsing import SMALL, address, choose, saved
+from answers import in_view
+from browsing import SMALL, WINDOWS, address, choose, environment, saved, settle, sidebar
 from linklens import settings
+from linklens.benchmark.browser import dashboard, serving
+from linklens.coreference.anaphors import is_anaphor, is_right
+from linklens.coreference.slices import word_distances
 from linklens.store.links import Detail
 from linklens.store.runs import list_runs
 from linklens.studies.heads.linking import load_links
+from linklens.studies.heads.systems import links_of
 from linklens.studies.texts import passages_of
 
 STORY = f"/passage?{SMALL}&corpus=samples&passage=the_ferry_ledger"
@@ -166,3 +171,62 @@ def test_passages_are_named_and_sorted_by_how_the_head_does(page):
     best_first = shares()
     page.goto(f"{STORY}&head=17.0&order=worst")
     assert shares() == best_first[::-1] == sorted(best_first)
+
+
+def test_the_answer_and_the_whole_view_fit_the_window_and_follow_the_slice_and_the_map(page):
+    page.set_viewport_size(WINDOWS[0])
+    page.goto(f"/passage?{SMALL}&versus=3.4")  # with the note that a sample story stands in
+    answer = page.locator("[data-answer]")
+    page.get_by_label("Slice").select_option("pronoun")
+    page.locator('[data-head="2.4"]').click()
+    expect(answer).to_contain_text(re.compile(r"L2 H4 picks .* of \d+ pronouns, L3 H4 for"))
+    page.keyboard.press("n")
+    for part in (answer, page.locator(".arrow-view"), page.locator(".answers")):
+        in_view(part)
+    example = page.locator("[data-example]").first
+    mention = example.get_attribute("data-example")
+    example.click()
+    page.wait_for_url(lambda _: address(page).get("mention") == mention)
+    assert address(page)["slice"] == "pronoun"
+
+
+def test_the_sidebar_carries_the_slice_away_and_back(page):
+    page.goto(STORY)
+    page.get_by_label("Slice").select_option("name")
+    sidebar(page, "Which heads link?")
+    expect(page.get_by_role("combobox", name="Anaphors")).to_have_value("Names")
+    choose(page, "Anaphors", "Pronouns")
+    settle(page)
+    sidebar(page, "How is a passage linked?")
+    expect(page.get_by_label("Slice")).to_have_value("pronoun")
+    expect(page.locator("[data-answer]")).to_contain_text("pronouns")
+    assert address(page)["slice"] == "pronoun"
+
+
+def test_n_passes_over_passages_with_no_error_under_a_filter_typed_just_now(page):
+    run = next(run for run in list_runs() if (run.model.name, run.corpus) == (settings.SMALL_MODEL, "samples"))
+
+    def longest_error(passage, head):
+        links = links_of(run, head, passage)[0]
+        return word_distances(passage, links)[is_anaphor(passage) & ~is_right(passage, links)].max()
+
+    longest = {head: [longest_error(one, head) for one in passages_of(run)] for head in run.ranked_heads[:40]}
+    head = next(head for head, (*earlier, last) in longest.items() if last > max(earlier))
+    page.goto(f"/passage?{SMALL}&corpus=samples&order=corpus&head={head}&passage={run.ids[0]}")
+    page.get_by_text("More", exact=True).click()
+    page.get_by_label("Minimum distance").fill(str(longest[head][2]))
+    page.keyboard.press("n")
+    expect(page.get_by_role("button", name="Next error · 1 of")).to_be_visible()
+    assert address(page)["passage"] == run.ids[2]
+
+
+def test_the_address_names_the_awaited_passage_once_its_corpus_is_there(page, corpora, tmp_path):
+    wanted = "1023_bleak_house_brat"
+    with serving(dashboard, environment(tmp_path)) as url:
+        page.goto(f"{url}/passage?corpus=litbank&slice=pronoun&passage={wanted}")
+        page.wait_for_url(lambda _: "awaited" in address(page))
+        (tmp_path / "data").symlink_to(corpora)
+        page.get_by_role("button", name="Download litbank").click()
+        expect(page.locator(".prose")).to_contain_text("Chancery")
+        settle(page)
+        assert (address(page)["passage"], address(page).get("awaited")) == (wanted, None)

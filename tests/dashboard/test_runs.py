@@ -2,10 +2,12 @@ import re
 import time
 import zipfile
 
+import psutil
 from playwright.sync_api import expect
 
 from browsing import choose, settle, sidebar, write
 from helpers import own_runs
+from linklens import jobs
 
 
 def test_a_run_is_imported_filled_in_and_deleted(page, cli, tiny, stories, tmp_path):
@@ -39,6 +41,7 @@ def test_a_study_of_ones_own_without_leaving_the_browser(page, tiny, stories, sh
     sidebar(page, "Runs")
     page.get_by_role("button", name="Estimate time and memory").click()
     expect(page.get_by_text("4 of 4 passages to scan")).to_be_visible()
+    psutil.Process(jobs.list_jobs()[0].read("job")["pid"]).suspend()  # or it would be done before the click
     page.get_by_role("button", name="Start the scan").click()
     page.get_by_role("button", name="Cancel").click()
     page.get_by_role("button", name="Resume").click()
@@ -84,7 +87,7 @@ def test_a_damaged_run_is_named_and_harms_no_other(page, cli, tiny, stories, sha
     data = bytearray(scores.read_bytes())
     data[place] ^= 0xFF
     scores.write_bytes(data)
-    for path, shown in (("/passage?", "[data-link]"), ("/findings?view=compare&", ".ll-finding")):
+    for path, shown in (("/passage?", "[data-link]"), ("/findings?view=compare&", "[data-answer]")):
         page.goto(f"{path}model={tiny()}")
         expect(page.locator(shown).first).to_be_attached()
         expect(page.get_by_test_id("stAlert")).to_have_text(re.compile("^runs/.* gpt2 on stories.txt is left out"))
@@ -98,7 +101,7 @@ def test_an_edited_corpus_opens_on_its_newest_run(page, cli, scan, stories, shar
     page.goto("/?model=llama&corpus=stories.txt")
     expect(page.get_by_text("1 passages kept")).to_be_visible()
     expect(page.get_by_role("combobox", name="Run")).to_have_value(re.compile(r"^\d{4}-\d\d-\d\d \d\d:\d\d: 1 passage"))
-    expect(page.get_by_text("There is no interval")).to_be_visible()
+    expect(page.locator("[data-answer]")).to_contain_text("too few")
 
 
 def test_messages_name_the_pages_own_controls(page, tiny, shared_cache):

@@ -9,12 +9,15 @@ from playwright.sync_api import expect
 from browsing import WINDOWS, saved
 
 CHARTS = {
-    "/citations?view=pair&paper=1&set=tac2014&width=1": {
+    "/citations?show=all&paper=1&intervals=1": {
         "xts-curves": "Bands are 95% intervals over topics. Whiskers span 3 seeds. Dotted lines",
+    },
+    "/citations?view=pair&set=tac2014&width=1": {
         "by-topic": "MRR of fusion minus bm25. Set tac2014 (135 citances), XTS ±1.",
     },
     "/?details=slices": {"heatmap": "A dot marks a head that clearly beats", "by-slice": "Whiskers are"},
-    "/findings?view=ablate": {"ablation-loss": "whiskers are intervals. Switching off L14 H16, "},
+    "/evidence?view=ablate": {"ablation-loss": "whiskers are intervals. Switching off L14 H16, "},
+    "/evidence": {"effect-against-links": "Each point is a head. Effects of patching. Those"},
 }
 TEXTS = """() => [...document.querySelectorAll("text")].map((node) => {
   const { left, top, right, bottom } = node.getBoundingClientRect();

@@ -10,13 +10,14 @@ import pytest
 import linklens
 from linklens.figures import charts
 from linklens.figures.ablation import ablation_effects
+from linklens.figures.citation_colours import colours_of
 from linklens.figures.citation_heads import mrr_against_links, mrr_heatmap
-from linklens.figures.citations import by_topic, colours_of, curves
-from linklens.figures.combination import combination_curve, error_overlap
+from linklens.figures.citations import by_topic, curves
+from linklens.figures.combination import combination_bars, combination_curve, error_overlap
 from linklens.figures.comparison import across_corpora, by_depth, by_step, side_by_side
 from linklens.figures.head_grid import head_grid
 from linklens.figures.heads import by_layer, by_slice, calibration, gap_heatmap, heatmap, kind_heatmap
-from linklens.figures.patching import effect_against_links, effect_heatmap
+from linklens.figures.patching import effect_against_links, effect_heatmap, preferences
 from linklens.reports.conditions import group_view
 from linklens.reports.head_view import head_view
 from linklens.reports.heads import calibration_table, slice_table
@@ -59,6 +60,8 @@ def test_every_figure_is_valid_plotly_and_carries_its_source():
         by_slice: [(slice_table(run, view.best), "rules")],
         calibration: [(calibration_table(run, view.best),)],
         combination_curve: [(run, combinations)],
+        combination_bars: [(run, combinations[:3])],
+        preferences: [(patched,)],
         error_overlap: [(run, combinations[-1])],
         ablation_effects: [(run, AblationShelf(run).all()[0], kind) for kind in ("loss", "link_f1")],
         by_depth: [([run, smaller],)],
@@ -76,6 +79,6 @@ def test_every_figure_is_valid_plotly_and_carries_its_source():
         head_grid,
     }
     figures = [draw(*call) for draw, calls in arguments.items() for call in calls]
-    for figure in [*figures, curves(results, ["nn0"], paper=True, columns=2)]:
+    for figure in [*figures, curves(results, ["nn0"], paper=True, columns=2, marked_width=1)]:
         validated = go.Figure(json.loads(figure.to_json()))
         assert validated.data and "Linklens" in validated.layout.meta["source"]

@@ -11,8 +11,6 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-import linklens
-
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
@@ -27,11 +25,6 @@ class Release:
     def record(self, name):
         with zipfile.ZipFile(self.folder / "files.zip") as files:
             return json.loads(files.read(f"{name}.json"))
-
-    def as_if_made_today(self, printed):
-        """What is computed anew names today's version as its source."""
-        text = json.dumps(printed)
-        return json.loads(text.replace(f"Linklens {self.version}", f"Linklens {linklens.__version__}"))
 
     def unpack(self, folder):
         """Everything is dated now, so no job has expired."""

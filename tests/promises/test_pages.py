@@ -7,6 +7,8 @@ from urllib.parse import urlencode
 import pytest
 
 from drawn_page import Page
+from linklens import settings
+from linklens.store.work import open_work
 from promises.releases import SECOND, stored_arrays
 
 SHOWN = SECOND.record("shown")
@@ -71,6 +73,14 @@ def test_an_address_shows_the_same_figures(visit, in_place, name):
 @pytest.mark.parametrize("name", SAVED)
 def test_saved_work_is_listed_and_opens_whole(visit, name):
     assert_opens_whole(visit, SHOWN[name])
+
+
+def test_a_text_that_names_no_model_keeps_the_one_that_was_then_the_default(visit):
+    state = open_work(SHOWN["corrected"]["work"], "text").state
+    page = visit("/text?" + urlencode({name: state[name] for name in ("draft", "resolved")}))
+    assert page.select("Model").value == settings.SMALL_MODEL
+    assert [one.value for one in page.app.toggle if one.label.startswith("Arrows")] == [True]
+    assert visit(f"/text?work={'0' * 20}").select("Model").value == settings.TEXT_MODEL
 
 
 def test_freeing_space_takes_no_result_and_no_saved_work(visit, in_place, cli):

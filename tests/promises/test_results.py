@@ -59,7 +59,8 @@ def test_a_result_is_found_again_from_the_files_that_made_it(in_place, no_model_
 
 @commands(SECOND, lambda command: command[0] == "resolve")
 def test_stored_weights_give_the_same_entities_and_confidences(in_place, pipeline, changes, command, printed):
-    assert changes(command, SECOND.as_if_made_today(printed)) == []
+    """With no encoder here, the release's proposals stand in. The source and the warnings now say more."""
+    assert [line for line in changes(command, printed) if not line.startswith(("/source", "/warnings"))] == []
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.version)

@@ -3,6 +3,7 @@ import pytest
 from linklens.reports.search import search_pattern
 
 TEXT = "“I don’t think _she_, of all\npeople, is _very_ ill—not now,” said Bo. ``It 's late'' in book_two."
+TEXT += " Mr. Darcy met Mrs . Long and Dr Brontë."
 
 
 @pytest.mark.parametrize(
@@ -15,6 +16,10 @@ TEXT = "“I don’t think _she_, of all\npeople, is _very_ ill—not now,” sa
         ('now," said', "now,” said"),
         ("\"It's late", " ``It 's late"),
         ("book_two", "book_two"),
+        ("Mr Darcy", "Mr. Darcy"),
+        ("mrs. long", "Mrs . Long"),
+        ("Dr. Bronte", "Dr Brontë"),
+        ("she of all", "she_, of all"),
         ("do not", None),
         ("(.*", None),
     ],

@@ -15,7 +15,7 @@ from linklens.store.tasks import keep_task, list_tasks
 from linklens.store.uploads import find_upload, save_upload
 from linklens.store.work import list_work, open_work
 from linklens.studies.heads.scanning import ScanRequest
-from linklens.studies.texts import MentionsRequest
+from linklens.studies.resolving.finding import MentionsRequest
 from topics import TOPICS
 
 

@@ -10,7 +10,7 @@ from linklens.store.locks import at_work
 from linklens.store.runs import get_run
 from linklens.store.uploads import find_upload, reference_to, save_upload
 from linklens.studies.heads.scanning import ScanRequest
-from linklens.studies.texts import MentionsRequest
+from linklens.studies.resolving.finding import MentionsRequest
 
 PAIRS = b"prompt,answer,other_prompt,other_answer\nJar 1, a,Jar 2, b"
 

@@ -56,8 +56,7 @@ class CitationStudy:
 
         >>> citations.curves().write_html("curves.html")
         """
-        rankers = list(dict.fromkeys(name for found in self._results.values() for name in found))
-        return curves(self._results, rankers, intervals=intervals, paper=paper)
+        return curves(self._results, reports.rankers_in(self._results), intervals=intervals, paper=paper)
 
 
 def _listed(names: str | Iterable[str] | None) -> str | None:

@@ -3,10 +3,11 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from linklens.corpora.cast import cast_of
 from linklens.corpora.formats import jsonl
 from linklens.corpora.load import canonical_corpus, read_corpus_text
 from linklens.corpora.papers import scisumm_xml
@@ -15,6 +16,7 @@ from linklens.corpora.passage import Passage
 from linklens.corpora.prompt_pairs import canonical_pairs, read_pairs
 from linklens.corpora.unlabelled import read_unlabelled_text
 from linklens.errors import LinklensError
+from linklens.outputs import expanded
 from linklens.store.uploads import save_upload
 from linklens.warning import warn_once_each
 
@@ -77,7 +79,9 @@ def corpus_name(corpus: Given, what: str = "corpus") -> str:
 
 
 def unlabelled_name(given: Given) -> str:
-    if isinstance(given, str | os.PathLike) and is_a_name(given):
+    # Some languages have no spaces, and an empty name would be the working folder.
+    is_text = isinstance(given, str) and (not given or given.endswith(("。", "！", "？", "」")))
+    if isinstance(given, str | os.PathLike) and not is_text and is_a_name(given):
         return canonical_corpus(os.fspath(given))
     passages: list[Passage] = []
     warnings: list[str] = []
@@ -86,6 +90,15 @@ def unlabelled_name(given: Given) -> str:
         passages += read_unlabelled_text(item if isinstance(item, str) else _json_line(item, where), where, warnings)
     warn_once_each(warnings)
     return _kept("in-memory.jsonl", jsonl.write(passages))
+
+
+def cast_file(given: str | Path | Mapping[str, Sequence[str]] | None) -> Path | None:
+    if given is None or isinstance(given, str | os.PathLike):
+        return expanded(given) if given is not None else None
+    if not isinstance(given, Mapping):
+        raise wrong_type("The cast", given, "a file, or a dictionary from each name to its aliases")
+    people = cast_of(given, "The cast").people
+    return Path(_kept("cast.json", json.dumps({name: aliases for name, *aliases in people})))
 
 
 def _kept(name: str, text: str) -> str:

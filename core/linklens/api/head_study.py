@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from linklens.api.frames import head_frame
 from linklens.api.given import wrong_type
 from linklens.coreference.kinds import KINDS_OF_HEAD
-from linklens.errors import require_choice
+from linklens.errors import log, require_choice
 from linklens.figures.arrows import ArrowView, head_view_data
 from linklens.figures.combination import combination_curve
 from linklens.figures.heads import gap_heatmap, heatmap, kind_heatmap
@@ -152,6 +152,8 @@ class HeadStudy:
     def groups(self, by: str, *, where: Mapping[str, object] | None = None, slice: str = "all") -> pd.DataFrame:
         """Every head's link F1 in each group of a condition, after chance. With two groups, their gap too.
 
+        `attrs["source"]` has the scores of `nearest`, and a warning says if word order or a filter confounds the gap.
+
         Args:
             by: A condition of the corpus's rows, such as gender.
             where: Only rows with these values, as in {"type": 1} or {"gender": ["male", "female"]}.
@@ -161,7 +163,10 @@ class HeadStudy:
         >>> bias.groups("stereotype", where={"type": 1}).columns.tolist()[:4]
         ['head', 'stereotype pro', 'stereotype anti', 'gap']
         """
-        return head_frame(group_view(self._run, by, _written(where), slice).table())
+        view = group_view(self._run, by, _written(where), slice)
+        for caveat in view.caveats():
+            log.warning(caveat)
+        return head_frame(view.table(baselines=["random"]))
 
     def gap_heatmap(self, by: str, *, where: Mapping[str, object] | None = None, slice: str = "all") -> go.Figure:
         """The gap between two groups, by layer and head. Clear gaps and the heads that lead on novels are marked.

@@ -1,9 +1,9 @@
 """The attention function that lets us watch, and edit, every layer while the model runs on its fused kernel."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
@@ -57,6 +57,11 @@ class LayerAttention:
         if self.softcap:
             logits.div_(self.softcap).tanh_().mul_(self.softcap)
         return torch.softmax(logits.add_(self.bias(rows, keys)), dim=-1, out=logits)
+
+    def of_heads(self, heads: Sequence[int]) -> "LayerAttention":
+        """Each with the keys that it reads, which several heads may share."""
+        sharing = len(self.query) // len(self.key)
+        return replace(self, query=self.query[list(heads)], key=self.key[[head // sharing for head in heads]])
 
     @property
     def window(self) -> int:

@@ -26,11 +26,16 @@ from linklens.coreference.links import PassageLinks
 from linklens.corpora.passage import Passage
 from linklens.corpora.prepare import cut_to_fit
 from linklens.errors import LinklensError, first_line
+from linklens.head import Head
 from linklens.hub_kernels import NO_HUB_KERNELS, without_hub_kernels
+from linklens.kept import Slot
 from linklens.models import ModelRef, is_bidirectional
 
 TESTED_FAMILIES = ("llama", "qwen2", "qwen3", "gpt2", "gpt_neox", "gemma2", "gemma3_text", "mistral", "bert", "roberta")
 _POSITIONS_AFTER_PADDING = ("roberta", "xlm-roberta", "camembert")
+_CONFIGURATION: Slot[Any] = Slot()
+_TOKENIZER: Slot[Any] = Slot()
+_NETWORK: Slot[Any] = Slot()
 
 
 class Model:
@@ -44,7 +49,7 @@ class Model:
         self.device = device
         self._with_logits = with_logits
         with self._explained("configuration"):
-            whole = self._load_configuration()
+            whole = _CONFIGURATION.get(ref, self._load_configuration)
         self._whole_config = whole
         self.config = whole.get_text_config()
         self.checkpoint_dtype: torch.dtype = whole.dtype or self.config.dtype or torch.float32
@@ -57,7 +62,7 @@ class Model:
         if with_logits:
             self.require_decoder("it predicts no next token, whose loss or odds could be measured")
         with self._explained("tokenizer"):
-            tokenizer = self._load_tokenizer()
+            tokenizer = _TOKENIZER.get(ref, self._load_tokenizer)
         if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
             raise LinklensError(f"{ref.name}: a tokenizer with character offsets (tokenizer.json) is needed.")
         configured = getattr(self.config, "bos_token_id", None)
@@ -130,8 +135,11 @@ class Model:
         return network
 
     @cached_property
-    @torch.inference_mode(False)  # weights that are made under it can never give a gradient
     def network(self) -> Any:
+        return _NETWORK.get((self.ref, self.dtype, self.device, self._with_logits), self._ready_network)
+
+    @torch.inference_mode(False)  # weights that are made under it can never give a gradient
+    def _ready_network(self) -> Any:
         with self._explained("weights"):
             network = self._load_weights()
         if self.family not in TESTED_FAMILIES:
@@ -213,6 +221,11 @@ class Model:
     def scan(self, passage: Passage) -> PassageLinks:
         return self._scan_batch([passage])[0]
 
+    def scan_heads(self, passage: Passage, heads: Sequence[Head]) -> PassageLinks:
+        """Just these, in this order. The pass stops at the highest of them."""
+        links = self._scan_batch([passage], heads)[0]
+        return links.take([sorted(set(heads)).index(head) for head in heads])
+
     def scan_all(self, passages: Sequence[Passage]) -> Iterator[tuple[Passage, PassageLinks]]:
         """In any order. Only float32 is batched: in less precision a passage's links could depend on its neighbours."""
         if self.dtype == "float32" and not self.ref.is_altered:  # a hook may let one passage sway another
@@ -223,7 +236,7 @@ class Model:
         for group in groups:
             yield from zip(group, self._scan_batch(group), strict=True)
 
-    def _scan_batch(self, passages: Sequence[Passage]) -> list[PassageLinks]:
+    def _scan_batch(self, passages: Sequence[Passage], only: Sequence[Head] | None = None) -> list[PassageLinks]:
         inputs = [self.aligner.encode(passage) for passage in passages]
         if self.ref.is_altered:  # a hook may count from the end
             inputs = [replace(one, needed_ids=one.ids) for one in inputs]
@@ -233,7 +246,8 @@ class Model:
                     f"{passage.id} has {len(one.ids):,} tokens; {self.ref.name} reads {self.context:,}."
                 )
         ids = self.as_input(*(one.needed_ids for one in inputs))
-        recorder = LinkRecorder(inputs, stop_after=self.shape[0])
+        layers = max(only).layer + 1 if only else self.shape[0]
+        recorder = LinkRecorder(inputs, stop_after=layers, only=only)
         others = f" and {len(passages) - 1} more" if len(passages) > 1 else ""
         with (
             memory_advice(f"scanning {passages[0].id}{others} ({ids.numel():,} tokens)", self.dtype),
@@ -241,7 +255,7 @@ class Model:
             self.quick_kernels(),
         ):
             self.run_layers(ids)
-        if watch.layers_seen != self.shape[0]:
+        if watch.layers_seen != layers:
             raise self._unsupported(f"only {watch.layers_seen} of its {self.shape[0]} layers could be observed")
         found = recorder.links()
         for passage, links in zip(passages, found, strict=True):

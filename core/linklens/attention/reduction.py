@@ -1,6 +1,6 @@
 """From a layer's attention to each mention's strongest candidates, on the model's device."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ from linklens.arrays import Ints
 from linklens.attention.alignment import Encoded
 from linklens.attention.hook import Finished, LayerAttention, Observer
 from linklens.coreference.links import KEPT_CANDIDATES, NO_LINK, PassageLinks, first_rows, tie_order
+from linklens.head import Head
 
 # Cells of the map held at once: small enough for a CPU's cache, large enough to keep a GPU busy.
 _BLOCK_CELLS = {"cpu": 1 << 20}
@@ -126,24 +127,34 @@ def _reduce(attention: LayerAttention, block: _Block) -> tuple[Tensor, Tensor, T
 
 
 class LinkRecorder(Observer):
-    """Records every layer's links in one forward pass, and ends the pass after `stop_after` layers."""
+    """Records the links of `only` some heads, or of all, and ends the pass after `stop_after` layers."""
 
-    def __init__(self, inputs: Sequence[Encoded], stop_after: int | None = None) -> None:
+    def __init__(
+        self, inputs: Sequence[Encoded], stop_after: int | None = None, only: Collection[Head] | None = None
+    ) -> None:
         self._inputs = inputs
         self._stop_after = stop_after
+        self._only = only
+        self._heads: list[Head] = []
         self._plans: dict[torch.device, list[_Block]] = {}
         self._layers: dict[int, list[Tensor]] = {}
         self._windows: list[int] = []
 
     def before(self, layer: int, attention: LayerAttention) -> None:
+        every = (Head(layer, head) for head in range(len(attention.query)))
+        if heads := [head for head in every if self._only is None or head in self._only]:
+            self._record(layer, attention if self._only is None else attention.of_heads([head for _, head in heads]))
+            self._heads += heads
+        self._windows.append(attention.window)
+        if layer + 1 == self._stop_after:
+            raise Finished
+
+    def _record(self, layer: int, attention: LayerAttention) -> None:
         device = attention.query.device
         if device not in self._plans:
             self._plans[device] = list(_plan(_Mentions.of(self._inputs, attention.length), attention))
         blocks = [_reduce(attention, block) for block in self._plans[device]]
         self._layers[layer] = [torch.cat(parts, dim=1) for parts in zip(*blocks, strict=True)]
-        self._windows.append(attention.window)
-        if layer + 1 == self._stop_after:
-            raise Finished
 
     def links(self) -> list[PassageLinks]:
         """For each input."""
@@ -152,11 +163,10 @@ class LinkRecorder(Observer):
             np.split(torch.cat([part.cpu() for part in parts]).numpy(), borders, axis=1)
             for parts in zip(*self._layers.values(), strict=True)
         )
-        heads = [(layer, head) for layer, parts in self._layers.items() for head in range(len(parts[0]))]
         windows = np.array(self._windows, dtype=np.int32)
         return [
             PassageLinks(
-                heads=np.array(heads, dtype=np.int16),
+                heads=np.array(self._heads, dtype=np.int16),
                 candidates=candidates,
                 weights=weights,
                 mention_share=share.astype(np.float16),

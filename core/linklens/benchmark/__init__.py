@@ -5,7 +5,7 @@ import platform
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from linklens.benchmark import arrow_view, commands, growth, pages, patching, scanning
+from linklens.benchmark import arrow_view, commands, edits, growth, pages, patching, resolving, scanning
 from linklens.benchmark.setup import Comparison, Setup
 from linklens.errors import chosen_names
 from linklens.progress import track
@@ -21,8 +21,11 @@ PARTS: dict[str, Callable[[Setup], Iterator[Comparison]]] = {
     "scaling": commands.scaling,
     "precision": scanning.precision,
     "patching": patching.speed,
+    "resolver": resolving.speed,
+    "book": resolving.growth,
     "pages": pages.waits,
     "arrows": arrow_view.clicks,
+    "edits": edits.waits,
     "locate": commands.locate,
     "growth": growth.measure,
 }

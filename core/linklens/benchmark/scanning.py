@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from linklens.attention.model import Model
 
 LENGTHS = (1600, 8000)
-_PLAIN = "a plain fused forward pass"
+PLAIN = "a plain fused forward pass"
 _LEADING_HEADS = 5
 _SENTENCES = 500
 
@@ -44,7 +44,7 @@ def _open(setup: Setup, dtype: str = "") -> tuple["Model", list[Passage]]:
     return model, fit_passages(model, select(load_corpus(setup.corpus)).passages)[0]
 
 
-def _forward(model: "Model", passage: Passage, implementation: str) -> None:
+def forward(model: "Model", passage: Passage, implementation: str) -> None:
     """The model's own pass with no logits and no key cache, which is the cheapest that it offers."""
     import torch
 
@@ -78,10 +78,9 @@ def _seconds(work: Callable[[], Any]) -> float:
     return time.perf_counter() - started
 
 
-def speed(setup: Setup) -> Iterator[Comparison]:
-    """The three take turns on each passage, so that a change in the machine's load hits them alike."""
+def seconds_a_passage(setup: Setup, *routes: Callable[["Model", Passage], Any]) -> list[float]:
+    """For each route. They take turns on each passage, so that a change in the machine's load hits them alike."""
     model, passages = _open(setup)
-    routes = (_scan_and_score, partial(_forward, implementation="sdpa"), partial(_forward, implementation="eager"))
     warm_up = passages[0].cut(0, passages[0].mentions[min(9, len(passages[0].mentions) - 1)].end, "warm-up")
     for route in routes:
         route(model, warm_up)
@@ -89,8 +88,13 @@ def speed(setup: Setup) -> Iterator[Comparison]:
         [[_seconds(partial(route, model, one)) for route in routes] for one in passages[: setup.passages]]
         for _ in range(setup.repeats)
     ]
-    ours, plain, eager = np.median(times, axis=0).mean(axis=0).tolist()
-    yield Comparison("Scan, store and score every head", _PLAIN, "s a passage", ours, plain)
+    return np.median(times, axis=0).mean(axis=0).tolist()
+
+
+def speed(setup: Setup) -> Iterator[Comparison]:
+    routes = (_scan_and_score, partial(forward, implementation="sdpa"), partial(forward, implementation="eager"))
+    ours, plain, eager = seconds_a_passage(setup, *routes)
+    yield Comparison("Scan, store and score every head", PLAIN, "s a passage", ours, plain)
     yield Comparison("Scan, store and score every head", "eager output_attentions=True", "s a passage", ours, eager)
 
 
@@ -145,7 +149,7 @@ def memory(setup: Setup) -> Iterator[Comparison]:
             cost = run_python(["-c", code, json.dumps(setup), route, str(tokens)])
             on_device = re.search(r"device peak (\d+)", cost.output)
             peaks.append(int(on_device[1]) / 1e6 if on_device else cost.megabytes)
-        yield Comparison(f"Peak memory at {tokens:,} tokens", _PLAIN, "MB", *peaks)
+        yield Comparison(f"Peak memory at {tokens:,} tokens", PLAIN, "MB", *peaks)
 
 
 def one_passage() -> None:
@@ -157,7 +161,7 @@ def one_passage() -> None:
     if sys.argv[2] == "scan":
         _scan_and_score(model, passage)
     else:
-        _forward(model, passage, "sdpa")
+        forward(model, passage, "sdpa")
     if model.network.device.type == "cuda":
         print("device peak", torch.cuda.max_memory_allocated())
 

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 from linklens.errors import require_choice
+from linklens.models import short_name
 
 if TYPE_CHECKING:
     from linklens.citations.ranker import Ranker
@@ -28,10 +29,10 @@ RANKERS = {
         DEFAULT_ENCODER,
         fallback="fusion-lexical",
     ),
-    "fusion-lexical": Entry("fusion.LexicalFusion", "The same without the encoder"),
+    "fusion-lexical": Entry("fusion.LexicalFusion", "fusion without the sentence encoder"),
     "embedding": Entry("fusion.Embedding", "Cosine under a sentence encoder", DEFAULT_ENCODER),
     "rsvm-pair": Entry("svm.PairSvm", "Ranking SVM on features of the citance and the sentence together"),
-    "bm25": Entry("lexical.Bm25", "BM25"),
+    "bm25": Entry("lexical.Bm25", "Word matching, as in a search engine"),
     "tfidf": Entry("lexical.Tfidf", "The paper's: TF-IDF cosine"),
     "rsvm": Entry("svm.PaperSvm", "The paper's: Ranking SVM on the difference of TF-IDF vectors"),
     "nn0": Entry("networks.Nn0", "The paper's: one linear layer"),
@@ -48,6 +49,15 @@ RANKERS = {
     ),
     CHANCE: Entry("ranker.Ranker", "A random order, by its exact expectation"),
 }
+THE_PAPERS_MODELS = ("rsvm", "nn0", "nn1", "nn2")
+
+
+def full_name(ranker: str) -> str:
+    """What people read. Addresses, flags, JSON and CSV hold the id, which leaves the usual model out."""
+    if ranker == CHANCE:
+        return f"{CHANCE} (chance)"
+    reads_attention = ranker in RANKERS and RANKERS[ranker].reads_attention
+    return f"{ranker} ({short_name(DEFAULT_READER)})" if reads_attention else ranker
 
 
 def ranker_class(name: str) -> "type[Ranker]":

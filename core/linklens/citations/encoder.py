@@ -12,6 +12,7 @@ from linklens.citations.wording import own_clauses, without_markers
 from linklens.corpora.papers.paper import Paper
 from linklens.errors import LinklensError, first_line
 from linklens.hub_kernels import NO_HUB_KERNELS, without_hub_kernels
+from linklens.kept import Slot
 from linklens.keys import digest
 from linklens.models import ModelRef
 
@@ -21,6 +22,7 @@ _MAX_TOKENS = 256
 _BATCH = 16
 _TEXTS_AT_ONCE = 512
 _CITANCES_AT_ONCE = 50
+_LOADED: Slot[tuple[Any, Any]] = Slot()
 
 
 class Encoder:
@@ -29,6 +31,9 @@ class Encoder:
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
+        return _LOADED.get(self.ref, self._load)
+
+    def _load(self) -> tuple[Any, Any]:
         import transformers
 
         transformers.logging.set_verbosity_error()

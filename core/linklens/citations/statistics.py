@@ -35,6 +35,18 @@ def mean_over_topics(values: Floats, sizes: Ints) -> Estimate:
     return Estimate.resampled(mean, weights @ _topic_sums(values, sizes) / (weights @ sizes)[:, None])
 
 
+def is_ahead_of_many(lead: Paired, sizes: Ints, candidates: int) -> bool:
+    """For the best of so many candidates, one of which would lead by luck: a t test over topics, with Bonferroni."""
+    from scipy.special import stdtrit
+
+    if not lead.difference.low > 0:
+        return False
+    topics = len(sizes)
+    deviations = sizes * (np.array(list(lead.by_topic.values())) - lead.difference.value)
+    error = np.sqrt(topics / (topics - 1) * (deviations**2).sum()) / sizes.sum()
+    return bool(lead.difference.value > error * stdtrit(topics - 1, 1 - 0.025 / candidates))
+
+
 def paired(first: Floats, second: Floats, topics: Sequence[str], sizes: Ints) -> Paired:
     """From each citance's reciprocal rank under two rankers."""
     leads = first - second

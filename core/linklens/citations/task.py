@@ -11,7 +11,7 @@ from linklens.corpora.decoding import read_bytes, read_text
 from linklens.corpora.formats import jsonl
 from linklens.corpora.papers.paper import MAX_SENTENCES, Paper, Sentence
 from linklens.corpora.public.scisumm import EXTRA, Citance, Topic
-from linklens.errors import LinklensError, log
+from linklens.errors import LinklensError
 from linklens.files import write_atomically
 
 TASK_FILES = CITANCES, SENTENCES, QRELS = "citances.jsonl", "sentences.jsonl", "qrels.txt"
@@ -50,6 +50,17 @@ def _contents(topics: Sequence[Topic]) -> dict[str, bytes]:
 
 
 def read_task(folder: Path) -> list[Topic]:
+    return read_labels(folder)[0]
+
+
+def left_out_note(unlabelled: Sequence[str]) -> str:
+    if len(unlabelled) == 1:
+        return f"The citance {unlabelled[0]} has no target in {QRELS} and is left out."
+    return f"{len(unlabelled):,} citances have no target in {QRELS} and are left out, such as {unlabelled[0]}."
+
+
+def read_labels(folder: Path) -> tuple[list[Topic], list[str]]:
+    """The topics, and the ids of the citances that are left out of them for having no target."""
     for name in TASK_FILES:
         if not os.path.isfile(folder / name):  # noqa: PTH113
             raise LinklensError(f"{folder} has no {name}. A task is a folder with {', '.join(TASK_FILES)}.")
@@ -71,18 +82,15 @@ def read_task(folder: Path) -> list[Topic]:
     targets = _read_targets(folder / QRELS, {citance: papers[topic] for citance, (topic, _) in rows.items()})
     if not targets:
         raise LinklensError(f"{folder / QRELS}: no citance has a target.")
-    if unlabelled := [citance for citance in rows if citance not in targets]:
-        log.warning(
-            f"{len(unlabelled):,} citances have no target in {QRELS} and are left out, such as {unlabelled[0]}."
-        )
     by_topic: dict[str, list[Citance]] = {}
     for citance, (topic, text) in rows.items():
         if citance in targets:
             by_topic.setdefault(topic, []).append(Citance(citance, text, "", tuple(sorted(targets[citance]))))
-    return [
+    topics = [
         Topic(Paper(topic, tuple(papers[topic].values())), tuple(citances), sets[topic])
         for topic, citances in by_topic.items()
     ]
+    return topics, [citance for citance in rows if citance not in targets]
 
 
 def _rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:

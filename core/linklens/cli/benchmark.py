@@ -10,7 +10,10 @@ from linklens.cli.output import Json, Output, show
 app = Typer()
 
 
-_PARTS_HELP = "scan, batching, memory, scaling, precision, patching, pages, arrows, locate, growth. Default: all."
+_PARTS_HELP = (
+    "scan, batching, memory, scaling, precision, patching, resolver, book, pages, arrows, edits, locate, growth. "
+    "Default: all."
+)
 
 
 @app.command(hidden=True)

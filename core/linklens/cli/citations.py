@@ -3,13 +3,17 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Typer
+from typer import Argument, Option, Typer
 
 from linklens.citations.task import POOLED, require_no_other_task, task_files, write_task
 from linklens.cli.guard import Writes
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, Ship, show
-from linklens.reports.citations import curve_table, gain_from_attention, mrr_report
+from linklens.figures.charts import as_page
+from linklens.figures.citations import curves
+from linklens.files import write_atomically
+from linklens.outputs import CHART
+from linklens.reports.citations import curve_table, gain_from_attention, mrr_report, rankers_in, with_full_names
 from linklens.store.citations import RankingShelf
 from linklens.studies.citations.data import read_topics
 from linklens.studies.citations.experiment import CitationsRequest, with_pooled
@@ -22,6 +26,9 @@ app = Typer()
 def citations(
     request: CitationsRequest,
     ship: Ship = False,
+    chart: Annotated[
+        Path | None, Option(help="Also save the curves, as an .html page that works offline."), Writes(CHART)
+    ] = None,
     as_json: Json = False,
     output: Output = None,
 ) -> None:
@@ -31,9 +38,12 @@ def citations(
         for ranking in (ranking for found in results.values() for ranking in found.values()):
             RankingShelf().ship(ranking)
     pooled = with_pooled(results)
-    table = curve_table(pooled if len(results) > 1 else results)
+    shown = pooled if len(results) > 1 else results
+    if chart:
+        write_atomically(chart, as_page(curves(shown, rankers_in(shown))).encode())
+    table = curve_table(shown)
     gains = gain_from_attention(pooled[POOLED], 0)
-    show(mrr_report(results), table, *gains, table.source, as_json=as_json, output=output)
+    show(mrr_report(results), with_full_names(table), *gains, table.source, as_json=as_json, output=output, saved=table)
 
 
 @app.command()

@@ -29,11 +29,13 @@ def combine(
     described = [
         reports.combination_report(run, one, row, measure, baseline) for one, row in zip(found, table.rows, strict=True)
     ]
+    printed = table
     if len(found) == 1 and found[0].is_unaided:
         table = reports.resolver_table(run, found[0], measure)
+        printed = reports.behind_the_resolver(table)
     largest = [one for one in found if one.meta.top == found[-1].meta.top]
     pairs = reports.shared_error_table(run, found[-1])
     errors = (reports.shared_error_finding(pairs), pairs.only(first=_PAIRS_SHOWN)) if pairs.rows else ()
     value = described if request.tries_every_method else described[0]
     finding = reports.combination_finding(run, largest, measure)
-    show(value, finding, table, *errors, table.source, as_json=as_json, output=output)
+    show(value, finding, printed, *errors, printed.source, as_json=as_json, output=output, saved=table)

@@ -13,7 +13,8 @@ from linklens.errors import log
 from linklens.reports.heads import baseline_report
 from linklens.reports.table import Table
 from linklens.studies.heads.scanning import CORPUS_HELP, PassageRequest
-from linklens.studies.texts import FetchRequest, MentionsRequest
+from linklens.studies.resolving.finding import MentionsRequest
+from linklens.studies.texts import FetchRequest
 from linklens.version import __version__
 
 app = Typer()
@@ -83,6 +84,6 @@ def score(key: str, response: str, as_json: Json = False, output: Output = None)
 @app.command()
 @takes_request
 def mentions(request: MentionsRequest, as_json: Json = False) -> None:
-    """Propose mentions in a plain text, with spaCy."""
+    """Find the people, places and vehicles that a plain English text mentions."""
     rows = [vars(proposal) for proposal in request.perform()]
     show(rows, Table(rows), as_json=as_json)

@@ -69,10 +69,12 @@ def heads(
 def _show_groups(view: GroupView, report: dict[str, Any], as_json: bool, output: Path | None) -> None:
     for head, row in zip(view.run.heads, report["heads"], strict=True):
         row |= {"groups": view.of(head)} | view.columns_of(head)
-    widest = view.table().only(first=11)
+    widest = view.table().only(first=12)
     leaders: list[str | Table] = ["The heads that lead on novels:", view.table(view.leaders)]
     blocks: list[str | Table] = [view.finding(), widest, *(leaders if view.leaders else []), widest.source]
-    show(report | {"by": view.report()}, *blocks, as_json=as_json, output=output, saved=view.table())
+    show(
+        report | {"by": view.report()}, *blocks, as_json=as_json, output=output, saved=view.table(baselines=["random"])
+    )
 
 
 @app.command()

@@ -10,7 +10,7 @@ from linklens.citations.match import WHAT_A_MATCH_IS
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, show
 from linklens.corpora.papers.paper import read_citances
-from linklens.reports.locating import located_table, match_note
+from linklens.reports.locating import located_table, match_note, pick_rows
 from linklens.reports.table import Table
 from linklens.studies.citations.locating import LocateRequest
 
@@ -27,7 +27,7 @@ def locate(
 ) -> None:
     """Find the sentences of a paper that citing sentences mean."""
     located = replace(request, citances=tuple(read_citances(citances))).perform()
-    picks = [[vars(pick) for pick in picks] for picks in located.picks]
+    picks = list(map(pick_rows, located.picks))
     blocks: list[str | Table] = []
     columns = ["sid", *(["page"] if located.sentences[0].page else []), "score", "text"]
     for citance, found, rows in zip(located.citances, located.picks, picks, strict=True):

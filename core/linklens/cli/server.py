@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Option, Typer
 
 from linklens import settings
+from linklens.reports import ahead
 
 app = Typer()
 
@@ -31,6 +32,7 @@ def serve(
     flags += [f"--server.port={port}"] if port else []
     flags += [f"--server.baseUrlPath={base_path}"] if base_path else []
     flags += ["--server.headless=true"] if no_browser else []
+    ahead.start_first_page()
     from streamlit.web.cli import main as streamlit
 
     sys.argv = ["streamlit", "run", str(settings.app_dir() / "app.py"), *flags]

@@ -8,12 +8,14 @@ from linklens.intervals import Estimate
 MOMENTS = ("fall", "fall squared", "fall times gap")
 # With fewer pairs a t interval is too wide to say anything, and the task counts as done if every gap is positive.
 MIN_PAIRS_TO_TEST = 5
+# With fewer, an interval that takes in zero says more about the pairs than about the model.
+_MIN_PAIRS_TO_DENY = 20
 
 
 def _with_interval(value: Floats, squared_residuals: Floats, pairs: int) -> Estimate:
     from scipy.special import stdtrit
 
-    if pairs < 2:
+    if pairs < MIN_PAIRS_TO_TEST:
         return Estimate.without_interval(value)
     margin = stdtrit(pairs - 1, 0.975) * np.sqrt(np.maximum(squared_residuals, 0) / (pairs * (pairs - 1)))
     return Estimate(value, value - margin, value + margin)
@@ -25,6 +27,12 @@ def mean_gap(gaps: Floats) -> Estimate:
 
 def does_the_task(gaps: Floats) -> bool:
     return bool(mean_gap(gaps).low > 0 if len(gaps) >= MIN_PAIRS_TO_TEST else (gaps > 0).all())
+
+
+def is_undecided(gaps: Floats) -> bool:
+    """The model leans the right way, but these pairs cannot show that it does the task, nor that it does not."""
+    leans = (gaps > 0).all() or (gaps.mean() > 0 and len(gaps) < _MIN_PAIRS_TO_DENY)
+    return bool(leans) and not does_the_task(gaps)
 
 
 def moments(falls: Floats, gaps: Floats) -> Floats:

@@ -55,10 +55,14 @@ def word_distances(passage: Passage, antecedents: Ints) -> Ints:
     return np.where(antecedents == NO_LINK, 0, position - position[antecedents])
 
 
+def quotations(text: str) -> list[tuple[int, int]]:
+    return [match.span() for match in _QUOTATION.finditer(text)]
+
+
 def is_quoted(passage: Passage) -> Bools:
     inside = np.zeros(len(passage.text), dtype=bool)
-    for match in _QUOTATION.finditer(passage.text):
-        inside[match.start() : match.end()] = True
+    for start, end in quotations(passage.text):
+        inside[start:end] = True
     return inside[passage.spans[:, 0]]
 
 

@@ -1,84 +1,64 @@
 """Editing mentions, and carrying them across an edit of their text."""
 
-import re
-from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import count
+from statistics import mode
 from typing import Literal
 
+from linklens.corpora.alignment import Alignment, moved_spans
 from linklens.corpora.passage import Mention, Passage
+from linklens.corpora.spans import Span
 
-Span = tuple[int, int]
-MentionEdit = Literal["add", "remove", "group", "ungroup"]
-# So many words, at most, are taken to stand in for each other. More is new text.
-_SWAPPED_WORDS = 3
-# Fewer words than this that two texts share, between stretches of new text, are a coincidence.
-_TELLING_WORDS = 4
+MentionEdit = Literal["add", "remove", "move", "group", "ungroup"]
 
 
-def _words(text: str) -> list[re.Match[str]]:
-    return list(re.finditer(r"\w+|\S", text))
-
-
-def _matcher(before: Sequence[re.Match[str]], after: Sequence[re.Match[str]]) -> SequenceMatcher[str]:
-    return SequenceMatcher(None, [word[0] for word in before], [word[0] for word in after], autojunk=False)
-
-
-def is_edit(old: str, new: str) -> bool:
-    """False for an unrelated text: one that shares no more than half of the shorter one's words, in runs."""
-    before = _words(old)
-    after = _words(new)
-    shared = sum(size for _, _, size in _matcher(before, after).get_matching_blocks() if size > 1)
-    return 2 * shared > min(len(before), len(after))
-
-
-def _places(old: str, new: str, *, with_swaps: bool) -> tuple[dict[int, int], dict[int, int]]:
-    """Where a span may start in `old` and where it then starts in `new`, and the same for its end."""
-    before = _words(old)
-    after = _words(new)
-    steps = [(kind, before[a:b], after[c:d]) for kind, a, b, c, d in _matcher(before, after).get_opcodes()]
-    is_new_text = [kind == "replace" and max(len(was), len(now)) > _SWAPPED_WORDS for kind, was, now in steps]
-    starts: dict[int, int] = {}
-    ends: dict[int, int] = {}
-    for (kind, was, now), neighbours in zip(steps, _beside(is_new_text), strict=True):
-        if kind == "equal" and (len(was) >= _TELLING_WORDS or not any(neighbours)):
-            for here, there in zip(was, now, strict=True):
-                starts |= dict(zip(range(*here.span()), range(*there.span()), strict=True))
-                ends |= {at + 1: starts[at] + 1 for at in range(*here.span())}
-        elif kind == "replace" and with_swaps and max(len(was), len(now)) <= _SWAPPED_WORDS:
-            for here, there in zip(was, now, strict=True) if len(was) == len(now) else ():
-                starts[here.start()], ends[here.end()] = there.span()
-            starts[was[0].start()] = now[0].start()
-            ends[was[-1].end()] = now[-1].end()
-    return starts, ends
-
-
-def _beside(flags: list[bool]) -> list[tuple[bool, bool]]:
-    """Each one's two neighbours."""
-    padded = list(pairwise([False, *flags, False]))
-    return [(left[0], right[1]) for left, right in pairwise(padded)]
-
-
-def moved_spans(old: str, new: str, spans: Iterable[Span], *, with_swaps: bool = True) -> list[Span | None]:
-    """Where each span of `old` is in `new`, or None if it is gone. A word swapped for another keeps its place."""
-    starts, ends = _places(old, new, with_swaps=with_swaps)
-    return [(starts[start], ends[end]) if start in starts and end in ends else None for start, end in spans]
-
-
-def carry_mentions(old: str, mentions: Sequence[Mention], new: str, proposed: Sequence[Span]) -> list[Mention]:
+def carry_mentions(
+    old: str, mentions: Sequence[Mention], new: str, proposed: Sequence[Span], cut_from: Sequence[Passage] = ()
+) -> list[Mention]:
     """The user's mentions where their words remain or were swapped, and proposals only where the words are new.
 
-    So a mention that the user removed does not come back.
+    So a mention that the user removed does not come back. `cut_from` are earlier states of the text, the latest
+    first. Words that were cut from one of them and are now put back have the mentions that they had there.
     """
     moved = moved_spans(old, new, [(mention.start, mention.end) for mention in mentions])
     entity_of = {span: mention.entity for span, mention in zip(moved, mentions, strict=True) if span}
-    unused = max((mention.entity for mention in mentions), default=-1) + 1
-    for number, (span, earlier) in enumerate(
-        zip(proposed, moved_spans(new, old, proposed, with_swaps=False), strict=True)
-    ):
-        if earlier is None:
-            entity_of.setdefault(span, unused + number)
+    unused = count(max((mention.entity for mention in mentions), default=-1) + 1)
+    to_earlier = [Alignment(new, old, with_swaps=False)]
+
+    def is_new(span: Span) -> bool:
+        return span not in entity_of and not any(back.place_of(span) for back in to_earlier)
+
+    states = [_entities_in(new, earlier) for earlier in cut_from]
+    to_states = [Alignment(new, earlier.text, with_swaps=False) for earlier in cut_from]
+    # The state that has most of the new words goes first, since another may share a "She" with them by chance.
+    for number in sorted(range(len(states)), key=lambda one: -len(to_states[one].kept - to_earlier[0].kept)):
+        then = states[number]
+        groups: dict[int, list[Span]] = {}
+        for span in filter(is_new, then):
+            groups.setdefault(then[span], []).append(span)
+        for group in groups.values():
+            heir = _heir(group, states[number:], entity_of)
+            entity_of |= dict.fromkeys(group, next(unused) if heir is None else heir)
+        to_earlier.append(to_states[number])
+    entity_of |= dict(zip(filter(is_new, proposed), unused, strict=False))
     return sorted(Mention(*span, entity) for span, entity in entity_of.items())
+
+
+def _entities_in(text: str, earlier: Passage) -> dict[Span, int]:
+    places = moved_spans(earlier.text, text, [mention[:2] for mention in earlier.mentions], with_swaps=False)
+    return {span: mention.entity for span, mention in zip(places, earlier.mentions, strict=True) if span}
+
+
+def _heir(group: list[Span], states: Sequence[dict[Span, int]], now: dict[Span, int]) -> int | None:
+    """The entity with most of the group's fellows. An older state speaks only of mentions that later ones lack."""
+    settled: set[Span] = set()
+    for then in states:
+        own = {then[span] for span in group if span in then}
+        fellows = [span for span, entity in then.items() if entity in own and span in now and span not in settled]
+        if fellows:
+            return mode(now[span] for span in fellows)
+        settled |= then.keys()
+    return None
 
 
 def mentions_now(old: Passage, new: Passage) -> list[int | None]:
@@ -89,7 +69,10 @@ def mentions_now(old: Passage, new: Passage) -> list[int | None]:
 
 
 def regrouped(mentions: Sequence[Mention], edit: MentionEdit, spans: Sequence[Span]) -> list[Mention] | None:
-    """`group` joins the entities of two spans; the others take one. None if a mention that it needs is gone."""
+    """None if a mention that the edit needs is gone.
+
+    `move` gives the first span alone to the second's entity, and `group` joins their entities. The rest take one.
+    """
     entity_of = {mention[:2]: mention.entity for mention in mentions}
     unused = max(entity_of.values(), default=-1) + 1
     if edit == "add":
@@ -100,6 +83,8 @@ def regrouped(mentions: Sequence[Mention], edit: MentionEdit, spans: Sequence[Sp
         return None
     elif edit == "ungroup":
         entity_of[spans[0]] = unused
+    elif edit == "move":
+        entity_of[spans[0]] = entity_of[spans[-1]]
     else:
         kept, joining = entity_of[spans[0]], entity_of[spans[-1]]
         entity_of = {span: kept if entity == joining else entity for span, entity in entity_of.items()}

@@ -106,6 +106,10 @@ def _repeat_warning(where: str, text: str, start: int, end: int, is_conflict: bo
     return f"{mention} is given twice in one entity, and is kept once."
 
 
+def plain_sentence_starts(text: str) -> list[int]:
+    return [0, *(match.end() for match in _SENTENCE_END.finditer(text) if match.end() < len(text))]
+
+
 def make_passage(
     passage_id: str,
     text: str,
@@ -135,7 +139,7 @@ def make_passage(
     mentions = tuple(sorted(Mention(start, end, entity) for (start, end), entity in entity_of.items()))
     _check_nesting(mentions, where)
     if sentence_starts is None:
-        sentence_starts = [0, *(match.end() for match in _SENTENCE_END.finditer(text) if match.end() < len(text))]
+        sentence_starts = plain_sentence_starts(text)
     return Passage(
         id=passage_id,
         text=re.sub("[\ud800-\udfff]", "\ufffd", text),  # JSON can hold half an emoji, which no tokenizer takes

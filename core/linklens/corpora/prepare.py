@@ -162,15 +162,23 @@ def count_anaphors(passages: Sequence[Passage]) -> int:
     return total
 
 
-def cut_long_document(document: Passage, passage_words: int | None = None) -> list[Passage]:
-    """Into the fewest even pieces of about `passage_words` at most, or else as the head paper does."""
+def check_passage_words(passage_words: int | None) -> None:
     if passage_words is not None and passage_words < MIN_PASSAGE_WORDS:
         raise LinklensError(f"--passage-words must be {MIN_PASSAGE_WORDS} or more, not {passage_words}.")
-    words = np.array([match.start() for match in _WORD.finditer(document.text)], dtype=np.int64)
+
+
+def word_starts(text: str) -> Ints:
+    return np.fromiter((match.start() for match in _WORD.finditer(text)), dtype=np.int64)
+
+
+def cut_long_document(document: Passage, passage_words: int | None = None) -> list[Passage]:
+    """Into the fewest even pieces of about `passage_words` at most, or else as the head paper does."""
+    check_passage_words(passage_words)
+    words = word_starts(document.text)
     if len(words) <= (passage_words or LONG_DOCUMENT_WORDS):
         return [document]
     count = math.ceil(len(words) / passage_words) if passage_words else round(len(words) / PASSAGE_WORDS)
-    return _split(document, words, count)
+    return split_evenly(document, words, count)
 
 
 def cut_to_fit(passage: Passage, token_starts: Callable[[str], Ints], room: int) -> list[Passage]:
@@ -180,14 +188,14 @@ def cut_to_fit(passage: Passage, token_starts: Callable[[str], Ints], room: int)
         return [passage]
     count = math.ceil(len(starts) / room)
     while count <= len(starts):
-        pieces = _split(passage, starts, count)
+        pieces = split_evenly(passage, starts, count)
         if all(len(token_starts(piece.text)) <= room for piece in pieces):
             return pieces
         count += 1 + count // 10
     raise LinklensError(f"{passage.id}: cannot be cut into pieces of {room} tokens, which is all the model reads.")
 
 
-def _split(passage: Passage, units: Ints, count: int) -> list[Passage]:
+def split_evenly(passage: Passage, units: Ints, count: int) -> list[Passage]:
     """`count` pieces with about as many units (words or tokens) each.
 
     A cut falls on a sentence end if one is near, else between words, and inside a mention only as a last resort.

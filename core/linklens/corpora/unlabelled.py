@@ -2,7 +2,6 @@
 
 import os
 import re
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,16 +16,12 @@ from linklens.corpora.load import (
     read_corpus_text,
     with_unique_ids,
 )
-from linklens.corpora.passage import Mention, Passage, make_passage
-from linklens.corpora.prepare import cut_long_document
-from linklens.corpora.proposals import propose_mentions
+from linklens.corpora.passage import Passage, make_passage
 from linklens.errors import LinklensError
-from linklens.lexicon import is_named_or_human
 from linklens.warning import warn_once_each
 
 MAX_PLAIN_CHARACTERS = 5_000_000
 _CLUSTER_KEYS = {key for layout in LAYOUTS for key in layout.clusters}
-_PARSED_CHARACTERS = 100_000  # the parser needs about 1 GB for so many
 
 
 def read_unlabelled(given: str) -> list[Passage]:
@@ -71,18 +66,8 @@ def _with_clusters(record: dict[str, Any], where: str) -> dict[str, Any]:
     return record | {"clusters": [[span] for span in spans]}
 
 
-def with_proposals(document: Passage, *, rough: bool = False, things: bool = True) -> Passage:
-    """In place of its mentions, each an entity of its own. A long text is parsed in pieces, to bound the memory."""
-    if len(document.text) > MAX_PLAIN_CHARACTERS:
+def check_length(document: Passage) -> None:
+    if not document.mentions and len(document.text) > MAX_PLAIN_CHARACTERS:
         raise LinklensError(
             f"{document.id} has {len(document.text):,} characters; the limit is {MAX_PLAIN_CHARACTERS:,}."
         )
-    spans: list[tuple[int, int]] = []
-    offset = 0
-    for piece in cut_long_document(replace(document, mentions=())):
-        if len(piece.text) > _PARSED_CHARACTERS:
-            raise LinklensError(f"{piece.id} has {len(piece.text):,} characters in few words. Is it English prose?")
-        spans += [(offset + start, offset + end) for start, end in propose_mentions(piece.text, rough=rough)]
-        offset += len(piece.text)
-    spans = [(start, end) for start, end in spans if things or is_named_or_human(document.text[start:end])]
-    return replace(document, mentions=tuple(Mention(*span, n) for n, span in enumerate(spans)), entity_names={})

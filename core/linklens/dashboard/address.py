@@ -11,13 +11,14 @@ from typing import Any
 import streamlit as st
 
 from linklens.dashboard import widgets
+from linklens.dashboard.payloads import AddressData
 
 # Streamlit empties the address on a change of page; these follow the reader among the coreference pages.
-_CARRIED = ("model", "corpus", "run", "head", "passage")
+_CARRIED = ("model", "corpus", "run", "head", "slice", "passage")
 
 
 def begin(page: str) -> None:
-    st.session_state.update(page=page, completed={})
+    st.session_state.update(page=page, completed={}, moved_to=None)
 
 
 def page() -> str:
@@ -53,14 +54,18 @@ def complete(**values: str | None) -> None:
     carry(**values)
 
 
+def move_to(page: str) -> None:
+    """For a released address whose view is now on another page. The browser goes there with no step of Back."""
+    st.session_state["moved_to"] = page
+
+
 def finish() -> None:
     """Streamlit makes a step of every change of its own, so the browser is asked to make these."""
     asked = st.query_params.to_dict()
     changes = {name: value for name, value in st.session_state["completed"].items() if asked.get(name) != value}
     turn = st.session_state["completions"] = st.session_state.get("completions", 0) + bool(changes)
-    widgets.component(
-        "address", data={"asked": asked, "changes": changes, "turn": turn}, key=f"unseen-address-{page()}"
-    )
+    data = AddressData(asked=asked, changes=changes, turn=turn, moved_to=st.session_state["moved_to"])
+    widgets.component("address", data=data, key=f"unseen-address-{page()}")
 
 
 def carry(**values: str | None) -> None:
@@ -128,6 +133,14 @@ def tabs(label: str, name: str, titles: Mapping[str, str], **settings: Any) -> s
     return choice(label, name, list(titles), widget=widget, format_func=titles.get, **settings)
 
 
+def optional_tabs(label: str, name: str, titles: Mapping[str, str]) -> str | None:
+    """None is open at first, and a second click closes one."""
+    value = given if (given := get(name)) in titles else None
+    control = _bound(st.segmented_control, name, value, lambda chosen: {name: chosen})
+    control(label, list(titles), format_func=titles.get, label_visibility="collapsed")
+    return value
+
+
 def choices(
     label: str,
     name: str,
@@ -135,11 +148,12 @@ def choices(
     *,
     default: Sequence[str] = (),
     widget: Callable[..., Any] = st.multiselect,
+    resets: Sequence[str] = (),
     **settings: Any,
 ) -> list[str]:
     given = get(name)
     values = [value for value in (default if given is None else dict.fromkeys(given.split(","))) if value in options]
-    _bound(widget, name, values, lambda chosen: {name: ",".join(chosen)})(
+    _bound(widget, name, values, lambda chosen: {name: ",".join(chosen)} | dict.fromkeys(resets))(
         label, options, **_told_apart(options, settings)
     )
     return values

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from linklens import settings
 from linklens.coreference.measures import USUAL_MEASURE
+from linklens.coreference.slices import SLICES
 from linklens.corpora.load import BUILT_IN, PUBLIC, canonical_corpus
 from linklens.corpora.passage import Passage
 from linklens.corpora.public.download import is_downloaded
@@ -18,30 +18,14 @@ from linklens.errors import LinklensError
 from linklens.head import Head, parse_head
 from linklens.keys import KEY
 from linklens.models import canonical_name, short_name
-from linklens.reports.runs import local_time
+from linklens.reports.runs import local_time, runs_to_open
 from linklens.reports.table import title_of
-from linklens.store.runs import Run, list_runs, with_scores
+from linklens.store.runs import Run, with_scores
 from linklens.store.uploads import reference_in
 from linklens.store.work import list_work
 from linklens.studies.texts import passages_of
 
-DEFAULT_CORPUS = "bookcoref-predicted"
 IN_A_PASSAGE = ("passage", "mention", "entity")
-
-
-def _preferred(runs: list[Run]) -> list[Run]:
-    """Of runs on a built-in corpus the largest comes first. A user's file may have been edited, so there the newest."""
-    newest_first = sorted(runs, key=lambda run: run.meta.provenance.created, reverse=True)
-    return sorted(
-        newest_first,
-        key=lambda run: (
-            run.model.name != settings.DEFAULT_MODEL,
-            run.corpus != DEFAULT_CORPUS,
-            -len(run.heads),
-            run.has_conditions,
-            -len(run.ids) if run.corpus in BUILT_IN else 0,
-        ),
-    )
 
 
 def has_text(run: Run) -> bool:
@@ -59,7 +43,7 @@ def _matches(stored: str, given: str | None) -> bool:
 
 def run() -> Run:
     """Draws the sidebar's choice of model and corpus. Only stored runs are looked at, whatever the address says."""
-    runs = _preferred(list_runs())
+    runs = runs_to_open()
     if not runs:
         raise LinklensError("There is no run yet. Start one on the Runs page.")
     address.take_carried()
@@ -84,6 +68,7 @@ def run() -> Run:
     address.complete(
         model=chosen.model.name, corpus=chosen.corpus, run=chosen.key if len(variants) > 1 else None, **kept
     )
+    address.carry(slice=asked.get("slice"))
     with st.sidebar:
         _draw_choice(runs, chosen, variants)
     return chosen
@@ -157,6 +142,23 @@ def ranking(*, resets: Sequence[str] = ()) -> str:
     return address.choice("Rank heads by", "rank", offered, format_func=title_of, resets=resets)
 
 
+def anaphors(run: Run, offered: Sequence[str] = ()) -> str:
+    """The choice of slice. One that this run has nothing in is kept in the address, for the pages that have."""
+    offered = offered or run.filled_slices
+    listed = [name for name in SLICES if name in (*offered, address.get("slice"))]
+    chosen = address.choice("Anaphors", "slice", listed, format_func=SLICES.get)
+    if chosen in offered:
+        return chosen
+    widgets.note(f"{short_name(run.corpus)} has none of these, so all its anaphors are shown.")
+    return "all"
+
+
+def say_if_sliced() -> None:
+    """For a view that has no slices."""
+    if (asked := address.get("slice")) in SLICES and asked != "all":
+        widgets.note(f"This view is of all anaphors. Your slice, “{SLICES[asked]}”, is kept for the others.")
+
+
 def head(run: Run, default: Head) -> Head:
     given = address.get("head")
     if given and re.fullmatch(KEY, given):  # a combination, which only the Passage page of its own run can show
@@ -180,6 +182,6 @@ def describe(run: Run) -> None:
 
 
 def link(run: Run, **more: str | None) -> dict[str, str]:
-    """The address of this run on another page."""
-    values = {"model": run.model.name, "corpus": run.corpus, "run": run.key, **more}
+    """The address of this run on another page, with the slice that is chosen."""
+    values = {"model": run.model.name, "corpus": run.corpus, "run": run.key, "slice": address.get("slice"), **more}
     return {name: value for name, value in values.items() if value is not None}

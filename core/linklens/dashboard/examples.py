@@ -1,14 +1,14 @@
 """The Passage page's lists of a head's telling examples."""
 
-from collections.abc import Sequence
+from functools import lru_cache
 
 import streamlit as st
 
-from linklens.corpora.passage import Passage
-from linklens.dashboard import widgets
-from linklens.dashboard.payloads import ExampleRow
+from linklens.dashboard import current, widgets
+from linklens.dashboard.payloads import ExampleRow, ExamplesData
+from linklens.files import Stamp, stamp
 from linklens.head import Head
-from linklens.reports.examples import KINDS, Example, find_examples
+from linklens.reports.examples import KINDS, Example, Examples, find_examples
 from linklens.reports.passages import opening_words, places
 from linklens.store.runs import Run
 
@@ -31,18 +31,24 @@ def _entry(kind: str, example: Example, place: str) -> ExampleRow:
     }
 
 
-def show(run: Run, passages: Sequence[Passage], head: Head) -> None:
-    found = find_examples(run, passages, head, _LISTED)
+@lru_cache(maxsize=32)
+def _found(run: Run, head: Head, slice_name: str, _links_stamp: Stamp | None) -> tuple[Examples, ExamplesData]:
+    """Reading every passage would take most of a rerun. Links that are computed meanwhile change the stamp."""
+    found = find_examples(run, current.passages(run), head, _LISTED, slice_name)
     place = places(run)
-    if not found.searched:
-        return
-    st.subheader(f"Telling examples of {head.label}", anchor=False)
-    widgets.note(f"{found.scope} Click one to open it above.")
     kinds = [
         (KINDS[kind], [_entry(kind, one, place[one.passage.id]) for one in examples])
         for kind, examples in found.by_kind.items()
     ]
-    widgets.component("examples", data={"head": str(head), "kinds": kinds}, key="examples")
-    widgets.save_button(
-        "↓ These examples (CSV)", lambda: found.table().to_csv().encode("utf-8-sig"), f"examples-{head}.csv"
-    )
+    return found, {"head": str(head), "kinds": kinds}
+
+
+def show(run: Run, head: Head, slice_name: str) -> None:
+    folder = run.link_store.folder()
+    found, data = _found(run, head, slice_name, stamp(folder) if folder.is_dir() else None)
+    if not found.searched:
+        return
+    st.subheader(f"Telling examples of {head.label}", anchor=False)
+    widgets.note(f"{found.scope} Click one to open it above.")
+    widgets.component("examples", data=data, key="examples")
+    widgets.save_csv("↓ These examples (CSV)", found.table, f"examples-{head}")

@@ -31,8 +31,10 @@ def show(page: st.Page) -> None:
     settings.visiting.set(not may_operate(st.get_option("server.address"), st.context.headers))
     address.begin(page.url_path)
     received = outbox.receive() if widgets.is_operator() else None
+    widgets.begin()
     job_widgets.begin()
     above = st.container(key="warnings")
+    beside = st.sidebar.container(key="other-jobs")
     try:
         page.run()
     except widgets.EndOfPage:
@@ -41,7 +43,7 @@ def show(page: st.Page) -> None:
         widgets.problem(error)
     with above:
         widgets.warn(list(dict.fromkeys(warnings))[:_SHOWN_WARNINGS])
-    job_widgets.finish()
+    job_widgets.finish(beside)
     address.finish()
     if received:
         outbox.answer(received)

@@ -1,21 +1,20 @@
 """The Heads page's account of the selected head and of the run."""
 
-import threading
-from functools import lru_cache
-
 import streamlit as st
 
 from linklens.coreference.kinds import KINDS_OF_HEAD
+from linklens.coreference.measures import is_correlation
 from linklens.coreference.slices import SLICES
-from linklens.dashboard import address, current, job_widgets, widgets
+from linklens.dashboard import address, current, job_widgets, picking, widgets
 from linklens.figures.head_grid import clicked_head
 from linklens.figures.heads import by_layer, by_slice, calibration, kind_heatmap
 from linklens.head import Head
 from linklens.reports import heads as reports
 from linklens.reports.comparison import PAPER_NOTE, paper_table
-from linklens.reports.head_view import ANAPHORS, NO_INTERVAL, HeadView, head_view, interval_note
+from linklens.reports.head_view import NO_INTERVAL, HeadView, head_view, interval_note
 from linklens.reports.kinds import HOW_MEASURED, kind_profile, kinds_finding, kinds_table
-from linklens.reports.table import Table, title_of
+from linklens.reports.plain import BASELINE_NAMES
+from linklens.reports.table import Table, in_sentence, title_of
 from linklens.store.runs import Run
 from linklens.studies.costs import run_cost
 from linklens.studies.heads.kinds import stored_kinds
@@ -23,6 +22,7 @@ from linklens.studies.heads.kinds_request import KindsRequest
 from linklens.studies.heads.scanning import ScanRequest
 from linklens.studies.heads.slicing import can_add_slices
 
+_ROWS = 8
 _DETAILS = {
     "layers": "By layer",
     "slices": "By slice",
@@ -32,38 +32,58 @@ _DETAILS = {
 }
 
 
-@lru_cache(maxsize=4)
-def prepare_slices(run: Run, baseline: str | None) -> None:
-    """Resamples every slice in the background, once, so that choosing one only has to draw it."""
-    views = [head_view(run, "link_f1", baseline, name) for name in run.filled_slices]
-    threading.Thread(target=lambda: [(view.differences, view.winners) for view in views], daemon=True).start()
-
-
-def offered_slices(run: Run) -> list[str]:
+def _offered_slices(run: Run) -> list[str]:
     """Those that hold an anaphor or are asked for, and those that the stored links can add."""
     addable = run.lacks["slice"] if can_add_slices(run) and current.has_text(run) else []
     asked = {address.get("slice")} & set(run.slices)
     return [name for name in SLICES if name in ("all", *run.filled_slices, *addable, *asked)]
 
 
+def choose_view(run: Run) -> HeadView:
+    with st.container(horizontal=True):
+        slice_name = current.anaphors(run, _offered_slices(run))
+        measure = picking.measure(run.measures, slice_name)
+        names = {name: f"minus {name}" for name in run.baselines} | {"none": "absolute"}
+        usual = "random" if slice_name == "hard" else None  # the other two score 0 there by definition
+        baseline = address.choice(
+            "Baseline", "baseline", list(names), default=usual, format_func=names.get, disabled=is_correlation(measure)
+        )
+    return head_view(run, measure, None if baseline == "none" else baseline, slice_name)
+
+
+def how_to_read(view: HeadView) -> str:
+    measure = in_sentence(view.measure)
+    colours = f"The redder, the higher its {measure}."
+    if view.baseline:
+        colours = f"Red has a higher {measure} than {BASELINE_NAMES[view.baseline]}, and blue a lower."
+    dots = " A dot needs a clear lead by link F1 too." * (len(view.bars) > 1)
+    return f"Each cell is a head; click one. {colours}{dots}"
+
+
+def in_full(view: HeadView, head: Head) -> None:
+    widgets.finding(view.finding())
+    if found := view.differences:
+        lead = found.estimate.at(view.run.index(head))
+        interval = f"{lead.interval_in_words('+.3f')}." if lead.has_interval else NO_INTERVAL
+        widgets.note(f"{head.label} has {lead.value:+.3f} on {view.baseline}. {interval}")
+    widgets.note(
+        f"A winner {view.winning}, corrected for all the heads. Only anaphors link, which gives away the number of "
+        "entities, so even a random link has a high CoNLL F1. The rules baseline is English only. "
+        + " ".join(view.run.notes[:3])
+    )
+    widgets.table(view.table.only(first=_ROWS), "best-heads", saved=view.table)
+    widgets.table(view.baseline_table(), "baselines")
+
+
 def selected(view: HeadView, head: Head) -> None:
     run = view.run
-    index = view.run.index(head)
-    found = view.differences
-    text = (
-        f"{head.label}: {title_of(view.measure)} {view.value(head):.3f}, rank {view.ranking.tolist().index(index) + 1}"
-    )
-    with st.container(border=True, gap="xsmall"):
-        widgets.finding(text)
-        if found:
-            lead = found.estimate.at(index)
-            interval = f"{lead.interval_in_words('+.3f')}." if lead.has_interval else NO_INTERVAL
-            widgets.note(f"{lead.value:+.3f} on {view.baseline}. {interval}")
+    rank = view.ranking.tolist().index(run.index(head)) + 1
+    with st.container(border=True, gap="xsmall", key="selected-head"):
+        widgets.finding(f"{head.label}: {title_of(view.measure)} {view.value(head):.3f}, rank {rank}")
         where = current.link(
             run,
             head=str(head),
             passage=_passage_for(view, head),
-            slice=None if view.slice == "all" else view.slice,
             rank="link_f1" if view.measure == "link_f1" else None,
         )
         label = "See its links" if view.slice == "all" else "See its links on this slice"
@@ -71,19 +91,13 @@ def selected(view: HeadView, head: Head) -> None:
 
 
 def _passage_for(view: HeadView, head: Head) -> str | None:
-    """One that has this head's links, and if possible every head's. For a slice, the one with the most examples."""
-    run = view.run
-    with_head = run.passages_holding([head])
+    """The one last read, if it has this head's links. For a slice the Passage page finds a better one."""
     last_read = address.get("passage")
-    if view.slice == "all":
-        return last_read if last_read in with_head else None
-    examples = dict(zip(run.ids, view.counts[ANAPHORS, :, 0], strict=True))
-    choices = (run.passages_holding(run.heads), with_head, examples)
-    return next((max(ids, key=examples.__getitem__) for ids in choices if any(map(examples.get, ids))), None)
+    return last_read if view.slice == "all" and last_read in view.run.passages_holding([head]) else None
 
 
 def details(view: HeadView, head: Head) -> None:
-    shown = address.tabs("Details", "details", _DETAILS)
+    shown = address.optional_tabs("Details", "details", _DETAILS)
     if shown == "layers":
         widgets.chart(by_layer(view), "by-layer")
     elif shown == "slices":
@@ -94,7 +108,7 @@ def details(view: HeadView, head: Head) -> None:
     elif shown == "paper":
         widgets.finding(PAPER_NOTE)
         widgets.table(paper_table(view.run), "beside-the-paper")
-    else:
+    elif shown == "run":
         _about(view)
 
 

@@ -1,20 +1,25 @@
 """Starting a request from a page, and showing how it goes: where it was asked for, or else in the sidebar."""
 
+import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from linklens import jobs
 from linklens.corpora.public.download import DOWNLOAD_BYTES, is_downloaded
 from linklens.dashboard import address, widgets
-from linklens.studies.costs import in_bytes
+from linklens.errors import LinklensError
+from linklens.studies.downloads import in_bytes
 from linklens.studies.requests import Answer, Request
 from linklens.studies.texts import FetchRequest
 
 # After this, how a job ended is old news beside its button. The Runs page still has it.
 RECENT_SECONDS = 900
 _ENDINGS = {"done": "Finished", "cancelled": "Cancelled", "failed": "Failed"}
+# For so long after its start, a job is looked at often, since the user is waiting for it.
+_AWAITED_SECONDS = 20
 
 
 def begin() -> None:
@@ -22,22 +27,29 @@ def begin() -> None:
     watched: dict[str, jobs.Job] = st.session_state.setdefault("watched-jobs", {})
     for job in [job for job in watched.values() if job.state != "running"]:
         del watched[job.id]
-        if job.started:
-            widgets.say(f"{_ENDINGS[job.state]}: {job.label.title}." + " Runs says why." * (job.state == "failed"))
+        is_plain_to_see = job.is_awaited and (job.label.page, job.work_id) == (address.page(), address.get("work"))
+        if job.started and not is_plain_to_see:
+            why = f" {job.error}" if job.state == "failed" else ""
+            widgets.say(f"{_ENDINGS[job.state]}: {job.label.title}.{why}")
     st.session_state["shown-jobs"] = set()
 
 
-def finish() -> None:
-    with st.sidebar:
-        for job in jobs.list_jobs():
-            if job.id not in st.session_state["shown-jobs"] and job.state == "running":
+def finish(elsewhere: DeltaGenerator) -> None:
+    """`elsewhere` gets the running jobs that the page has not shown."""
+    with elsewhere:
+        for job in jobs.list_jobs(lambda job: job.state == "running"):
+            if job.id not in st.session_state["shown-jobs"]:
                 widgets.note(job.label.title)
                 status(job)
+    # One may have ended while the page was drawn: too late for its result, and too soon for a progress bar.
+    if any(job.started and job.state != "running" for job in st.session_state["watched-jobs"].values()):
+        st.rerun()
 
 
-def start(title: str, request: Request[Any], cost: str, inputs: Mapping[str, str] | None = None) -> None:
+def start(title: str, request: Request[Any], cost: str, inputs: Mapping[str, str] | None = None) -> jobs.Job:
     job = jobs.start(jobs.Label(title, cost, address.page(), address.whole()), request, inputs)
     st.session_state["watched-jobs"][job.id] = job
+    return job
 
 
 def recent(request: Request[Any]) -> jobs.Job | None:
@@ -67,23 +79,30 @@ def button(
     title: str,
     cost: str,
     on_start: Callable[[], Mapping[str, str] | None] = lambda: None,
+    is_cost_beneath: bool = False,
     **settings: Any,
 ) -> None:
     """Says what the request costs and starts it, and then shows its progress or why it failed.
 
-    `on_start` may return the inputs of a piece of work, for the job to keep.
+    `on_start` may return the inputs of a piece of work, for the job to keep. Buttons that stand side by side line up
+    if `is_cost_beneath`.
     """
     job = recent(request)
     settings.setdefault("type", "primary")
-    if not is_running(request) and widgets.require_operator():
-        if cost:
+    is_offered = not is_running(request) and widgets.require_operator()
+    if is_offered:
+        if cost and not is_cost_beneath:
             widgets.note(cost)
         if st.button(widgets.literal(label), **settings):
-            inputs = on_start()
-            start(title, request, cost, inputs)
-            st.rerun()
+            try:
+                start(title, request, cost, on_start())
+                st.rerun()
+            except LinklensError as error:
+                widgets.problem(error)
     if job:
         status(job)
+    if is_offered and is_cost_beneath:
+        widgets.note(cost)
 
 
 def download_button(corpus: str) -> bool:
@@ -116,7 +135,15 @@ def _progress(job: jobs.Job) -> None:
         st.rerun()
     step = job.step
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(step.done / step.total if step else 0.0, widgets.literal(str(step or "Starting…")))
+        st.progress(step.done / step.total if step else 0.0, widgets.literal(str(step or f"{job.label.title}…")))
         if st.button("Cancel", key=f"cancel-{job.id}"):
             job.cancel()
             st.rerun()
+        if time.time() - job.started < _AWAITED_SECONDS:
+            _look_out(job)
+
+
+@st.fragment(run_every=0.2)
+def _look_out(job: jobs.Job) -> None:
+    if job.state != "running":
+        st.rerun()

@@ -2,32 +2,50 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import compress, islice
+from itertools import islice
 
 import streamlit as st
 
-from linklens.coreference.metrics import LINK_COUNTS
 from linklens.coreference.slices import SLICES
 from linklens.corpora.passage import Passage
 from linklens.dashboard import address, widgets
 from linklens.dashboard.current import IN_A_PASSAGE
 from linklens.figures.view_data import Navigation
+from linklens.reports.passage_finding import ErrorFilter, next_with_error, telling_passage
 from linklens.reports.passages import Tally, opening_words, places, tallies
 from linklens.reports.search import search_pattern
 from linklens.store.attachments import Combination
 from linklens.store.runs import Run, list_runs
-from linklens.studies.heads.systems import System
+from linklens.studies.heads.systems import Rival, System
 
 _ORDERS = {"best": "Head's best passages", "worst": "Head's worst passages", "corpus": "Place in the corpus"}
 _MARKED_HITS = 200
+# The arrow view puts these in the address. They decide where its next error is.
+_FILTERS = ("slice", "beyond", "differ", "distance")
 EVERY_HEAD_MARK = "▦"
 
 
 @dataclass(frozen=True)
 class Choice:
     passage: Passage
-    navigation: Navigation
+    listed: dict[str, Passage]  # by id, in the list's order
+    scores: dict[str, Tally]
+    found: list[str] | None  # by the search, if there is one
+    mapped: list[str]  # those that have every head's links
+
+
+def chosen_slice() -> str:
+    """The arrow view has the control, and tells the server of a change."""
+    name = address.get("slice")
+    known = name if name in SLICES else None
+    address.carry(slice=known)
+    return known or "all"
+
+
+def _searched() -> re.Pattern[str] | None:
+    return search_pattern(address.get("search") or "")
 
 
 def _found(run: Run, passages: Sequence[Passage], pattern: re.Pattern[str] | None) -> list[str]:
@@ -35,9 +53,10 @@ def _found(run: Run, passages: Sequence[Passage], pattern: re.Pattern[str] | Non
     return [one.id for one in passages if pattern and any(map(pattern.search, (one.text, one.id, names[one.id])))]
 
 
-def _in_order(ids: list[str], scores: dict[str, Tally], order: str) -> list[str]:
+def _in_order(ids: list[str], scores: dict[str, Tally]) -> list[str]:
     """Of passages that do equally well, the one with more anaphors says more. Those with none come last."""
-    sign = -1 if order == "best" else 1
+    order = address.get("order")
+    sign = 1 if order == "worst" else -1
     if order == "corpus":
         return ids
     return sorted(ids, key=lambda one: (not scores[one].anaphors, sign * scores[one].share, -scores[one].anaphors))
@@ -59,62 +78,80 @@ def _asked_for(run: Run) -> str | None:
     return awaited if awaited in run.ids else None
 
 
-def _onward(run: Run, system: System, later: list[str]) -> dict[str, str]:
-    if isinstance(system, Combination):
-        erring = {"all": {one for one, tally in tallies(run, system).items() if tally.right < tally.anaphors}}
-    else:
-        counts = run.scores.slice_counts[..., run.index(system)]
-        right, anaphors = (counts[LINK_COUNTS.index(name)] for name in Tally._fields)
-        drawable = set(run.passages_holding([system]))
-        erring = {
-            name: drawable & set(compress(run.ids, errs)) for name, errs in zip(SLICES, right < anaphors, strict=True)
-        }
-    return {name: next(one for one in later if one in ids) for name, ids in erring.items() if ids.intersection(later)}
+def _opening(run: Run, by_id: dict[str, Passage], system: System, slice_name: str, mapped: list[str]) -> str:
+    """It has every head's links, unless none of those passages has an anaphor of the slice."""
+    scores = tallies(run, system, slice_name)
+    with_system = run.ids if isinstance(system, Combination) else run.passages_holding([system])
+    filled = (ids for ids in (mapped, with_system) if any(scores[one].anaphors for one in ids))
+    ids = next(filled, mapped or with_system or run.ids)
+    return telling_passage(run, [by_id[one] for one in ids], system, slice_name).id
 
 
-def choose(run: Run, passages: Sequence[Passage], system: System) -> Choice:
-    pattern = search_pattern(address.get("search") or "")
-    ids = run.ids
+def choose(run: Run, passages: Sequence[Passage], system: System, slice_name: str) -> Choice:
+    by_id = dict(zip(run.ids, passages, strict=True))
     asked = _asked_for(run)
+    pattern = _searched()
     found = _found(run, passages, pattern)
-    scores = tallies(run, system)
     mapped = run.passages_holding(run.heads)
-    with st.sidebar:
-        order = address.choice("Sort by", "order", list(_ORDERS), format_func=_ORDERS.get)
+    chosen = asked or (found[0] if found else _opening(run, by_id, system, slice_name, mapped))
+    address.complete(passage=chosen)
+    scores = tallies(run, system, slice_name)
+    ids = [one for one in run.ids if one in found or one == chosen] if found else run.ids
+    listed = {one: by_id[one] for one in _in_order(ids, scores)}
+    return Choice(by_id[chosen], listed, scores, found if pattern else None, mapped)
+
+
+def draw_list(run: Run, passages: Sequence[Passage], choice: Choice) -> None:
     place = places(run)
-    by_id = dict(zip(ids, passages, strict=True))
-    marked = set(mapped) if len(mapped) < len(ids) else set()
+    marked = set(choice.mapped) if len(choice.mapped) < len(run.ids) else set()
 
     def label(one: str) -> str:
         mark = f"{EVERY_HEAD_MARK} " if one in marked else ""
-        return (
-            f"{mark}{place[one]} · {scores[one].right}/{scores[one].anaphors} right · {opening_words(by_id[one].text)}"
-        )
+        right, anaphors = choice.scores[one]
+        return f"{mark}{place[one]} · {right}/{anaphors} right · {opening_words(choice.listed[one].text)}"
 
     def first_found(typed: str) -> dict[str, str | None]:
         hits = _found(run, passages, search_pattern(typed))
-        return dict.fromkeys(IN_A_PASSAGE) | {"passage": hits[0]} if hits and chosen not in hits else {}
+        return dict.fromkeys(IN_A_PASSAGE) | {"passage": hits[0]} if hits and choice.passage.id not in hits else {}
 
-    listed = [one for one in ids if one in found or one == asked] if found else ids
-    drawable = mapped or (not isinstance(system, Combination) and run.passages_holding([system])) or ids
-    title = f"Passage ({len(found) or 'none'} found)" if pattern else "Passage"
-    options = _in_order(listed, scores, order)
-    chosen = asked or (found or drawable)[0]
-    address.complete(passage=chosen)
-    with st.container(key="passage-list"):
-        address.choice(title, "passage", options, format_func=label, resets=("mention", "entity", "awaited"))
+    title = "Passage" if choice.found is None else f"Passage ({len(choice.found) or 'none'} found)"
+    address.choice(title, "passage", list(choice.listed), format_func=label, resets=("mention", "entity", "awaited"))
     address.text("Search the passages", "search", also=first_found, placeholder="Words or an id")
-    hits = [match.span() for match in islice(pattern.finditer(by_id[chosen].text), _MARKED_HITS)] if pattern else []
-    onward = _onward(run, system, options[options.index(chosen) + 1 :])
-    return Choice(by_id[chosen], {"step": address.steps(), "hits": hits, "onward": onward})
 
 
-def offer_every_head(run: Run) -> None:
+def draw_order() -> None:
+    address.choice("Sort by", "order", list(_ORDERS), format_func=_ORDERS.get)
+
+
+def _error_filter(slice_name: str, rival: Rival | None) -> ErrorFilter:
+    least_words = 0.0
+    with suppress(ValueError):
+        least_words = max(least_words, float(address.get("distance") or 0))
+    return ErrorFilter(
+        slice_name,
+        rules_fail=address.get("beyond") == "1",
+        rival_differs=rival is not None and address.get("differ") == "1",
+        least_words=least_words,
+    )
+
+
+def navigation(run: Run, choice: Choice, system: System, rival: Rival | None, slice_name: str) -> Navigation:
+    pattern = _searched()
+    hits = [match.span() for match in islice(pattern.finditer(choice.passage.text), _MARKED_HITS)] if pattern else []
+    later = islice(choice.listed.values(), list(choice.listed).index(choice.passage.id) + 1, None)
+    onward = next_with_error(run, later, system, rival, _error_filter(slice_name, rival))
+    return {
+        "step": address.steps(),
+        "hits": hits,
+        "filters": {name: address.get(name) for name in _FILTERS},
+        "onward": onward.id if onward else None,
+    }
+
+
+def offer_every_head(mapped: Sequence[str]) -> None:
     """For a passage that has only some heads' links."""
-    mapped = run.passages_holding(run.heads)
-    if mapped:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            widgets.note(
-                f"Every head is stored on {len(mapped)} of this run's passages, marked {EVERY_HEAD_MARK} in the list."
-            )
-            st.button("Open one", on_click=address.put, kwargs={"passage": mapped[0], "mention": None, "entity": None})
+    with st.container(horizontal=True, vertical_alignment="center"):
+        widgets.note(
+            f"Every head is stored on {len(mapped)} of this run's passages, marked {EVERY_HEAD_MARK} in the list."
+        )
+        st.button("Open one", on_click=address.put, kwargs={"passage": mapped[0], "mention": None, "entity": None})

@@ -16,6 +16,8 @@ class AddressData(TypedDict):
     changes: dict[str, str | None]
     turn: int
     """Makes the data new when the same changes are needed again."""
+    moved_to: str | None
+    """The page that now has this view."""
 
 
 class Target(TypedDict):
@@ -92,6 +94,20 @@ class EditorData(TypedDict):
     digest: str
 
 
+class MentionRow(TypedDict):
+    mention: int
+    before: str
+    text: str
+    after: str
+    start: int
+    entity: str
+    confidence: str
+
+
+class MentionTableData(TypedDict):
+    rows: list[MentionRow]
+
+
 class ChartExportData(TypedDict):
     key: str
     printed: dict[str, object] | None
@@ -114,6 +130,14 @@ class ExamplesData(TypedDict):
     head: str
     kinds: list[tuple[str, list[ExampleRow]]]
     """Each with its title."""
+
+
+class CurvePointerData(TypedDict):
+    chart: str
+    """Its key."""
+    panels: int
+    is_narrow: bool
+    """Whether the panels were stacked for a narrow window."""
 
 
 class RankedSentence(NamedTuple):

@@ -56,9 +56,6 @@ def _brief(run: Run, row: dict[str, Any]) -> dict[str, Any]:
 
 def show() -> None:
     runs = sorted(list_runs(), key=lambda run: (not run.shipped, run.meta.provenance.created), reverse=True)
-    if runs:
-        table = run_table(runs)
-        widgets.table(Table([_brief(*pair) for pair in zip(runs, table.rows, strict=True)]), "runs", saved=table)
     left, right = st.columns(2, gap="medium")
     if widgets.is_operator():
         with right:
@@ -69,6 +66,8 @@ def show() -> None:
         with left:
             by_key = {run.key: run for run in runs}
             _actions(by_key[address.choice("Run", "stored", list(by_key), format_func=lambda key: _name(by_key[key]))])
+        table = run_table(runs)
+        widgets.table(Table([_brief(*pair) for pair in zip(runs, table.rows, strict=True)]), "runs", saved=table)
 
 
 def _name(run: Run) -> str:

@@ -12,14 +12,18 @@ from typing import Any, Literal, Unpack, overload
 
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from linklens import settings
+from linklens.dashboard import tables, terms
 from linklens.dashboard.payloads import (
     AddressData,
     BoxData,
     ChartExportData,
+    CurvePointerData,
     EditorData,
     ExamplesData,
+    MentionTableData,
     OutboxData,
     PaperViewData,
     WorkBarData,
@@ -33,8 +37,6 @@ from linklens.reports.table import Table
 _OWN_ASSETS = Path(__file__).with_name("assets")
 # Streamlit swaps :smile: and a lone -> for symbols even when they are escaped; an invisible joiner stops that.
 _SHORTCUT = re.compile(r"(:(?=[\w+/-]+:)|(?<!\S)[-<>~](?=[-=>]{1,2}(?!\S)))")
-_HEAD_LABEL = re.compile(r"\bL\d+ H\d+\b")
-_ROWS_WITHOUT_SCROLLING = 24
 _MAX_MEGABYTES = 200
 _VISITOR_NOTE = (
     "This server is open to other machines, so only browsing is on. Its owner can start it with --allow-jobs."
@@ -46,16 +48,28 @@ def literal(text: str) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", _SHORTCUT.sub("\\1\u2060", text))
 
 
-def _sentence(text: str) -> str:
-    return _HEAD_LABEL.sub(r'<span class="ll-head">\g<0></span>', html.escape(text))
+def _explained() -> set[str]:
+    found: set[str] = st.session_state.setdefault("explained-terms", set())
+    return found
+
+
+def begin() -> None:
+    _explained().clear()
+
+
+def answer(text: str) -> None:
+    """What a page of results opens with: at most 40 words and four figures. Coming first, it explains every term."""
+    explained: set[str] = set()
+    st.html(f'<p class="ll-answer" data-answer>{terms.marked(text, explained)}</p>')
+    _explained().update(explained)
 
 
 def finding(text: str) -> None:
-    st.html(f'<p class="ll-finding">{_sentence(text)}</p>')
+    st.html(f'<p class="ll-finding">{terms.marked(text, _explained())}</p>')
 
 
 def note(text: str) -> None:
-    st.html(f'<p class="ll-note">{_sentence(text)}</p>')
+    st.html(f'<p class="ll-note">{terms.marked(text, _explained())}</p>')
 
 
 def facts(*texts: str, caution: str = "") -> None:
@@ -117,17 +131,18 @@ def select(
             on_choose(st.session_state[key])
 
     st.session_state[key] = chosen
+    look = {"index": None if chosen is None else 0} | look  # or the browser would fill in the first
     st.selectbox(label, list(labels), format_func=distinct(labels).__getitem__, key=key, on_change=changed, **look)
 
 
 def reporting(action: Callable[[], None]) -> Callable[[], None]:
-    """A widget's callback runs before the page, where an error would be shown as a traceback."""
+    """A widget's callback runs before the page, whose top may be out of sight. So its error floats over the page."""
 
     def guarded() -> None:
         try:
             action()
         except LinklensError as error:
-            problem(error)
+            say(str(error), until_closed=True)
 
     return guarded
 
@@ -135,17 +150,22 @@ def reporting(action: Callable[[], None]) -> Callable[[], None]:
 def picker(
     label: str, on_pick: Callable[[Any], None], *, megabytes: int | None = _MAX_MEGABYTES, several: bool = False
 ) -> None:
-    """Hands over each file, or each list of `several`, once, and is empty again afterwards."""
+    """Hands over each file, or each list of `several`, once, and is empty again. A refusal is shown beneath it."""
     turn = st.session_state.setdefault(f"picked-{label}", 0)
     key = f"picker-{turn}-{label}"
 
     def picked() -> None:
         st.session_state[f"picked-{label}"] += 1
-        if st.session_state[key]:
-            on_pick(st.session_state[key])
+        try:
+            if st.session_state[key]:
+                on_pick(st.session_state[key])
+        except LinklensError as error:
+            st.session_state[f"refused-{label}"] = str(error)
 
     more: dict[str, Any] = {"accept_multiple_files": several, "max_upload_size": megabytes}
-    st.file_uploader(label, key=key, on_change=reporting(picked), **more)
+    st.file_uploader(label, key=key, on_change=picked, **more)
+    if refusal := st.session_state.pop(f"refused-{label}", None):
+        problem(refusal)
 
 
 def delete_button(
@@ -194,14 +214,27 @@ def save_button(label: str, make: Callable[[], str | bytes], file_name: str, **l
     st.download_button(label, lambda: context.copy().run(make), safe_name, on_click="ignore", **look)
 
 
+def save_csv(label: str, make: Callable[[], Table], name: str) -> None:
+    """With the byte order mark by which a spreadsheet knows UTF-8."""
+    save_button(label, lambda: make().to_csv().encode("utf-8-sig"), f"{name}.csv")
+
+
 def table(shown: Table, name: str, *, saved: Table | None = None) -> None:
     """`saved` is the whole table, where only a part is shown."""
     with st.container(key=f"block-{name}"):
-        scrolls = " long" if len(shown.rows) > _ROWS_WITHOUT_SCROLLING else ""
-        st.html(f'<div class="ll-table{scrolls}">{shown.to_html()}</div>')
+        st.html(tables.as_html(shown))
         with st.container(horizontal=True, horizontal_alignment="right"):
-            save_button("↓ CSV", lambda: (saved or shown).to_csv().encode("utf-8-sig"), f"{name}.csv")
+            save_csv("↓ CSV", lambda: saved or shown, name)
             save_button("↓ LaTeX", shown.to_latex, f"{name}.tex")
+
+
+def chart_and_side() -> list[DeltaGenerator]:
+    return list(st.columns([3, 2], gap="medium"))
+
+
+def in_full() -> DeltaGenerator:
+    """The fold that holds what an answer leaves out."""
+    return st.expander("Intervals, controls and caveats")
 
 
 def asset(name: str) -> str:
@@ -216,7 +249,11 @@ def component(name: Literal["chart_export"], *, data: ChartExportData, key: str)
 @overload
 def component(name: Literal["examples"], *, data: ExamplesData, key: str) -> None: ...
 @overload
+def component(name: Literal["curve_pointer"], *, data: CurvePointerData, key: str, states: Sequence[str]) -> None: ...
+@overload
 def component(name: Literal["paper_view"], *, data: PaperViewData, key: str) -> None: ...
+@overload
+def component(name: Literal["mention_table"], *, data: MentionTableData, key: str) -> None: ...
 @overload
 def component(name: Literal["work_bar"], *, data: WorkBarData, key: str) -> None: ...
 @overload

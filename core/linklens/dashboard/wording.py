@@ -19,6 +19,7 @@ _CONTROLS = {
     r"scan again with --force": "scan it on the Runs page with “Compute afresh” ticked",
     r"--dtype (\w*float\d+)": r"the precision \1",
     r"--device (\w+)": r"the device \1",
+    r"use --all-mentions": "turn on “Things too”",
     r"--revision": "“Revision”",
     r"Raise --max-tokens or --sample": "Use more passages",
     r"Try `linklens fetch [\w-]+` again": "Try again",

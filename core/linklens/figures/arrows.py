@@ -8,12 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from linklens.arrays import Floats, Ints
-from linklens.coreference.anaphors import is_anaphor
-from linklens.coreference.baselines import rules
-from linklens.coreference.entities import entity_names
 from linklens.coreference.head_scores import hidden_antecedents
 from linklens.coreference.links import NO_LINK
-from linklens.coreference.slices import SLICES, slice_members
+from linklens.coreference.slices import SLICES
 from linklens.corpora.passage import Mention, Passage
 from linklens.figures import bundling
 from linklens.figures.bundling import ASSETS
@@ -22,6 +19,7 @@ from linklens.figures.view_data import Candidate, Slice, SystemData, ViewData
 from linklens.files import write_atomically
 from linklens.head import Head
 from linklens.outputs import ARROWS, checked_output
+from linklens.reports.passage_facts import facts_of
 from linklens.store.attachments import Combination
 from linklens.store.links import Detail, StoredLinks
 from linklens.store.runs import Run
@@ -88,22 +86,22 @@ def combination_system(run: Run, combination: Combination, passage: Passage) -> 
 
 def view_data(passage: Passage, systems: Sequence[SystemData], source: str, *, scored: bool = True) -> ViewData:
     """Unscored, every mention with a candidate shows its link, since nobody knows which are anaphors."""
+    facts = facts_of(passage)
     data: ViewData = {
         "id": passage.id,
         "text": passage.text,
         "mentions": passage.mentions,
-        "names": entity_names(passage),
+        "names": facts.names,
         "systems": list(systems),
         "scored": scored,
         "source": source,
     }
     if not scored or not passage.mentions:
         return data
-    members = [np.flatnonzero(row).tolist() for row in slice_members(passage)]
-    slices = [Slice(name, SLICES[name], anaphors) for name, anaphors in zip(SLICES, members, strict=True)]
+    slices = [Slice(name, label, np.flatnonzero(facts.members(name)).tolist()) for name, label in SLICES.items()]
     return data | {
-        "anaphors": is_anaphor(passage).astype(int).tolist(),
-        "rules": rules(passage).tolist(),
+        "anaphors": facts.anaphors.astype(int).tolist(),
+        "rules": facts.rules.tolist(),
         "slices": slices,
     }
 
@@ -148,7 +146,8 @@ def pair_view_data(run: Run, passages: Sequence[Passage], names: Sequence[str], 
 
 
 def standalone_html(data: ViewData) -> str:
-    title = html.escape(f"{data['id']}: {' against '.join(one['label'] for one in data['systems'])}")
+    systems = " against ".join(one["label"] for one in data["systems"])
+    title = html.escape(f"{data['id']}: {systems}" if systems else data["id"])
     # With no "<" left in the data, no text can end its script element.
     payload = json.dumps(data).replace("<", "\\u003c")
     return f"""<!doctype html>

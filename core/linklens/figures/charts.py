@@ -78,8 +78,9 @@ def head_scatter(
 ) -> list[dict[str, Any]]:
     """A point for each head, which names it. A series is some of the heads, and their marker."""
     hover = {"mode": "markers", "hovertemplate": "<b>%{text}</b><br>%{x:.3f}, %{y:.3f}<extra></extra>"}
+    undimmed = {"unselected": {"marker": {"opacity": 0.8}}}  # a click would otherwise fade every other point
     return [
-        line(name, x[some].tolist(), y[some].tolist(), GREY, marker=marker, **hover)
+        line(name, x[some].tolist(), y[some].tolist(), GREY, marker=marker, **hover, **undimmed)
         | {"text": [head.label for head in compress(heads, some)], "customdata": list(map(str, compress(heads, some)))}
         for name, (some, marker) in series.items()
         if some.any()

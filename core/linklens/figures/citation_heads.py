@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from linklens.figures.charts import SERIES, axis, figure, head_scatter
-from linklens.figures.head_grid import RING, head_grid
+from linklens.figures.head_grid import DOT, RING, head_grid
 from linklens.head import Head
 from linklens.models import short_name
 from linklens.reports import citation_heads
@@ -18,10 +18,13 @@ from linklens.studies.heads.leaders import leaders_on_novels
 
 def mrr_heatmap(result: CitationHeads, width: int, selected: Sequence[Head] = ()) -> go.Figure:
     model = result.meta.model
-    marks = {"leads on novels": (leaders_on_novels(model.ref), RING)}
+    marks = {
+        "attention is stored": ([model.every_head[number] for number in result.shown], DOT),
+        "leads on novels": (leaders_on_novels(model.ref), RING),
+    }
     values = result.mrr[:, width].reshape(model.shape)
     source = citation_heads.caption(result)
-    return head_grid(values, f"MRR at ±{width}", source, marks=marks, selected=selected, height=420)
+    return head_grid(values, f"MRR at ±{width}", source, marks=marks, selected=selected, height=400)
 
 
 def mrr_against_links(result: CitationHeads, run: Run, width: int) -> go.Figure:
@@ -34,7 +37,7 @@ def mrr_against_links(result: CitationHeads, run: Run, width: int) -> go.Figure:
     return figure(
         head_scatter(run.heads, head_view(run, "link_f1").head_values, result.mrr[:, width], series),
         f"Each point is a head. {citation_heads.caption(result)} | Link F1: {run.caption}",
-        height=420,
+        height=400,
         xaxis=axis(f"Coreference: link F1 on {short_name(run.corpus)}", zeroline=False),
         yaxis=axis(f"Citations: MRR at ±{width}", rangemode="tozero"),
         hovermode="closest",

@@ -1,155 +1,224 @@
 """MRR against XTS width, and two rankers topic by topic."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import cycle
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-import numpy as np
 import plotly.graph_objects as go
 
 from linklens.citations import printed
-from linklens.citations.catalogue import CHANCE, RANKERS
-from linklens.citations.statistics import MIN_TOPICS_TO_TEST
+from linklens.citations.catalogue import CHANCE, full_name
 from linklens.citations.xts import WIDTHS
-from linklens.figures.charts import GREY, SERIES, axis, error_bars, figure, line, plain, translucent
+from linklens.figures import citation_names
+from linklens.figures.charts import GREY, axis, error_bars, figure, line, plain, translucent
+from linklens.figures.citation_colours import colours_of
+from linklens.figures.citation_names import End
+from linklens.figures.head_grid import UNMEASURED
+from linklens.intervals import Estimate
 from linklens.reports.citations import caption, set_title
 from linklens.store.citations import Ranking
 
-_LEGEND_BESIDE = {"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "tracegroupgap": 0}
-# Far from every built-in ranker's.
-_OWN_COLOURS = ("#f500c8", "#00cf28", "#00707a", "#7a0fff", "#9c0f4f", "#ffa3a3")
+Panels = Mapping[str, Mapping[str, Ranking]]  # by set, then by ranker
+
+_X_RANGE = (WIDTHS[0] - 0.3, WIDTHS[-1] + 0.12)
+# In pixels. The margins are set and not measured, since the names are spaced by the height of a panel.
+_ABOVE = 28
+_BELOW = 52
+_LEFT = 50
+_ONE_PANEL = 395
+_SMALL_PANEL = 240
+_SAVED_PANELS = 810  # the width inside the margins of a saved chart
+_COLUMN_GAP = 0.02
 
 
-def colours_of(rankers: Iterable[str]) -> dict[str, str]:
-    """Give it all that are stored, so that a ranker keeps its colour whichever others are shown."""
-    built_in = {name: SERIES[place % len(SERIES)] for place, name in enumerate(RANKERS)} | {CHANCE: GREY}
-    return built_in | dict(zip(sorted(set(rankers) - set(RANKERS)), cycle(_OWN_COLOURS)))
+@dataclass(frozen=True)
+class _Curve:
+    ranker: str
+    result: Ranking
+    colour: str
+    is_chosen: bool
+    wants_spread: bool
+    wants_printed: bool
 
+    @cached_property
+    def mrr(self) -> Estimate:
+        return self.result.mrr()
 
-def _curve(
-    name: str, set_name: str, result: Ranking, colour: str, intervals: bool, paper: bool
-) -> list[dict[str, Any]]:
-    widths = list(WIDTHS)
-    mean = result.mean().tolist()
-    seeds = result.by_seed()
-    _, low, high = (part.tolist() for part in result.mrr())
-    style = {"dash": "dash" if name == CHANCE else "solid" if name in RANKERS else "dashdot"}
-    interval = "" if np.isnan(low[0]) else " (%{customdata[0]:.3f} to %{customdata[1]:.3f})"
-    hover = f"%{{fullData.name}} at ±%{{x}}: %{{y:.3f}}{interval}<extra></extra>"
-    label = f"{name} (chance)" if name == CHANCE else name
-    traces = [
-        line(
-            label,
+    @property
+    def has_band(self) -> bool:
+        return self.wants_spread and self.mrr.has_interval
+
+    @property
+    def has_whiskers(self) -> bool:
+        return self.wants_spread and len(self.result.measures) > 1
+
+    @property
+    def as_printed(self) -> Sequence[float]:
+        meta = self.result.meta
+        return printed.MRR.get(meta.set, {}).get(self.ranker, ()) if self.wants_printed and not meta.task else ()
+
+    def traces(self, *, is_pointed_at: bool) -> list[dict[str, Any]]:
+        name = full_name(self.ranker)
+        widths = list(WIDTHS)
+        estimate = self.mrr
+        mean, low, high = (part.tolist() for part in estimate)
+        readings = [f"{name} at ±{width}: {estimate.at(width).in_words('.3f', 'MRR')}" for width in widths]
+        dash = "dash" if self.ranker == CHANCE else "dashdot" if self.result.meta.file else "solid"
+        curve = line(
+            name,
             widths,
             mean,
-            colour,
-            line=style,
-            marker={"size": 5},
-            customdata=list(zip(low, high, strict=True)),
-            hovertemplate=hover,
+            self.colour,
+            line={"dash": dash, "width": 3.5 if self.is_chosen else 2},
+            marker={"size": 8 if self.is_chosen else 5},
+            text=list(map(plain, readings)),
+            hovertemplate="%{text}<extra></extra>",
+            meta={"ranker": self.ranker, "set": self.result.meta.set, "readings": readings},
         )
+        if self.has_whiskers:
+            seeds = self.result.by_seed()
+            curve["error_y"] = error_bars(mean, seeds.min(axis=0).tolist(), seeds.max(axis=0).tolist())
+        traces = [curve]
+        if self.as_printed:
+            dotted = {"line": {"dash": "dot", "width": 1.2}, "marker": {"symbol": "x-thin-open", "size": 7}}
+            traces.append(line(f"{name}, as printed in the paper", widths, [*self.as_printed], self.colour, **dotted))
+        if self.has_band or (is_pointed_at and estimate.has_interval):
+            band = {"mode": "none", "fill": "toself", "fillcolor": translucent(self.colour, 0.16), "hoverinfo": "skip"}
+            shown = {"opacity": int(self.has_band), "meta": {"ranker": self.ranker}}
+            traces.insert(0, line(name, widths + widths[::-1], low + high[::-1], self.colour, **band, **shown))
+        return traces
+
+
+def _ends(row: Sequence[Sequence[_Curve]]) -> list[End]:
+    """A row's curves are named once, beside its last panel."""
+    last = {curve.ranker: curve for panel in row for curve in panel}
+    at_hand = {curve.ranker for curve in row[-1]}
+    return [
+        End(ranker, full_name(ranker), curve.colour, float(curve.result.mean()[-1]), ranker in at_hand)
+        for ranker, curve in last.items()
     ]
-    if len(seeds) > 1:
-        traces[0]["error_y"] = error_bars(mean, seeds.min(axis=0).tolist(), seeds.max(axis=0).tolist())
-    if paper and not result.meta.task and name in printed.MRR.get(set_name, {}):
-        marker = {"symbol": "x-thin-open", "size": 7}
-        traces.append(
-            line(
-                f"{name}, as printed in the paper",
-                widths,
-                list(printed.MRR[set_name][name]),
-                colour,
-                line={"dash": "dot", "width": 1.2},
-                marker=marker,
-            )
-        )
-    if intervals and name != CHANCE and not np.isnan(low[0]):
-        band = {
-            "mode": "none",
-            "fill": "toself",
-            "fillcolor": translucent(colour, 0.1),
-            "hoverinfo": "skip",
-            "showlegend": False,
-        }
-        traces.insert(0, line(name, widths + widths[::-1], low + high[::-1], colour, **band))
-    return traces
+
+
+def _top(every: Sequence[_Curve]) -> float:
+    """With room for every band, so that the axis stays as it is when one appears."""
+    estimates = [curve.mrr for curve in every]
+    tops = [float((one.high if one.has_interval else one.value).max()) for one in estimates]
+    return 1.03 * max(0.05, *tops, *(value for curve in every for value in curve.as_printed))
+
+
+def _title(set_name: str, panel: Sequence[_Curve], axes: str, *, is_narrow: bool) -> dict[str, Any]:
+    place = {"xref": f"x{axes} domain", "yref": f"y{axes} domain", "x": 0, "y": 1, "xanchor": "left"}
+    text = f"<b>{plain(set_name)}</b> · {len(panel[0].result.picks):,}" + " citances" * (not is_narrow)
+    return {"text": text, **place, "yanchor": "bottom", "showarrow": False}
+
+
+def _width_mark(width: int, axes: str) -> dict[str, Any]:
+    place = {"xref": f"x{axes}", "yref": f"y{axes} domain", "x0": width - 0.12, "x1": width + 0.12, "y0": 0, "y1": 1}
+    return {"type": "rect", **place, "fillcolor": translucent(GREY, 0.2), "line": {"width": 0}, "layer": "below"}
+
+
+def _reading(curve: _Curve, width: int, axes: str) -> dict[str, Any]:
+    """The figures at the chosen point, since on a phone the table is out of sight."""
+    at = curve.mrr.at(width)
+    interval = f" ({at.low:.3f}–{at.high:.3f})" if at.has_interval else ""
+    place = {"xref": f"x{axes}", "yref": f"y{axes}", "x": width, "y": float(at.value), "yshift": -8, "yanchor": "top"}
+    side = "left" if width < WIDTHS[2] else "right" if width > WIDTHS[3] else "center"
+    look = {"bgcolor": "#2b313a", "bordercolor": curve.colour, "font": {"color": "#fff", "size": 11}}
+    return {"text": f"{at.value:.3f}{interval}", **place, "xanchor": side, "showarrow": False, **look}
 
 
 def curves(
-    results: Mapping[str, Mapping[str, Ranking]],
+    results: Panels,
     rankers: Sequence[str],
     *,
     intervals: bool = True,
     paper: bool = False,
     columns: int = 4,
-    legend_beside: bool = False,
+    chosen: str | None = None,
+    colours: Mapping[str, str] | None = None,
+    marked_width: int | None = None,
 ) -> go.Figure:
-    """A panel for each set. Bands are 95% intervals over topics; whiskers span the seeds."""
+    """A panel for each set. The `chosen` ranker has its interval drawn, and with `intervals` all have.
+
+    A `marked_width` makes it a page's chart, whose script shows bands and readings (assets/curve_pointer.js).
+    """
+    on_page = marked_width is not None
+    colours = colours or colours_of(one for found in results.values() for one in found.values())
+    panels = {
+        set_name: [
+            _Curve(name, found[name], colours[name], name == chosen, intervals or name == chosen, paper)
+            for name in rankers
+            if name in found
+        ]
+        for set_name, found in results.items()
+        if found.keys() & set(rankers)
+    }
+    columns = min(columns, len(panels))
+    rows = [list(panels)[start : start + columns] for start in range(0, len(panels), columns)]
+    ends = [_ends([panels[set_name] for set_name in row]) for row in rows]
+    every = [curve for panel in panels.values() for curve in panel]
+    top = _top(every)
+    high = max(_ONE_PANEL if len(panels) == 1 else _SMALL_PANEL, *map(citation_names.height_needed, ends))
+    inside = len(rows) * (high + _ABOVE + _BELOW) - _ABOVE - _BELOW
+    room = max(map(citation_names.width_needed, ends))
+    # A window may be of any width, so there the names lie in the margin. Saving sets its own margins.
+    pitch = ((1 if on_page else 1 - room / _SAVED_PANELS) + _COLUMN_GAP) / columns
     traces = []
-    titles = []
-    named = set()
-    colours = colours_of(name for found in results.values() for name in found)
-    layout: dict[str, Any] = {}
-    for panel, (set_name, found) in enumerate(results.items()):
-        suffix = str(panel + 1) if panel else ""
-        for name in (name for name in rankers if name in found):
-            for trace in _curve(name, set_name, found[name], colours[name], intervals, paper):
-                if trace.setdefault("showlegend", trace["name"] not in named):
-                    named.add(trace["name"])
-                traces.append(trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "legendgroup": plain(name)})
-        ticks = {"tickvals": list(WIDTHS), "tickangle": 0, "zeroline": False}
-        layout[f"xaxis{suffix}"] = axis("XTS ±" if panel >= len(results) - columns else "", **ticks)
-        leftmost = panel % columns == 0
-        layout[f"yaxis{suffix}"] = axis(
-            "MRR" if leftmost else "",
-            rangemode="tozero",
-            showticklabels=leftmost,
-            **({"matches": "y"} if panel else {}),
-        )
-        place = {
-            "xref": f"x{suffix} domain",
-            "yref": f"y{suffix} domain",
-            "x": 0.5,
-            "y": 1,
-            "yanchor": "bottom",
-            "showarrow": False,
-        }
-        titles.append({"text": f"<b>{plain(set_name)}</b> ({len(next(iter(found.values())).picks)})", **place})
-    rows = -(-len(results) // columns)
+    layout: dict[str, Any] = {"annotations": [], "shapes": []}
+    for number, (set_name, panel) in enumerate(panels.items()):
+        row, column = divmod(number, columns)
+        axes = str(number + 1) if number else ""
+        on_axes = {"xaxis": f"x{axes}", "yaxis": f"y{axes}"}
+        traces += [trace | on_axes for curve in panel for trace in curve.traces(is_pointed_at=on_page)]
+        across = [column * pitch, min((column + 1) * pitch - _COLUMN_GAP, 1)]
+        bottom = (len(rows) - 1 - row) * (high + _ABOVE + _BELOW)
+        layout[f"xaxis{axes}"] = _x_axis(axes, across, is_alone=len(panels) == 1)
+        layout[f"yaxis{axes}"] = _y_axis(axes, [bottom / inside, (bottom + high) / inside], top, is_first=not column)
+        layout["annotations"].append(_title(set_name, panel, axes, is_narrow=columns > 2))
+        if set_name == rows[row][-1]:
+            layout["annotations"] += citation_names.names(ends[row], WIDTHS[-1], axes, top, high, chosen)
+        if marked_width is not None:
+            layout["shapes"].append(_width_mark(marked_width, axes))
+            layout["annotations"] += [_reading(curve, marked_width, axes) for curve in panel if curve.is_chosen]
     return figure(
         traces,
-        _curves_caption(
-            [one for found in results.values() for name, one in found.items() if name in rankers], intervals, paper
-        ),
-        height=max(110 + 280 * rows, 90 + 20 * len(named)) if legend_beside else 190 + 280 * rows,
-        grid={
-            "rows": rows,
-            "columns": min(columns, len(results)),
-            "pattern": "independent",
-            "xgap": 0.08,
-            "ygap": 0.22,
-        },
-        annotations=titles,
-        legend=_LEGEND_BESIDE if legend_beside else {"orientation": "h", "x": 0, "y": -0.18 / rows, "yanchor": "top"},
+        _curves_caption(every),
+        height=inside + _ABOVE + _BELOW,
+        margin={"l": _LEFT, "r": room if on_page else 20, "t": _ABOVE, "b": _BELOW, "pad": 0, "autoexpand": False},
+        showlegend=False,
+        hovermode=False if on_page else "closest",
+        dragmode=False,
         **layout,
     )
 
 
-def curves_key(shown: Sequence[Ranking], intervals: bool, paper: bool) -> str:
-    """What the marks other than the curves are."""
-    seeds = max((len(one.measures) for one in shown), default=1)
-    said = {
-        "Bands are 95% intervals over topics.": intervals
-        and any(len(one.sizes) >= MIN_TOPICS_TO_TEST for one in shown),
-        f"Whiskers span {seeds} seeds.": seeds > 1,
-        "Dotted lines with crosses are as printed in the citation paper, not measured here.": paper,
-    }
-    return " ".join(sentence for sentence, is_drawn in said.items() if is_drawn)
+def _x_axis(axes: str, domain: list[float], *, is_alone: bool) -> dict[str, Any]:
+    ticks = {"tickvals": list(WIDTHS), "ticktext": [f"±{width}" for width in WIDTHS]}
+    title = "XTS width (sentences of leeway)" if is_alone else "XTS width"
+    plain_axis = {"showgrid": False, "zeroline": False, **UNMEASURED}
+    return axis(title, range=_X_RANGE, domain=domain, anchor=f"y{axes}", **ticks, **plain_axis)
 
 
-def _curves_caption(shown: Sequence[Ranking], intervals: bool, paper: bool) -> str:
-    about = "MRR by XTS width for each set, with its number of citances."
-    return " ".join(filter(None, [about, curves_key(shown, intervals, paper), caption(shown)]))
+def _y_axis(axes: str, domain: list[float], top: float, *, is_first: bool) -> dict[str, Any]:
+    title = "MRR (higher is better)" if is_first else ""
+    return axis(title, range=[0, top], domain=domain, anchor=f"x{axes}", showticklabels=is_first, **UNMEASURED)
+
+
+def _curves_caption(every: Sequence[_Curve]) -> str:
+    """It names only the marks that are drawn."""
+    banded = {curve.ranker for curve in every if curve.has_band}
+    seeds = max((len(curve.result.measures) for curve in every if curve.has_whiskers), default=0)
+    said = ["MRR by XTS width. Each panel names its set and its number of citances."]
+    if len(banded) > 1:
+        said.append("Bands are 95% intervals over topics.")
+    elif banded:
+        said.append(f"The band is the 95% interval of {full_name(*banded)} over topics.")
+    if seeds:
+        said.append(f"Whiskers span {seeds} seeds.")
+    if any(curve.as_printed for curve in every):
+        said.append("Dotted lines with crosses are as printed in the citation paper, not measured here.")
+    return " ".join([*said, caption(curve.result for curve in every)])
 
 
 def by_topic(
@@ -162,7 +231,7 @@ def by_topic(
         traces.append(
             {
                 "type": "bar",
-                "name": plain(f"{name} wins"),
+                "name": plain(f"{full_name(name)} wins"),
                 "x": list(map(plain, won)),
                 "y": list(won.values()),
                 "marker": {"color": colours[name]},
@@ -170,6 +239,7 @@ def by_topic(
         )
     xaxis = axis("Topic (cited paper)", type="category", categoryarray=list(map(plain, leads)), categoryorder="array")
     source = (
-        f"MRR of {first} minus {second}. {set_title(found)}, XTS ±{width}. {caption([found[first], found[second]])}"
+        f"MRR of {full_name(first)} minus {full_name(second)}. {set_title(found)}, XTS ±{width}. "
+        f"{caption([found[first], found[second]])}"
     )
     return figure(traces, source, height=360, xaxis=xaxis, yaxis=axis("Difference in MRR"), barmode="relative")

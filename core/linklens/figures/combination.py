@@ -4,27 +4,28 @@ from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
-from linklens.coreference.combination import METHODS, TOLD_THE_ANAPHORS
-from linklens.figures.charts import BLUE, SERIES, axis, figure, level, line
-from linklens.reports.combination import error_overlaps
+from linklens.coreference.combination import TOLD_THE_ANAPHORS
+from linklens.figures.charts import BLUE, GREY, SERIES, axis, figure, level, line, translucent
+from linklens.head import list_heads
+from linklens.reports.combination import METHOD_NAMES, best_alone, error_overlaps, how_chosen, most_fitted
 from linklens.reports.head_view import head_view
 from linklens.reports.table import in_sentence, title_of
 from linklens.store.attachments import Combination
 from linklens.store.runs import Run
+
+_NAMES = METHOD_NAMES | {"oracle": "oracle: sees the answer"}
+_COLOURS = {"oracle": SERIES[1], "max": SERIES[2], "learned": BLUE}
 
 
 def combination_curve(run: Run, combinations: Sequence[Combination], measure: str = "conll_f1") -> go.Figure:
     ranked = [one for one in combinations if one.meta.top]
     sizes = sorted({len(one.meta.heads) for one in ranked})
     traces = []
-    for method, colour in zip(TOLD_THE_ANAPHORS, (SERIES[1], SERIES[2], BLUE), strict=True):
+    for method in TOLD_THE_ANAPHORS:
         own = [one for one in ranked if one.meta.method == method]
         style = {"dash": "dot" if method == "oracle" else "solid"}
-        traces.append(
-            line(
-                METHODS[method], [one.meta.top for one in own], [one.score(measure) for one in own], colour, line=style
-            )
-        )
+        scores = [one.score(measure) for one in own]
+        traces.append(line(_NAMES[method], [one.meta.top for one in own], scores, _COLOURS[method], line=style))
     traces.append(level("rules", head_view(run, measure).value("rules"), sizes))
     return figure(
         traces,
@@ -35,18 +36,36 @@ def combination_curve(run: Run, combinations: Sequence[Combination], measure: st
     )
 
 
+def combination_bars(run: Run, combinations: Sequence[Combination], measure: str = "conll_f1") -> go.Figure:
+    """One set of heads, combined in each way, beside the rules and the best head alone."""
+    system = most_fitted(combinations)
+    view = head_view(run, measure)
+    alone = best_alone(run, system, measure)
+    rows = [("simple rules", view.value("rules"), GREY), (f"{alone.label} alone", view.value(alone), GREY)]
+    rows += [(_NAMES[one.meta.method], one.score(measure), _COLOURS[one.meta.method]) for one in combinations[::-1]]
+    names, scores, colours = zip(*rows, strict=True)
+    bars = {"type": "bar", "orientation": "h", "x": scores, "y": names, "marker": {"color": colours}}
+    return figure(
+        [bars | {"texttemplate": "%{x:.3f}", "textposition": "outside", "cliponaxis": False, "hoverinfo": "skip"}],
+        f"{list_heads(system.meta.heads)} together. {how_chosen(run, system)} {run.caption}",
+        height=400,
+        xaxis=axis(title_of(measure), range=[0, 1.1]),
+        yaxis=axis(""),
+    )
+
+
 def error_overlap(run: Run, combination: Combination) -> go.Figure:
     labels = [head.label for head in combination.meta.heads]
+    overlaps = error_overlaps(combination).round(3).tolist()
     cells = {
         "type": "heatmap",
         "x": labels,
         "y": labels,
-        "z": error_overlaps(combination).round(3).tolist(),
+        "z": overlaps,
         "customdata": combination.shared_errors.tolist(),
         "zmin": 0,
         "zmax": 1,
-        "colorscale": [[0, "#f4f7fb"], [1, "#17468f"]],
-        "texttemplate": "%{z:.2f}" if len(labels) <= 8 else "",
+        "colorscale": [[0, translucent(BLUE, 0)], [1, translucent(BLUE, 0.8)]],
         "hovertemplate": "%{y} and %{x}: both wrong on %{customdata:,} anaphors<extra></extra>",
         "colorbar": {
             "thickness": 12,
@@ -54,10 +73,15 @@ def error_overlap(run: Run, combination: Combination) -> go.Figure:
             "title": {"text": "Both wrong / either wrong", "side": "right"},
         },
     }
+    # A heatmap would colour its own text as if every cell were opaque.
+    shares = [
+        (x, y, f"{z:.2f}") for y, row in zip(labels, overlaps, strict=True) for x, z in zip(labels, row, strict=True)
+    ]
     return figure(
         [cells],
         f"Of the anaphors that either head gets wrong, the share that both do. {run.caption}",
         height=400,
         xaxis=axis(""),
         yaxis=axis("", autorange="reversed"),
+        annotations=[{"x": x, "y": y, "text": text, "showarrow": False} for x, y, text in shares if len(labels) <= 8],
     )

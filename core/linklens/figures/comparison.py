@@ -5,36 +5,39 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
+from linklens.coreference.slices import SLICES
 from linklens.figures.charts import BLUE, GREY, RED, SERIES, axis, figure, level, line
 from linklens.models import short_name
 from linklens.reports.comparison import LEADERS, are_checkpoints, relative_depth, run_names
 from linklens.reports.head_view import head_view
-from linklens.reports.table import title_of
+from linklens.reports.table import in_sentence, title_of
 from linklens.store.runs import Run
 
 
-def by_depth(runs: Sequence[Run], measure: str = "conll_f1") -> go.Figure:
+def by_depth(runs: Sequence[Run], measure: str = "conll_f1", slice_name: str = "all") -> go.Figure:
+    views = [head_view(run, measure, slice_name=slice_name) for run in runs]
     traces = []
     for index, (run, name) in enumerate(zip(runs, run_names(runs), strict=True)):
-        best = head_view(run, measure).head_values.reshape(run.shape).max(axis=1).tolist()
+        best = views[index].head_values.reshape(run.shape).max(axis=1).tolist()
         traces.append(
             line(name, [relative_depth(run, layer) for layer in range(len(best))], best, SERIES[index % len(SERIES)])
         )
-    traces.append(level("rules", head_view(runs[0], measure).value("rules"), [0, 1]))
+    traces.append(level("rules", views[0].value("rules"), [0, 1]))
     xaxis = axis("Relative depth", tickformat=".0%", zeroline=False)
     return figure(
         traces,
-        " | ".join(run.caption for run in runs),
-        height=340,
+        f"{SLICES[slice_name]}. " + " | ".join(run.caption for run in runs),
+        height=400,
         xaxis=xaxis,
-        yaxis=axis(f"Best {title_of(measure)} in the layer"),
+        yaxis=axis(f"Best {in_sentence(views[0].measure)} in the layer"),
     )
 
 
-def by_step(runs: Sequence[Run], measure: str = "conll_f1") -> go.Figure:
+def by_step(runs: Sequence[Run], measure: str = "conll_f1", slice_name: str = "all") -> go.Figure:
     """Checkpoints of one model. The axis is logarithmic, with step 0 at its start."""
     ordered = sorted(
-        ((run.step, head_view(run, measure)) for run in runs if run.step is not None), key=lambda one: one[0]
+        ((run.step, head_view(run, measure, slice_name=slice_name)) for run in runs if run.step is not None),
+        key=lambda one: one[0],
     )
     steps = [step for step, _ in ordered]
     views = [view for _, view in ordered]
@@ -50,17 +53,17 @@ def by_step(runs: Sequence[Run], measure: str = "conll_f1") -> go.Figure:
     traces = [line(name, places, values, colour, text=named, **hover) for name, (colour, values) in curves.items()]
     traces += [level(name, views[0].value(name), places, dash) for name, dash in (("rules", "dash"), ("random", "dot"))]
     xaxis = axis("Training step", tickvals=places, ticktext=[f"{step:,}" for step in steps], zeroline=False)
-    source = " | ".join(view.run.caption for view in views)
-    return figure(traces, source, height=360, xaxis=xaxis, yaxis=axis(title_of(measure)))
+    source = f"{SLICES[slice_name]}. " + " | ".join(view.run.caption for view in views)
+    return figure(traces, source, height=400, xaxis=xaxis, yaxis=axis(title_of(views[0].measure)))
 
 
-def side_by_side(runs: Sequence[Run], measure: str = "conll_f1") -> go.Figure:
-    return (by_step if are_checkpoints(runs) else by_depth)(runs, measure)
+def side_by_side(runs: Sequence[Run], measure: str = "conll_f1", slice_name: str = "all") -> go.Figure:
+    return (by_step if are_checkpoints(runs) else by_depth)(runs, measure, slice_name)
 
 
-def across_corpora(first: Run, second: Run, measure: str = "conll_f1") -> go.Figure:
-    here = head_view(first, measure)
-    there = head_view(second, measure)
+def across_corpora(first: Run, second: Run, measure: str = "conll_f1", slice_name: str = "all") -> go.Figure:
+    here = head_view(first, measure, slice_name=slice_name)
+    there = head_view(second, measure, slice_name=slice_name)
     traces = []
     for name, colour, chosen in (
         ("other heads", GREY, here.ranking[LEADERS:]),
@@ -73,7 +76,6 @@ def across_corpora(first: Run, second: Run, measure: str = "conll_f1") -> go.Fig
             "hoverinfo": "text+x+y",
         }
         traces.append(line(name, here.values[chosen].tolist(), there.values[chosen].tolist(), colour, **points))
-    xaxis, yaxis = (axis(f"{title_of(measure)} on {short_name(run.corpus)}") for run in (first, second))
-    return figure(
-        traces, f"Each point is a head. {first.caption} | {second.caption}", height=380, xaxis=xaxis, yaxis=yaxis
-    )
+    xaxis, yaxis = (axis(f"{title_of(here.measure)} on {short_name(run.corpus)}") for run in (first, second))
+    source = f"Each point is a head. {SLICES[slice_name]}. {first.caption} | {second.caption}"
+    return figure(traces, source, height=400, xaxis=xaxis, yaxis=yaxis)

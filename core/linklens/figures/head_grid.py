@@ -10,12 +10,18 @@ from linklens.arrays import Floats
 from linklens.figures.charts import GREY, axis, figure, plain
 from linklens.head import Head, list_heads
 
-_DIVERGING = [[0, "#17468f"], [0.25, "#74a6d8"], [0.5, "#f5f5f3"], [0.75, "#ee9273"], [1, "#a3122a"]]
-_SEQUENTIAL = [[0, "#f7f5ef"], [0.5, "#f7cfa5"], [0.8, "#e2674a"], [1, "#8d0f28"]]
+# Weak values fade into the page, so one scale serves a light theme and a dark one.
+_DIVERGING = [
+    [0, "rgba(33,104,214,1)"],
+    [0.499, "rgba(90,150,225,0)"],
+    [0.501, "rgba(240,120,80,0)"],
+    [1, "rgba(214,32,48,1)"],
+]
+_SEQUENTIAL = [[0, "rgba(245,175,80,0)"], [0.55, "rgba(243,150,70,0.45)"], [1, "rgba(214,32,48,1)"]]
 # With set margins Plotly draws a chart once. Fitting them to the labels takes it three or four passes.
 UNMEASURED = {"automargin": False, "ticklabeloverflow": "allow", "tickangle": 0}
 DOT = {"size": 5, "color": "#1b1f24", "line": {"color": "#fff", "width": 0.8}}
-RING = {"size": 14, "symbol": "circle-open", "color": "#0c8a5f", "line": {"width": 2.5}}
+RING = {"size": 14, "symbol": "circle-open", "color": "#12a06f", "line": {"width": 2.5}}
 
 Marks = Mapping[str, tuple[Sequence[Head], dict[str, Any]]]  # by their name in the legend: heads, and a marker
 
@@ -24,9 +30,11 @@ def clicked_head(point: Mapping[str, Any]) -> Head:
     return Head(round(point["x"]), round(point["y"]))
 
 
-def _frame(head: Head) -> dict[str, Any]:
+def _frame(head: Head) -> list[dict[str, Any]]:
+    """White within black, to stand out on any cell and either theme."""
     corners = {"x0": head.layer - 0.5, "x1": head.layer + 0.5, "y0": head.head - 0.5, "y1": head.head + 0.5}
-    return {"type": "rect", **corners, "line": {"color": "#111", "width": 2.5}}
+    lines = ({"color": "#111", "width": 4}, {"color": "#fff", "width": 1.5})
+    return [{"type": "rect", **corners, "line": line} for line in lines]
 
 
 def _points(heads: Sequence[Head], **options: Any) -> dict[str, Any]:
@@ -86,8 +94,8 @@ def head_grid(
         height=height,
         xaxis=axis("Layer", range=[-0.5, layers - 0.5], dtick=1 + layers // 9, **bare),
         yaxis=axis("Head", range=[-0.5, per_layer - 0.5], dtick=1 + per_layer // 17, **bare),
-        shapes=[_frame(head) for head in selected],
-        plot_bgcolor="#fff",
+        shapes=[shape for head in selected for shape in _frame(head)],
+        plot_bgcolor="rgba(136,136,136,0.07)",
         margin={"l": 56, "r": 84, "t": 36 + 16 * (len(marked) > 1), "b": 54, "pad": 0, "autoexpand": False},
         hovermode="closest",
         hoverdistance=-1,

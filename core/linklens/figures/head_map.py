@@ -20,6 +20,8 @@ from linklens.store.runs import Run
 MAX_PACKED_CHARACTERS = 205_000
 # A crowded passage makes room by merging so many neighbouring levels of weight. Its links are never thinned.
 _MERGES = (1, 2, 4, 8, 16)
+# Half the time of zlib's usual level, for 2% more bytes.
+_EFFORT = 4
 
 
 def head_map(run: Run, passage: Passage) -> PackedMap | None:
@@ -35,9 +37,11 @@ def pack_map(key: str, shape: tuple[int, int], passage: Passage, links: PassageL
     anaphors = is_anaphor(passage)
     high, low = np.divmod(steps_back(links)[:, anaphors].astype(np.uint16), 256)
     levels = weight_levels(links.weights[:, anaphors, 0])
+    after_steps = zlib.compressobj(_EFFORT)
+    steps = after_steps.compress(np.stack([low, high]).astype(np.uint8).tobytes())
     for merged in _MERGES:
-        planes = np.stack([low, high, levels // merged]).astype(np.uint8)
-        packed = base64.b64encode(zlib.compress(planes.tobytes())).decode()
+        rest = after_steps.copy()
+        packed = base64.b64encode(steps + rest.compress((levels // merged).tobytes()) + rest.flush()).decode()
         if len(packed) <= MAX_PACKED_CHARACTERS:
             break
     weights = np.median(LEVEL_WEIGHTS.reshape(-1, merged), axis=1)

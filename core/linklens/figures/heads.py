@@ -12,7 +12,7 @@ from linklens.coreference.kinds import KINDS_OF_HEAD
 from linklens.coreference.measures import is_correlation
 from linklens.coreference.slices import SLICES
 from linklens.figures.charts import BLUE, GREY, RED, axis, error_bars, figure, level, line, plain
-from linklens.figures.head_grid import DOT, RING, UNMEASURED, head_grid
+from linklens.figures.head_grid import DOT, RING, UNMEASURED, Marks, head_grid
 from linklens.head import Head
 from linklens.reports.conditions import GroupView
 from linklens.reports.head_view import HeadView
@@ -39,19 +39,24 @@ def _hover(view: HeadView) -> tuple[str, list[Floats]]:
 
 
 def heatmap(
-    view: HeadView, selected: Sequence[Head] = (), *, limits: tuple[float, float] | None = None, height: int = 520
+    view: HeadView,
+    selected: Sequence[Head] = (),
+    *,
+    limits: tuple[float, float] | None = None,
+    height: int = 520,
+    marks: Marks | None = None,
 ) -> go.Figure:
-    """Red is above the baseline and blue below, each side on the same scale."""
+    """Red is above the baseline and blue below, each side on the same scale. `marks` replace the winners' dots."""
     run = view.run
     winners = [] if view.winners is None else list(compress(run.heads, view.winners))
     dots = f"A dot marks a head that {view.winning}, corrected for {len(run.heads)} heads. " if winners else ""
     return head_grid(
         shown_values(view).reshape(run.shape),
         view.title,
-        dots + run.caption,
+        dots * (marks is None) + run.caption,
         hover=_hover(view),
         diverging=bool(view.baseline) or is_correlation(view.measure),
-        marks={"clearly beats the strongest baseline": (winners, DOT)},
+        marks={"clearly beats every baseline": (winners, DOT)} if marks is None else marks,
         selected=selected,
         limits=limits,
         height=height,
@@ -64,13 +69,14 @@ def kind_heatmap(run: Run, kinds: HeadKinds, kind: str, selected: Sequence[Head]
     return head_grid(values, title, kinds_caption(run, kinds), selected=selected, limits=(0, 1), height=340)
 
 
-def gap_heatmap(view: GroupView, selected: Sequence[Head] = ()) -> go.Figure:
+def gap_heatmap(view: GroupView, selected: Sequence[Head] = (), *, height: int = 520) -> go.Figure:
     """Red favours the first group. With more than two groups, the spread between the best and the worst is drawn."""
     run = view.run
     found = view.gaps
     scores = view.scores[:, : len(view.run.heads)]
     template = "<br>".join(f"{plain(name)} %{{customdata[{n}]:.3f}}" for n, name in enumerate(view.names))
     clear = list(compress(run.heads, found.clear)) if found and found.clear is not None else []
+    clear = [] if view.is_confounded else clear  # the gaps are real, but say nothing of the condition
     return head_grid(
         (found.estimate.value if found else np.ptp(scores, axis=0)).reshape(run.shape),
         view.title if found else f"Spread of link F1 by {view.field}",
@@ -79,6 +85,7 @@ def gap_heatmap(view: GroupView, selected: Sequence[Head] = ()) -> go.Figure:
         diverging=bool(found),
         marks={"clear gap": (clear, DOT), "leads on novels": (view.leaders, RING)},
         selected=selected,
+        height=height,
     )
 
 

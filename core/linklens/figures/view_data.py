@@ -66,8 +66,10 @@ class Navigation(TypedDict):
     """Makes the data new after every step of Back, so that the view writes its mention and filters again."""
     hits: list[tuple[int, int]]
     """Of the search, in the text."""
-    onward: dict[str, str]
-    """For each slice, the next passage with an error in it."""
+    filters: dict[str, str | None]
+    """Those that the server heeds, as it read them in the address or was given them by the last page."""
+    onward: str | None
+    """The next passage with an error that passes them."""
 
 
 class ViewData(TypedDict):
@@ -92,6 +94,8 @@ class ViewData(TypedDict):
     brief: NotRequired[bool]
     """Without the filters."""
     editable: NotRequired[bool]
+    confidence: NotRequired[Sequence[float | None]]
+    """Of a resolved text, for each mention that the user has not changed."""
 
 
 class Edit(TypedDict):

@@ -5,12 +5,15 @@ from typing import Any
 from linklens.coreference.ablation import OUTCOMES, Effect
 from linklens.head import list_heads
 from linklens.intervals import Estimate
+from linklens.reports import plain
 from linklens.reports.table import Table
 from linklens.store.attachments import Ablation
 from linklens.store.runs import Run
 
 MIN_PASSAGES_TO_JUDGE = 5
+_SMALL_RISE = 0.1  # of the intact loss
 _CHANGES = ("chosen", "random", "excess")
+_WHERE = {"loss_at": "at anaphors", "loss_after": "just after anaphors"}
 _PHRASES = {
     "loss_at": "the loss at anaphors",
     "loss_after": "the loss just after them",
@@ -66,6 +69,33 @@ def ablation_finding(ablation: Ablation) -> str:
     verdicts = [_in_words(effect) for effect in ablation.effects() if effect.outcome in _PHRASES]
     text = f"{passages} passages" + (f" cut to {tokens} tokens" if tokens else "")
     return f"Against random heads of the same layers, on {text}, switching off {heads} {'; '.join(verdicts)}."
+
+
+def ablation_answer(run: Run, ablation: Ablation) -> str:
+    """Whether the model needs these heads, by its loss at anaphors or, failing that, just after them."""
+    meta = ablation.meta
+    effects = {effect.outcome: effect for effect in shown_effects(ablation)}
+    losses = [effects[name] for name in _WHERE if name in effects]
+    if not meta.heads or not losses:
+        return "There is nothing to judge by: no head was switched off, or no anaphor was scored."
+    loss = next((one for one in losses if one.excess.low > 0), losses[0])
+    heads = plain.heads(meta.heads, run.ranked_heads)
+    chosen, random = (
+        f"{'falls' if one.value < 0 else 'rises'} by {abs(one.value) / loss.intact:.1%}"
+        for one in (loss.chosen, loss.random)
+    )
+    measured = (
+        f"With {heads} switched off, the model's loss {_WHERE[loss.outcome]} {chosen}. "
+        f"With random heads off, it {random}."
+    )
+    if not _is_judged(ablation):
+        return f"Too few passages to tell. {measured}"
+    if not (loss.excess.low > 0 and loss.chosen.value > 0):
+        return f"Not clearly. {measured}"
+    verdict = "Yes, a little." if loss.chosen.value < _SMALL_RISE * loss.intact else "Yes."
+    elsewhere = effects.get("loss_elsewhere")
+    is_general = elsewhere is not None and elsewhere.excess.value > loss.excess.value / 2
+    return f"{verdict} {measured}" + " Other words suffer too." * bool(is_general)
 
 
 def ablation_table(run: Run, ablation: Ablation) -> Table:

@@ -3,6 +3,7 @@
 from html import escape
 from pathlib import Path
 
+from linklens.citations.catalogue import full_name
 from linklens.citations.match import NOTHING_MATCHES, WHAT_A_MATCH_IS, is_unmatched
 from linklens.files import write_atomically
 from linklens.reports.table import Table
@@ -27,7 +28,24 @@ def is_weak(citation: Citation) -> bool:
 
 
 def source(checked: Checked) -> str:
-    return f"{checked.manuscript}, ranked by {checked.ranker}; Linklens {__version__}"
+    return f"{checked.manuscript}, ranked by {full_name(checked.ranker)}; Linklens {__version__}"
+
+
+def answer(checked: Checked) -> str:
+    """Short however many papers there are, where `finding` names them."""
+    cited = [one for one in checked.citations if one.citance]
+    if not cited:
+        return "No sentence of the manuscript was found that cites any of these papers."
+    weak = sum(map(is_weak, cited))
+    if weak:
+        which = "the one citation" if len(cited) == 1 else f"{weak:,} of the {len(cited):,} citations"
+        said = f"Nothing in the cited paper matches {which} found."
+    else:
+        which = "The one citation" if len(cited) == 1 else f"Each of the {len(cited):,} citations"
+        said = f"{which} found matches its paper's topic, which does not show that the claim is true."
+    uncited = len(checked.citations) - len(cited)
+    papers = "One paper was" if uncited == 1 else f"{uncited:,} papers were"
+    return f"{said} {papers} never found cited." if uncited else said
 
 
 def finding(checked: Checked) -> str:

@@ -32,6 +32,20 @@ def caption(result: CitationHeads) -> str:
     )
 
 
+def answer(result: CitationHeads, width: int) -> str:
+    """The best of hundreds of heads beats chance by luck alone, so it is judged on papers that did not choose it."""
+    mrr = result.mrr[:, width]
+    best = f"{result.meta.model.every_head[mrr.argmax()].label} is best of the {len(mrr):,} heads"
+    held_out = result.held_out[width]
+    chance = result.chance[width]
+    if np.isnan(held_out):
+        return f"{best} at finding cited sentences, but with one paper that may be luck."
+    scores = f"a head chosen on other papers scores {held_out:.2f} out of 1 (MRR), and chance {chance:.2f}"
+    if held_out <= chance:
+        return f"No head reliably finds the cited sentences: {scores}."
+    return f"{best} at finding cited sentences, by its attention alone. In a fair test, {scores}."
+
+
 def finding(result: CitationHeads, width: int) -> str:
     mrr = result.mrr[:, width]
     held_out = result.held_out[width]

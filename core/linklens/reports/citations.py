@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from linklens.citations.catalogue import CHANCE
+from linklens.citations.catalogue import CHANCE, full_name
 from linklens.citations.statistics import MIN_TOPICS_TO_TEST
 from linklens.citations.task import POOLED
 from linklens.citations.xts import RANK_MEASURES, WIDTHS
-from linklens.models import short_name
 from linklens.reports.table import Table
 from linklens.store.citations import Ranking
 from linklens.studies.citations.experiment import Results
@@ -36,6 +35,10 @@ def set_title(found: Mapping[str, Ranking]) -> str:
     return f"Set {ranking.meta.set} ({len(ranking.picks):,} citances)"
 
 
+def rankers_in(results: Mapping[str, Mapping[str, Ranking]]) -> list[str]:
+    return list(dict.fromkeys(name for found in results.values() for name in found))
+
+
 def of_rankers(results: Results, rankers: Sequence[str]) -> Results:
     """Only these rankers, on the sets that have any of them."""
     chosen = {name: {one: found[one] for one in found if one in rankers} for name, found in results.items()}
@@ -45,7 +48,7 @@ def of_rankers(results: Results, rankers: Sequence[str]) -> Results:
 def absence_note(results: Results, set_name: str, rankers: Sequence[str]) -> str:
     """Why some of these rankers are not shown on a set."""
     said = [
-        f"{ranker} was scored only on {' and '.join(name for name in results if ranker in results[name])}"
+        f"{full_name(ranker)} was scored only on {' and '.join(name for name in results if ranker in results[name])}"
         for ranker in rankers
         if ranker not in results[set_name]
     ]
@@ -86,6 +89,15 @@ def width_table(found: Mapping[str, Ranking], width: int) -> Table:
     return Table(rows, f"{set_title(found)}, XTS ±{width}. {about} {caption(found.values())}")
 
 
+def with_full_names(table: Table) -> Table:
+    """For reading. What programs read keeps the ids."""
+    return Table([row | {"ranker": full_name(row["ranker"])} for row in table.rows], table.source)
+
+
+def with_name_column(table: Table) -> Table:
+    return Table([row | {"name": full_name(row["ranker"])} for row in table.rows], table.source)
+
+
 def curve_table(results: Mapping[str, Mapping[str, Ranking]]) -> Table:
     rows = [
         {"set": set_name, "ranker": name} | {f"±{width}": float(result.mean()[width]) for width in WIDTHS}
@@ -97,21 +109,37 @@ def curve_table(results: Mapping[str, Mapping[str, Ranking]]) -> Table:
     )
 
 
+def best_first(found: Mapping[str, Ranking], width: int) -> list[str]:
+    """By MRR. Chance is no candidate."""
+    return sorted((name for name in found if name != CHANCE), key=lambda name: -found[name].mean()[width])
+
+
 def finding(found: Mapping[str, Ranking], width: int) -> str:
-    scores = {name: result.mean()[width] for name, result in found.items()}
-    best = max(scores, key=scores.__getitem__)
-    others = " and ".join(
-        f"{scores[name]:.3f} for {name}" for name in ("bm25", CHANCE) if name in scores and name != best
-    )
+    best = best_first(found, width)[0]
+    scores = {name: f"{result.mean()[width]:.3f}" for name, result in found.items()}
+    others = [f"{scores[name]} for {full_name(name)}" for name in ("bm25", CHANCE) if name in scores and name != best]
     return (
-        f"Over {len(found[best].picks):,} citances at ±{width}, {best} ranks best with MRR {scores[best]:.3f}"
-        f"{', against ' + others if others else ''}. Wider spans raise every ranker's score, partly by luck alone."
+        f"Over {len(found[best].picks):,} citances at ±{width}, {full_name(best)} ranks best with MRR {scores[best]}"
+        f"{', against ' + ' and '.join(others) if others else ''}."
     )
+
+
+def close_behind(found: Mapping[str, Ranking], width: int) -> list[str]:
+    """The rankers that the best is not clearly ahead of."""
+    best, *others = best_first(found, width)
+    return [name for name in others if not found[best].against(found[name], width).difference.low > 0]
+
+
+def close_findings(found: Mapping[str, Ranking], width: int) -> list[str]:
+    best = best_first(found, width)[0]
+    can_tell = len(found[best].sizes) >= MIN_TOPICS_TO_TEST
+    return [pair_finding(found, best, name, width) for name in close_behind(found, width) if can_tell]
 
 
 def pair_finding(found: Mapping[str, Ranking], first: str, second: str, width: int) -> str:
     paired = found[first].against(found[second], width)
     lead = paired.difference.in_words("+.3f", "MRR")
+    first, second = full_name(first), full_name(second)
     if not paired.difference.has_interval:
         return (
             f"At ±{width}, {first} differs from {second} by {lead}. With fewer than "
@@ -128,14 +156,8 @@ def pair_finding(found: Mapping[str, Ranking], first: str, second: str, width: i
 
 def gain_from_attention(found: Mapping[str, Ranking], width: int) -> list[str]:
     """A sentence for each model whose heads were added to `fusion`."""
-    added = {_with_reader(one): one for one in found.values() if one.meta.ranker == "fusion-attention"}
-    return [pair_finding({**found, **added}, name, "fusion", width) for name in added if "fusion" in found]
-
-
-def _with_reader(ranking: Ranking) -> str:
-    """Its name with its model, which the usual one goes without elsewhere."""
-    reader = ranking.meta.reader
-    return f"{ranking.meta.ranker} ({short_name(reader.name)})" if reader else ranking.name
+    added = [name for name, one in found.items() if one.meta.ranker == "fusion-attention"]
+    return [pair_finding(found, name, "fusion", width) for name in added if "fusion" in found]
 
 
 def topic_table(results: Mapping[str, Ranking]) -> Table:

@@ -8,19 +8,21 @@ import numpy as np
 
 from linklens.arrays import Floats
 from linklens.coreference.baselines import BASELINES
-from linklens.coreference.combination import BESIDE, BEST_HEAD, METHODS, NO_ATTENTION
+from linklens.coreference.combination import BESIDE, BEST_HEAD, FITTED, METHODS, NO_ATTENTION
 from linklens.coreference.measures import counted_measures
 from linklens.coreference.metrics import ratio
 from linklens.coreference.statistics import differences
 from linklens.errors import require_choice
-from linklens.head import list_heads
+from linklens.head import Head, list_heads
 from linklens.intervals import Estimate, number
+from linklens.reports import plain
 from linklens.reports.head_view import head_view, interval_note
 from linklens.reports.table import Table, in_sentence, title_of
 from linklens.store.attachments import Combination
 from linklens.store.runs import Run
 from linklens.studies.heads.combination import held_out_on
 
+METHOD_NAMES = {"oracle": "oracle", "max": "strongest link", "learned": "learned weights"}
 COMPARED_WITH = (*BASELINES, BEST_HEAD)
 _DIFFERENCE = ("difference", "low", "high")
 _SAME = ", which is given the mentions alone too"
@@ -34,6 +36,22 @@ def check_comparison(measure: str, baseline: str) -> None:
 def difference_title(run: Run, measure: str, baseline: str) -> str:
     best = f"the best head alone ({head_view(run, measure).best.label})"
     return f"{title_of(measure)} from {best if baseline == BEST_HEAD else baseline}"
+
+
+def how_chosen(run: Run, combination: Combination) -> str:
+    """What had no sight of the text that is scored, and what may have had."""
+    where = held_out_on(run, combination)
+    is_fitted = combination.meta.method in FITTED
+    if combination.meta.top is None:
+        return "The heads were picked by hand." + f" The weights are fitted on {where}." * is_fitted
+    if combination.meta.method == "oracle" and not combination.meta.source:
+        return "The heads are the best on this very text."
+    return f"The heads{' and weights' * is_fitted} are chosen on {where}."
+
+
+def most_fitted(combinations: Sequence[Combination]) -> Combination:
+    """The one that speaks for combinations of the same heads: a real system, if there is one."""
+    return max(combinations, key=lambda one: list(METHODS).index(one.meta.method))
 
 
 def combination_table(
@@ -60,8 +78,8 @@ def combination_table(
         }
         for n, combination in enumerate(combinations)
     ]
-    about = f"Difference in {against}; chosen on {held_out_on(run, combinations[0])}"
-    return Table(rows, f"{about}. {interval_note(rows)} {run.caption}")
+    about = f"Difference in {against}. {how_chosen(run, most_fitted(combinations))}"
+    return Table(rows, f"{about} {interval_note(rows)} {run.caption}")
 
 
 def _lead(run: Run, resolver: Combination, other: str, measure: str) -> Estimate:
@@ -93,7 +111,17 @@ def resolver_table(run: Run, resolver: Combination, measure: str = "conll_f1") -
         ),
     ]
     about = f"Each is given the mentions alone. The difference is the resolver's lead in {in_sentence(measure)}"
-    return Table(rows, f"{about}; chosen on {held_out_on(run, resolver)}. {interval_note(rows[1:])} {run.caption}")
+    return Table(rows, f"{about}. {how_chosen(run, resolver)} {interval_note(rows[1:])} {run.caption}")
+
+
+def behind_the_resolver(table: Table) -> Table:
+    """A `resolver_table` to read, in which a worse row has a minus. Scripts rely on that one's signs."""
+
+    def turned(row: dict[str, Any]) -> dict[str, Any]:
+        lead, low, high = (None if row[name] is None else -row[name] for name in _DIFFERENCE)
+        return row | {"difference": lead, "low": high, "high": low}
+
+    return Table(list(map(turned, table.rows)), table.source.replace("the resolver's lead in", "from the resolver, in"))
 
 
 def resolver_finding(run: Run, resolver: Combination, measure: str = "conll_f1") -> str:
@@ -187,3 +215,45 @@ def combination_finding(run: Run, combinations: Sequence[Combination], measure: 
     )
     alone = f"the best head alone has {view.value(view.best):.3f}"
     return f"{which} ({named}) together reach {title_of(measure)} {scores}; {alone}."
+
+
+def best_alone(run: Run, combination: Combination, measure: str) -> Head:
+    """Of heads picked by hand, the best among them. Otherwise the run's best."""
+    view = head_view(run, measure)
+    return view.best if combination.meta.top else max(combination.meta.heads, key=view.value)
+
+
+def combination_answer(run: Run, combinations: Sequence[Combination], measure: str = "conll_f1") -> str:
+    """Whether the same heads, combined in these ways, do better than the best of them alone."""
+    system = most_fitted(combinations)
+    meta = system.meta
+    head = best_alone(run, system, measure)
+    which = f"{'the top' if meta.top else 'these'} {plain.counted(len(meta.heads), 'head')}"
+    scores = (
+        f"{which} {'reaches' if len(meta.heads) == 1 else 'reach'} {in_sentence(measure)} {system.score(measure):.3f}, "
+        f"and {'the best head' if meta.top else 'the best of them'} alone {head_view(run, measure).value(head):.3f}."
+    )
+    if meta.method == "oracle":
+        return f"Only the ceiling is known. With an oracle, {scores}"
+    alone = run.scores.counts_in("all")[:, :, run.index(head)]
+    own = system.counts[:, :, None].astype(np.float64)
+    gain = differences(run.by_unit(own), run.by_unit(alone), measure).estimate.at(0)
+    verdict = gain.verdict(above="Yes.", below="No, worse.", unclear="Not clearly.")
+    how = "With learned weights" if meta.method in FITTED else "By their strongest link"
+    more = _beside_the_scores(run, system, head, measure, is_a_gain=bool(gain.value > 0))
+    return f"{verdict if gain.has_interval else 'Too few passages to tell.'} {how}, {scores} {more}".rstrip()
+
+
+def _beside_the_scores(run: Run, system: Combination, alone: Head, measure: str, *, is_a_gain: bool) -> str:
+    """The caveat that changes the answer most, or else the scores in plainer terms."""
+    if head_view(run, measure).value("rules") > system.score(measure):
+        return "Simple rules do better than either." if is_a_gain else "Simple rules do better."
+    if not system.meta.top:
+        return "They were picked by hand, which can flatter them."
+    if measure == "link_f1":
+        return ""
+    links = head_view(run, "link_f1")
+    together = system.score("link_f1")
+    if links.value("rules") >= together:
+        return "But simple rules pick the right antecedent at least as often."
+    return f"They pick {plain.percent(together)} of antecedents right, against {plain.percent(links.value(alone))}."

@@ -9,6 +9,7 @@ from linklens.coreference.measures import counted_measures
 from linklens.coreference.statistics import differences
 from linklens.errors import LinklensError, require_choice
 from linklens.models import short_name
+from linklens.reports import plain
 from linklens.reports.head_view import head_view, interval_note
 from linklens.reports.table import Table, in_sentence, title_of
 from linklens.store.runs import Run
@@ -61,11 +62,12 @@ def relative_depth(run: Run, layer: int) -> float:
     return layer / max(run.shape[0] - 1, 1)
 
 
-def comparison_table(runs: Sequence[Run], measure: str = "conll_f1") -> Table:
+def comparison_table(runs: Sequence[Run], measure: str = "conll_f1", slice_name: str = "all") -> Table:
     """Each model's best head. The difference is from the first model's, paired by passage."""
     check_measure(measure)
     require_comparable(runs)
-    views = [head_view(run, measure) for run in runs]
+    views = [head_view(run, measure, slice_name=slice_name) for run in runs]
+    measure = views[0].measure
     best = runs[0].by_unit(np.stack([view.counts[:, :, view.ranking[0]] for view in views], axis=2))
     found = differences(best, best[:, :, 0], measure).estimate
     from_first = [found.at(n).columns("difference") for n in range(len(runs))]
@@ -83,7 +85,9 @@ def comparison_table(runs: Sequence[Run], measure: str = "conll_f1") -> Table:
         }
         for n, (name, view) in enumerate(zip(run_names(runs), views, strict=True))
     ]
-    about = f"Each model's best head by {in_sentence(measure)}, and its difference from the first model's."
+    about = plain.on_slice(
+        slice_name, f"each model's best head by {in_sentence(measure)}, and its difference from the first model's."
+    )
     return Table(rows, f"{about} {interval_note(rows)} {' | '.join(run.caption for run in runs)}")
 
 
@@ -98,20 +102,40 @@ def comparison_finding(runs: Sequence[Run], measure: str = "conll_f1") -> str:
     return f"On the same passages, the best head's {title_of(measure)} is {listed}."
 
 
-def agreement(first: Run, second: Run, measure: str = "conll_f1") -> dict[str, Any]:
+def comparison_answer(runs: Sequence[Run], measure: str = "conll_f1", slice_name: str = "all") -> str:
+    """Whether every model has a head that beats the baselines, and how far apart their best heads are."""
+    views = [head_view(run, measure, slice_name=slice_name) for run in runs]
+    if not views[0].anaphors:
+        return views[0].finding()
+    named = sorted(zip(views, run_names(runs), strict=True), key=lambda pair: pair[0].value(pair[0].best))
+    worst, best = (f"{view.value(view.best):.2f} in {name}" for view, name in (named[0], named[-1]))
+    spread = f"the best head's {in_sentence(views[0].measure)} runs from {worst} to {best}."
+    if views[0].winners is None:
+        return f"Too few passages to tell. {plain.on_slice(slice_name, spread)}"
+    having = sum(bool(np.any(view.winners)) for view in views)
+    total = plain.counted(len(runs), "checkpoint" if are_checkpoints(runs) else "model")
+    which = {0: f"No. None of these {total}", len(runs): f"Yes. Each of these {total}"}.get(
+        having, f"Not all. {plain.sentence(plain.count(having))} of these {total}"
+    )
+    has = "have" if 1 < having < len(runs) else "has"
+    return f"{which} {has} a head that clearly beats every baseline. {plain.on_slice(slice_name, spread)}"
+
+
+def agreement(first: Run, second: Run, measure: str = "conll_f1", slice_name: str = "all") -> dict[str, Any]:
     """Whether the same heads of one model lead on two corpora."""
     if first.model.lineage != second.model.lineage:
         raise LinklensError(f"{first.title} and {second.title} are different models, so their heads do not correspond.")
     from scipy.stats import spearmanr
 
-    views = [head_view(run, measure) for run in (first, second)]
+    views = [head_view(run, measure, slice_name=slice_name) for run in (first, second)]
     leaders = [set(view.ranking[:LEADERS].tolist()) for view in views]
     shared = [first.heads[index] for index in views[0].ranking[:LEADERS] if index in leaders[1]]
     correlation = float(np.nan_to_num(spearmanr(views[0].head_values, views[1].head_values).statistic))
-    finding = (
+    finding = plain.on_slice(
+        slice_name,
         f"{len(shared)} of the top {len(leaders[0])} heads on {short_name(first.corpus)} are also in the top "
         f"{len(leaders[1])} on {short_name(second.corpus)}, and over all heads the two rankings "
-        f"correlate at {correlation:.2f}."
+        f"correlate at {correlation:.2f}.",
     )
     return {"shared_leaders": [str(head) for head in shared], "spearman": correlation, "finding": finding}
 
@@ -135,9 +159,9 @@ def paper_table(run: Run) -> Table:
     return Table(rows, f"{PAPER_NOTE} {run.caption}")
 
 
-def leader_table(first: Run, second: Run, measure: str = "conll_f1") -> Table:
-    here = head_view(first, measure)
-    there = head_view(second, measure)
+def leader_table(first: Run, second: Run, measure: str = "conll_f1", slice_name: str = "all") -> Table:
+    here = head_view(first, measure, None, slice_name)
+    there = head_view(second, measure, None, slice_name)
     rows = [
         {
             "head": first.heads[index].label,
@@ -148,4 +172,4 @@ def leader_table(first: Run, second: Run, measure: str = "conll_f1") -> Table:
         }
         for rank, index in enumerate(here.ranking[:LEADERS], start=1)
     ]
-    return Table(rows, f"{title_of(measure)}. Here: {first.caption} | There: {second.caption}")
+    return Table(rows, f"{here.title}. Here: {first.caption} | There: {second.caption}")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from linklens.arrays import Bools, Floats
+from linklens.arrays import Bools, Floats, Ints
 from linklens.coreference.conditions import gaps
 from linklens.coreference.metrics import LINK_COUNTS, ratio
 from linklens.coreference.slices import SLICES
@@ -22,6 +22,8 @@ from linklens.studies.heads.slicing import with_slice
 from linklens.studies.texts import conditions_of
 
 MAX_GROUPS = 50
+_BESIDE = {"random": "chance", "nearest": "nearest"}
+_LEAST_CONFOUND = 0.05
 
 Where = tuple[str, ...]  # each is FIELD=VALUE or FIELD=VALUE,VALUE
 
@@ -42,6 +44,7 @@ class GroupView:
     slice: str
     names: list[str]
     members: Bools  # (groups, passages)
+    unfiltered: Bools  # the same, before `where` and the slice
 
     @cached_property
     def _counts(self) -> tuple[Floats, Floats]:
@@ -66,12 +69,44 @@ class GroupView:
     @cached_property
     def gaps(self) -> Differences | None:
         """Only between two groups."""
-        if len(self.names) != 2:
-            return None
+        return self._gaps(self.run.heads, self.members) if len(self.names) == 2 else None
+
+    def _gaps(self, systems: Sequence[Head | str], members: Bools) -> Differences:
         right, anaphors = self._counts
         units = self.run.units
-        by_group = self.members[:, :, None] * right[:, : len(self.run.heads)]
-        return gaps(sum_by_unit(by_group, units), sum_by_unit(self.members * anaphors, units))
+        by_group = members[:, :, None] * right[:, [self.run.index(one) for one in systems]]
+        return gaps(sum_by_unit(by_group, units), sum_by_unit(members * anaphors, units))
+
+    @cached_property
+    def is_confounded(self) -> bool:
+        """`nearest` reads no word, so a clear gap in it comes from where the candidates stand."""
+        scores = self.scores[:, self.run.index("nearest")]
+        if np.ptp(scores) < _LEAST_CONFOUND:
+            return False
+        clear = self._gaps(["nearest"], self.members[[scores.argmax(), scores.argmin()]]).clear
+        return clear is not None and bool(clear[0])
+
+    @cached_property
+    def broken_pairs(self) -> int:
+        """Pairs that span the groups, but of which the filters keep only one side."""
+        spanning = self._spanning(self.unfiltered)
+        touched = np.isin(spanning, self.run.units[self.members.any(axis=0)])
+        return int(touched.sum() - len(self._spanning(self.members)))
+
+    def _spanning(self, members: Bools) -> Ints:
+        return np.flatnonzero((sum_by_unit(members.astype(np.float64), self.run.units) > 0).sum(axis=0) > 1)
+
+    def caveats(self) -> list[str]:
+        said = []
+        if self.is_confounded:
+            scores = ", ".join(f"{score:.3f} for {name}" for name, score in self.of("nearest").items())
+            said.append(
+                f"The groups differ in where the candidates stand, so a gap may not be about {self.field}: "
+                f"nearest has {scores}."
+            )
+        if self.broken_pairs:
+            said.append(f"The filters break up {self.broken_pairs:,} pairs, so the groups hold different sentences.")
+        return said
 
     @cached_property
     def ranked_heads(self) -> list[Head]:
@@ -92,7 +127,9 @@ class GroupView:
         only = [*self.where, *([SLICES[self.slice].lower()] if self.slice != "all" else [])]
         sizes = ", ".join(f"{name} {count:,.0f}" for name, count in zip(self.names, self.anaphors, strict=True))
         scope = f", only {' and '.join(only)}" if only else ""
-        return f"By {self.field}{scope}; anaphors: {sizes}. Intervals resample whole pairs. {self.run.caption}"
+        nearest = ", ".join(f"{name} {score:.3f}" for name, score in self.of("nearest").items())
+        about = f"By {self.field}{scope}; anaphors: {sizes}; link F1 of nearest: {nearest}."
+        return " ".join([about, *self.caveats(), self.run.caption])
 
     def columns_of(self, head: Head) -> dict[str, float | bool | None]:
         if self.gaps is None:
@@ -101,15 +138,17 @@ class GroupView:
         is_clear = None if self.gaps.clear is None else bool(self.gaps.clear[index])
         return self.gaps.estimate.at(index).columns("gap", prefix="gap_") | {"gap_is_clear": is_clear}
 
-    def table(self, heads: Sequence[Head] | None = None) -> Table:
-        """Chance comes first. A group's column is named with its field, so no value can pass for another column."""
+    def table(self, heads: Sequence[Head] | None = None, baselines: Sequence[str] = tuple(_BESIDE)) -> Table:
+        """The baselines come first. A group's column is named with its field, so it cannot pass for another."""
 
         def row(label: str, system: Head | str, columns: dict[str, Any]) -> dict[str, Any]:
             return {"head": label} | {f"{self.field} {name}": f1 for name, f1 in self.of(system).items()} | columns
 
-        chance = row("chance", "random", dict.fromkeys(self.columns_of(self.run.heads[0])))
+        first = [row(_BESIDE[name], name, dict.fromkeys(self.columns_of(self.run.heads[0]))) for name in baselines]
         rows = [row(head.label, head, self.columns_of(head)) for head in heads or self.ranked_heads]
-        return Table([chance, *rows], f"Link F1. Chance is a random link. {self.source}")
+        return Table(
+            [*first, *rows], f"Link F1. Chance is a random link. Intervals resample whole pairs. {self.source}"
+        )
 
     def describe(self, head: Head) -> str:
         scores = ", ".join(f"{score:.3f} for {name}" for name, score in self.of(head).items())
@@ -118,6 +157,9 @@ class GroupView:
         return f"{head.label} has link F1 {scores}{gap}; chance is {chance:.2f}."
 
     def finding(self) -> str:
+        return " ".join([*self.caveats(), self._differences()])
+
+    def _differences(self) -> str:
         widest = f"The groups are furthest apart for one head: {self.describe(self.ranked_heads[0])}"
         if self.gaps is None:
             return f"There are {len(self.names)} groups; a gap is tested only between two. {widest}"
@@ -140,6 +182,9 @@ class GroupView:
             "groups": self.names,
             "anaphors": dict(zip(self.names, self.anaphors.astype(int).tolist(), strict=True)),
             "chance": self.of("random"),
+            "nearest": self.of("nearest"),
+            "confounded": self.is_confounded,
+            "broken_pairs": self.broken_pairs,
             "finding": self.finding(),
         }
 
@@ -183,4 +228,5 @@ def group_view(run: Run, field: str, where: Where = (), slice_name: str = "all")
     members = {name: found for name, found in members.items() if found.any()}
     if not members:
         raise LinklensError(f"No passage with a {field} and an anaphor is left to score.")
-    return GroupView(run, field, where, slice_name, list(members), np.array(list(members.values())))
+    unfiltered = np.array([[one.get(field) == name for one in conditions] for name in members])
+    return GroupView(run, field, where, slice_name, list(members), np.array(list(members.values())), unfiltered)

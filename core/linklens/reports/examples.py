@@ -1,23 +1,19 @@
 """The links across a corpus that say most about a head."""
 
 import re
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 from typing import Any, NamedTuple
 
 import numpy as np
-from cachetools import LRUCache, cached
 
-from linklens.arrays import Bools, Ints
-from linklens.coreference.anaphors import is_anaphor, is_right
-from linklens.coreference.baselines import rules
-from linklens.coreference.entities import entity_names
-from linklens.coreference.slices import word_positions
+from linklens.coreference.anaphors import is_right
+from linklens.coreference.slices import SLICES
 from linklens.corpora.passage import Passage
 from linklens.errors import LinklensError
 from linklens.head import Head
+from linklens.reports.passage_facts import facts_of
 from linklens.reports.table import Table
 from linklens.store.links import Detail
 from linklens.store.runs import Run
@@ -42,7 +38,7 @@ class Example(NamedTuple):
     @property
     def entity(self) -> str:
         """Whom the labels take the anaphor to mean."""
-        return _facts(self.passage).names[self.passage.mentions[self.mention].entity]
+        return facts_of(self.passage).names[self.passage.mentions[self.mention].entity]
 
     def context(self) -> tuple[str, str]:
         """A few whole words before the anaphor, and after it."""
@@ -63,12 +59,15 @@ class Examples:
     by_kind: dict[str, list[Example]]
     searched: int  # passages whose links are stored
     coarse: bool
+    slice_name: str
 
     @property
     def scope(self) -> str:
         total = len(self.run.ids)
         some = f"the {self.searched} of {total} passages where its links are stored"
         said = f"From {f'all {total} passages' if self.searched == total else some}."
+        if self.slice_name != "all":
+            said += f" Only the slice “{SLICES[self.slice_name]}”."
         return said + " Weights are coarse, so links of about the same weight are in corpus order." * self.coarse
 
     def table(self) -> Table:
@@ -93,23 +92,8 @@ def _row(example: Example) -> dict[str, Any]:
     }
 
 
-class _Facts(NamedTuple):
-    """What is the same for every head."""
-
-    anaphors: Bools
-    rules_fail: Bools
-    word_positions: Ints
-    names: dict[int, str]
-
-
-@cached(LRUCache(4096), key=lambda passage: (passage.key, *passage.entity_names.items()), lock=threading.Lock())
-def _facts(passage: Passage) -> _Facts:
-    rules_fail = ~is_right(passage, rules(passage))
-    return _Facts(is_anaphor(passage), rules_fail, word_positions(passage), entity_names(passage))
-
-
 @warning_once_each()
-def find_examples(run: Run, passages: Sequence[Passage], head: Head, top: int) -> Examples:
+def find_examples(run: Run, passages: Sequence[Passage], head: Head, top: int, slice_name: str = "all") -> Examples:
     """The first `top` of each kind, from the passages whose links are stored. No model is run."""
     if top < 1:
         raise LinklensError(f"--top must be 1 or more, not {top}.")
@@ -122,10 +106,11 @@ def find_examples(run: Run, passages: Sequence[Passage], head: Head, top: int) -
         details.append(stored.detail)
         links = stored.links.candidates[0, :, 0]
         weights = stored.links.weights[0, :, 0]
-        anaphors, rules_fail, words, _ = _facts(passage)
-        right = is_right(passage, links)
-        words_back = words - words[links]
-        criteria = ((anaphors & ~right, weights), (right, words_back), (right & rules_fail, weights))
+        facts = facts_of(passage)
+        anaphors = facts.members(slice_name)
+        right = anaphors & is_right(passage, links)
+        words_back = facts.words_back(links)
+        criteria = ((anaphors & ~right, weights), (right, words_back), (right & facts.rules_fail, weights))
         for kind, (members, strength) in zip(KINDS, criteria, strict=True):
             mentions = np.flatnonzero(members)
             for n in mentions[np.argsort(-strength[mentions], kind="stable")[:top]].tolist():
@@ -135,4 +120,4 @@ def find_examples(run: Run, passages: Sequence[Passage], head: Head, top: int) -
     by_kind = {
         kind: [one for _, one in nlargest(top, pairs, key=lambda pair: pair[0])] for kind, pairs in found.items()
     }
-    return Examples(run, head, by_kind, len(details), Detail.COARSE in details)
+    return Examples(run, head, by_kind, len(details), Detail.COARSE in details, slice_name)

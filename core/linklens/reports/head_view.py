@@ -27,6 +27,7 @@ ANAPHORS = COUNTS.index("anaphors")
 NO_INTERVAL = f"There is no interval, since fewer than {MIN_PASSAGES_TO_TEST} passages have anaphors to resample."
 _INTERVAL = "The 95% interval is of the difference, from resampling passages."
 _LEADERS = 3
+_LISTED = 5
 
 
 def interval_note(rows: Sequence[dict[str, Any]]) -> str:
@@ -191,6 +192,14 @@ class HeadView:
         winners = None if self.winners is None else [str(self.run.heads[n]) for n in self.ranking if self.winners[n]]
         found = {"finding": self.finding(), "winners": winners, "best": str(self.best), "held_out": self.held_out}
         return described | found | {"heads": self.table.rows}
+
+    def leader_table(self) -> Table:
+        """The best few heads, and the baselines under them."""
+        baselines = self.baseline_table().rows[:-1]
+        columns = [name for name in dict.fromkeys([self.measure, "link_f1"]) if name in self.table.rows[0]]
+        rows = [{"head": row["head"]} | {name: row[name] for name in columns} for row in self.table.rows[:_LISTED]]
+        rows += [{"head": row["system"]} | {name: row.get(name) for name in columns} for row in baselines]
+        return Table(rows, self.source)
 
     def baseline_table(self) -> Table:
         totals = self.counts.sum(axis=1)

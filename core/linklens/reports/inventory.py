@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from linklens import settings
 from linklens.reports.table import Table
 from linklens.store.inventory import Holding
-from linklens.studies.costs import in_bytes
+from linklens.studies.downloads import in_bytes
 
 WHAT_IS_SPARE = (
     "Spare files belong to no result, saved work or job: unused uploads and links, and what finished jobs left behind."

@@ -6,7 +6,8 @@ from functools import lru_cache
 from textwrap import shorten
 from typing import NamedTuple
 
-from linklens.coreference.metrics import COUNTS
+from linklens.coreference.metrics import COUNTS, LINK_COUNTS
+from linklens.coreference.slices import SLICES
 from linklens.corpora.load import BUILT_IN
 from linklens.store.attachments import Combination
 from linklens.store.runs import Run
@@ -54,8 +55,17 @@ def opening_words(text: str, length: int = _OPENING_CHARACTERS) -> str:
     return (start[: length + 1].rpartition(" ")[0] or start[:length]) + "…"
 
 
-def tallies(run: Run, system: System) -> dict[str, Tally]:
-    """For each passage's id. They come from the scores, so no links are needed."""
-    counts = system.counts if isinstance(system, Combination) else run.scores.counts[:, :, run.index(system)]
-    right, anaphors = (counts[COUNTS.index(name)].astype(int).tolist() for name in Tally._fields)
+def tallied_slice(run: Run, system: System, slice_name: str) -> str:
+    """A combination has no scores by slice, and an older run lacks some."""
+    return slice_name if slice_name in run.slices and not isinstance(system, Combination) else "all"
+
+
+def tallies(run: Run, system: System, slice_name: str = "all") -> dict[str, Tally]:
+    """For each passage's id, in the slice that `tallied_slice` gives. They are from the scores, and need no links."""
+    if isinstance(system, Combination):
+        counts = dict(zip(COUNTS, system.counts, strict=True))
+    else:
+        place = list(SLICES).index(tallied_slice(run, system, slice_name))
+        counts = dict(zip(LINK_COUNTS, run.scores.slice_counts[:, place, :, run.index(system)], strict=True))
+    right, anaphors = (counts[name].astype(int).tolist() for name in Tally._fields)
     return dict(zip(run.ids, map(Tally, right, anaphors), strict=True))

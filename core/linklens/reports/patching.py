@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from linklens.arrays import Ints
-from linklens.coreference.patching import MIN_PAIRS_TO_TEST, effects, mean_gap
+from linklens.coreference.patching import MIN_PAIRS_TO_TEST, effects, is_undecided, mean_gap
 from linklens.errors import LinklensError
 from linklens.head import Head, list_heads
 from linklens.intervals import Estimate
 from linklens.models import short_name
+from linklens.reports import plain
 from linklens.reports.head_view import head_view
 from linklens.reports.table import Table
 from linklens.store.patching import PatchedSet, PatchMap
@@ -18,6 +19,7 @@ from linklens.store.runs import Run
 
 TOP = 10
 _STEADY_FROM = 0.6  # of the prompts preferring their own answer; chance is a half
+_VERDICTS = ((0.8, "Yes."), (0.1, "Partly."), (0, "Barely."))  # from these shares up
 WHAT_IS_AN_EFFECT = (
     "An effect is the share of the model's change of mind that comes with a head's output, when that is taken from "
     "the other prompt. 1 is all of it, and a negative one pulls the other way."
@@ -40,6 +42,11 @@ def task_finding(whole: PatchMap) -> str:
         f"changing the prompt moves its preference between the two answers by {gap.in_words('.2f', 'nats')}, "
         f"and {own_share(whole):.0%} of the prompts prefer their own answer"
     )
+    if is_undecided(whole.gaps):
+        return (
+            f"{plain.sentence(pairs)} are too few to tell whether {meta.model.title} does the task, "
+            f"so no head is given a share: {measured}."
+        )
     if not whole.does_the_task:
         return f"{meta.model.title} does not do the task on {pairs}, so no head is given a share: {measured}."
     if count < MIN_PAIRS_TO_TEST:
@@ -100,10 +107,72 @@ def findings(whole: PatchMap, chosen: PatchedSet | None) -> list[str]:
     return [task_finding(whole), *([set_finding(whole, chosen)] if chosen else []), map_finding(whole)]
 
 
-def caption(whole: PatchMap) -> str:
+def answer(whole: PatchMap, chosen: PatchedSet | None, which: str) -> str:
+    """Whether the model uses the chosen heads. `which` names them, as in "the five best heads"."""
+    if not whole.does_the_task:
+        return _why_no_share(whole)
+    top = int(whole.effects.value.argmax())
+    strongest = whole.meta.model.every_head[top]
+    if chosen is None or not chosen.meta.heads:
+        return (
+            f"Not known yet for {which}. Alone, {strongest.label} carries the most of the model's change of mind: "
+            f"{plain.percent(whole.effects.value[top])}. {_caveat(whole)}"
+        ).strip()
+    found = set_effects(whole, chosen)
+    share = found.at(0)
+    random = float(found.value[1:].max())
+    carry = "carries" if len(chosen.meta.heads) == 1 else "carry"
+    is_left_out = strongest not in chosen.meta.heads
+    caveat = _caveat(whole) or f"The strongest single head is another: {strongest.label}." * is_left_out
     return (
-        f"Effects of patching, with 95% intervals over pairs. Those that are not exact are estimates. {whole.caption}"
+        f"{_verdict(share, random)} When the prompt changes, {which} {carry} {plain.percent(share.value)} "
+        f"of the model's change of mind, and random heads at most {plain.percent(random)}. {caveat}"
+    ).strip()
+
+
+def _verdict(share: Estimate, random: float) -> str:
+    if not share.has_interval:
+        return "Too few pairs to tell."
+    if share.high < min(random, 0):
+        return "They pull the other way."
+    if share.low <= max(random, 0):
+        return "Not clearly."
+    return next(words for least, words in _VERDICTS if share.value >= least)
+
+
+def _caveat(whole: PatchMap) -> str:
+    return "The change is small, so shares are unsteady." * (own_share(whole) < _STEADY_FROM)
+
+
+def _why_no_share(whole: PatchMap) -> str:
+    count = len(whole.own)
+    pairs = "this pair" if count == 1 else f"these {plain.counted(count, 'pair')}"
+    if whole.meta.identical == count:
+        return "There is nothing to measure. The two prompts are identical, so the model cannot change its mind."
+    if is_undecided(whole.gaps):
+        return f"Too few pairs to tell. The model leans the right way on {pairs}, but unevenly. Add more pairs."
+    if (whole.gaps < 0).all():
+        return f"It cannot be told here. The model leans the wrong way on {pairs}. Are the two answers swapped?"
+    return (
+        f"It cannot be told here. The model does not do the task on {pairs}: "
+        "its answer does not follow the changed words, so no head can carry that change."
     )
+
+
+def head_finding(whole: PatchMap, head: Head) -> str:
+    index = whole.meta.model.every_head.index(head)
+    how = "" if whole.exact[index] else ", by an estimate"
+    return f"{head.label} alone carries {whole.effects.at(index).in_words('.1%')}{how}."
+
+
+def caption(whole: PatchMap) -> str:
+    return f"Effects of patching. Those that are not exact are estimates. {whole.caption}"
+
+
+def _interval_note(whole: PatchMap) -> str:
+    if len(whole.own) < MIN_PAIRS_TO_TEST:
+        return f"There is no interval with fewer than {MIN_PAIRS_TO_TEST} pairs."
+    return "The 95% intervals are over pairs."
 
 
 def _head_columns(whole: PatchMap, index: int) -> dict[str, Any]:
@@ -111,14 +180,15 @@ def _head_columns(whole: PatchMap, index: int) -> dict[str, Any]:
 
 
 def head_table(whole: PatchMap, run: Run | None = None) -> Table:
-    """The largest effect first. A run adds each head's link F1."""
+    """In the order of `ranking`. A run adds each head's link F1."""
     heads = whole.meta.model.every_head
     links = head_view(run, "link_f1").head_values if run else None
     rows = [
         {"head": heads[n].label} | _head_columns(whole, n) | ({} if links is None else {"link_f1": float(links[n])})
         for n in ranking(whole)
     ]
-    return Table(rows, caption(whole) + (f" | Link F1: {run.caption}" if run else ""))
+    about = f"The strongest first, whichever way they pull. {_interval_note(whole)} {caption(whole)}"
+    return Table(rows, about + (f" | Link F1: {run.caption}" if run else ""))
 
 
 def set_table(whole: PatchMap, chosen: PatchedSet) -> Table:
@@ -128,7 +198,7 @@ def set_table(whole: PatchMap, chosen: PatchedSet) -> Table:
         {"set": f"random {n}" if n else "chosen", "heads": list_heads(heads)} | found.at(n).columns("effect")
         for n, heads in enumerate(sets)
     ]
-    return Table(rows, f"Exact effects of patching sets of heads, with 95% intervals over pairs. {whole.caption}")
+    return Table(rows, f"Exact effects of patching sets of heads. {_interval_note(whole)} {whole.caption}")
 
 
 def require_same_model(whole: PatchMap, run: Run) -> None:
@@ -147,7 +217,7 @@ def agreement_finding(whole: PatchMap, run: Run) -> str:
     shared = [run.heads[n] for n in by_effect[:top] if n in best_linkers]
     correlation = np.nan_to_num(spearmanr(links.head_values, whole.effects.value).statistic)
     return (
-        f"Of the {top} heads with the largest effect, {len(shared) or 'none'} {'are' if len(shared) > 1 else 'is'} "
+        f"Of the {top} heads that carry the most, {len(shared) or 'none'} {'are' if len(shared) > 1 else 'is'} "
         f"among the {top} best by link F1 on {short_name(run.corpus)}{f' ({list_heads(shared)})' if shared else ''}"
         f"{_nearest_miss(whole, by_effect, best_linkers)}. "
         f"Over all {len(run.heads)} heads, the two rankings correlate at {correlation:.2f}."

@@ -2,17 +2,25 @@
 
 import json
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from linklens.coreference.entities import entity_names
 from linklens.corpora.formats import conll_writer, jsonl
-from linklens.corpora.passage import Passage
+from linklens.corpora.spans import Span
 from linklens.files import write_atomically
+from linklens.reports import plain
+from linklens.reports.own_labels import EDITED, OwnLabels
+from linklens.reports.passages import opening_words
 from linklens.reports.table import Table
-from linklens.studies.resolving.text import Resolved, ResolvedText
+from linklens.studies.resolving.reading import ResolvedText
+from linklens.studies.resolving.text import NOT_ENGLISH, Resolved
 
-UNSURE_BELOW = 0.5
+UNSURE_BELOW = 0.7  # as in figures/assets/prose.js
+_NAMED = 3
+_FEW_MENTIONS = 13  # with no more, the answer's other counts are words and not figures
+_NAME_CHARACTERS = 20
 
 
 def _mentions(text: ResolvedText) -> list[dict[str, Any]]:
@@ -68,24 +76,65 @@ def as_corpus(resolved: Resolved) -> str:
     return "".join(lines)
 
 
-def corrected_table(passage: Passage, corpus: str) -> Table:
-    """The mentions as they are now. One keeps the confidence that `corpus` gave it while it is in that entity."""
-    record = json.loads(corpus)
+def _heir(group: Sequence[Span], entity_of: Mapping[Span, int], sizes: Counter[int]) -> int | None:
+    """The entity that a group has become: that with most of its mentions, and in a tie with the fewest others."""
+    shared = Counter(entity_of[span] for span in group if span in entity_of)
+    return max(shared, key=lambda entity: (shared[entity], -sizes[entity]), default=None)
+
+
+def _standing_confidence(labels: OwnLabels) -> dict[Span, float]:
+    """Of the mentions that keep their words and entity. A first mention's says that it starts one, so it still must."""
+    passage = labels.passage
+    entity_of = {one[:2]: one.entity for one in passage.mentions}
+    sizes = Counter(entity_of.values())
+    firsts = {one.entity: one[:2] for one in reversed(passage.mentions)}
+    standing = {}
+    for group, confidence in zip(labels.clusters_now(with_swaps=False), labels.record["confidence"], strict=True):
+        heir = _heir(list(filter(None, group)), entity_of, sizes)
+        for span, sure in zip(group, confidence, strict=True):
+            if span and heir is not None and entity_of.get(span) == heir and (span != group[0] or span == firsts[heir]):
+                standing[span] = sure
+    return standing
+
+
+def corrected_table(labels: OwnLabels) -> Table:
+    """The mentions as they are now, each with the confidence that the resolver gave it unless that was overruled."""
+    passage = labels.passage
     names = entity_names(passage)
-    then = {
-        tuple(span): (tuple(cluster[0]), sure)
-        for cluster, confidence in zip(record["clusters"], record["confidence"], strict=True)
-        for span, sure in zip(cluster, confidence, strict=True)
-    }
-    first_now: dict[int, tuple[int, int]] = {}
-    rows = []
-    for mention, string in zip(passage.mentions, passage.strings, strict=True):
-        first, sure = then.get(mention[:2], (None, None))
-        is_kept = first == first_now.setdefault(mention.entity, mention[:2]) and passage.text == record["text"]
-        about = {"text": string, "name": names[mention.entity], "confidence": sure if is_kept else None}
-        rows.append(mention._asdict() | about)
-    is_corrected = len(rows) != len(then) or any(row["confidence"] is None for row in rows)
-    return Table(rows, record["source"] + "; then corrected by the user" * is_corrected)
+    standing = _standing_confidence(labels)
+    rows = [
+        mention._asdict() | {"text": string, "name": names[mention.entity], "confidence": standing.get(mention[:2])}
+        for mention, string in zip(passage.mentions, passage.strings, strict=True)
+    ]
+    return Table(rows, labels.source)
+
+
+def is_changed(table: Table) -> bool:
+    return "; then " in table.source
+
+
+def _leaders(rows: Sequence[Mapping[str, Any]], count: int) -> str:
+    sizes = Counter((row["entity"], row["name"]) for row in rows).most_common()
+    named = [f"{opening_words(name, _NAME_CHARACTERS)} ({size:,})" for (_, name), size in sizes[:count]]
+    *first, last = named + [plain.counted(len(sizes) - count, "other")] * (len(sizes) > count)
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def answer(corrected: Table) -> str:
+    """What Your text opens with after Resolve: the cast, each with a count."""
+    rows = corrected.rows
+    if not rows:
+        return "No mention is left."
+    who = "With your changes, the text mentions" if is_changed(corrected) else "The text mentions"
+    unsure = sum(row["confidence"] is not None and row["confidence"] < UNSURE_BELOW for row in rows)
+    doubt = "This is a draft: click a mention to correct it."
+    if NOT_ENGLISH in corrected.source:
+        doubt = "It is not English, so expect this to be wrong."
+    elif EDITED in corrected.source:
+        doubt = "The model has not read the edited words."
+    elif unsure:
+        doubt = f"This is a draft, and the model is unsure of {plain.counted(unsure, 'mention')}."
+    return f"{who} {_leaders(rows, _NAMED if len(rows) <= _FEW_MENTIONS else _NAMED - 1)}. {doubt}"
 
 
 def save(resolved: Resolved, path: Path) -> None:

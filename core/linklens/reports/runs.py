@@ -4,8 +4,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 
+from linklens import settings
+from linklens.corpora.load import BUILT_IN
 from linklens.reports.table import Table
-from linklens.store.runs import Run
+from linklens.store.runs import Run, list_runs
+
+_USUAL_CORPUS = "bookcoref-predicted"
 
 
 def local_time(moment: str) -> str:
@@ -32,3 +36,18 @@ def run_table(runs: Sequence[Run]) -> Table:
         for run in runs
     ]
     return Table(rows)
+
+
+def runs_to_open() -> list[Run]:
+    """Of runs on a built-in corpus the largest comes first. A user's file may have been edited, so there the newest."""
+    newest_first = sorted(list_runs(), key=lambda run: run.meta.provenance.created, reverse=True)
+    return sorted(
+        newest_first,
+        key=lambda run: (
+            run.model.name != settings.DEFAULT_MODEL,
+            run.corpus != _USUAL_CORPUS,
+            -len(run.heads),
+            run.has_conditions,
+            -len(run.ids) if run.corpus in BUILT_IN else 0,
+        ),
+    )

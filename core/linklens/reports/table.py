@@ -101,9 +101,6 @@ class Table:
     def to_text(self) -> str:
         return self._render("simple")
 
-    def to_html(self) -> str:
-        return self._render("html")
-
     def to_latex(self) -> str:
         """A character that would stop pdfLaTeX is wrapped in a macro: a box there, and itself in XeTeX or LuaTeX."""
         body, wrapped = _NOT_IN_PDFLATEX.subn(r"\\anychar{\g<0>}", self._render("latex_booktabs").translate(_LATEX))

@@ -29,11 +29,16 @@ class Ranking:
 
     @property
     def name(self) -> str:
-        """A ranker that reads another model than the usual one is named with it."""
+        """Its id. One that reads another model than the usual one is named with it."""
         reader = self.meta.reader
         return self.meta.ranker + (
             "" if reader is None or reader.name == DEFAULT_READER else f" ({short_name(reader.name).replace(',', ';')})"
         )
+
+    @property
+    def first_scored(self) -> str:
+        """When a ranker of this name was first stored, which new scores for it do not change."""
+        return str(getattr(self.meta.provenance, "first_scored", self.meta.provenance.created))
 
     @property
     def sizes(self) -> Ints:

@@ -14,6 +14,13 @@ def with_version(work: Work, step: str, title: str, state: Mapping[str, str], up
     return work.model_copy(update=history | {"uploads": sorted({*work.uploads, *uploads})})
 
 
+def with_state(work: Work, place: int, state: Mapping[str, str], uploads: Iterable[str]) -> Work:
+    """A version is completed where it stands, so Undo and Redo lead where they did."""
+    versions = list(work.versions)
+    versions[place] = versions[place].model_copy(update={"state": dict(state)})
+    return work.model_copy(update={"versions": versions, "uploads": sorted({*work.uploads, *uploads})})
+
+
 def step_to_undo(work: Work) -> str | None:
     version = work.versions[work.current] if work.versions else None
     return version.step if version and version.parent is not None else None

@@ -3,7 +3,7 @@
 import json
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -96,20 +96,39 @@ class JobFolder:
         reported = self.read("progress")
         return reported and progress.Step(**reported)
 
+    @property
+    def log(self) -> Path:
+        return self.folder / "log.txt"
+
+    def record_worker(self, pid: int, name: str) -> None:
+        """`name` ends the worker's command line."""
+        self.write("job", {"pid": pid, "started": time.time(), "worker": name, "folder": str(self.folder)})
+
     def _process(self) -> psutil.Process | None:
-        """Its number may have passed to another process since. That is told by the command, as clocks can be set."""
+        """The one that it was given to, which goes on to other jobs once this one has ended."""
         with suppress(psutil.Error, OSError, TypeError, KeyError):
-            process = psutil.Process(self.read("job")["pid"])
-            command = process.cmdline()  # none yet, for a moment, in one that is just starting
-            is_ours = self.folder.samefile(command[-1]) if command else abs(process.create_time() - self.started) < 2
-            if is_ours and process.status() != psutil.STATUS_ZOMBIE:
+            record = self.read("job")
+            process = psutil.Process(record["pid"])
+            if self._was_given_to(process, record) and process.status() != psutil.STATUS_ZOMBIE:
                 return process
         return None
 
+    def _was_given_to(self, process: psutil.Process, record: dict[str, Any]) -> bool:
+        """Its number may have passed to another process since. That is told by the command, as clocks can be set."""
+        command = process.cmdline()
+        if not command:  # for a moment, in one that is just starting
+            return abs(process.create_time() - self.started) < 2
+        if "worker" not in record:  # released versions start a process for each job
+            return self.folder.samefile(command[-1])
+        # The worker would never tell a copy of the folder that the job has ended.
+        return command[-1] == record["worker"] and self.folder.samefile(record["folder"])
+
     @property
     def state(self) -> State:
-        alive = self._process() is not None  # asked first: a job writes its ending and then exits
-        return self.read("ended") or ("running" if alive else "failed")
+        ended: State | None = self.read("ended")
+        if ended is None and self._process():
+            return "running"
+        return ended or self.read("ended") or "failed"  # it may have ended, and its worker left, in between
 
     @property
     def is_awaited(self) -> bool:
@@ -117,12 +136,18 @@ class JobFolder:
         return self.label.page in _PAGES_THAT_TAKE_ANSWERS and self.read("answer") is not None
 
     def cancel(self) -> None:
-        if process := self._process():
-            with suppress(psutil.Error):
-                process.kill()  # every write is atomic, so nothing finished is lost
-                process.wait(_EXIT_SECONDS)
-            if not self.read("ended"):
-                self.write("ended", "cancelled")
+        process = None if self.read("ended") else self._process()
+        if process is None:
+            return
+        with suppress(psutil.Error):
+            process.suspend()  # so that it cannot go on to another job between the look and the kill
+            if self.read("ended"):
+                process.resume()
+                return
+            process.kill()  # every write is atomic, so nothing finished is lost
+            process.wait(_EXIT_SECONDS)
+        if not self.read("ended"):
+            self.write("ended", "cancelled")
 
     def forget(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
@@ -132,6 +157,7 @@ def jobs_dir() -> Path:
     return settings.cache_dir() / "jobs"
 
 
-def job_folders() -> list[JobFolder]:
+def job_folders(wanted: Callable[[JobFolder], bool] = lambda _: True) -> list[JobFolder]:
     """Newest first."""
-    return sorted((JobFolder(path.parent) for path in jobs_dir().glob("*/job.json")), key=lambda job: -job.started)
+    found = (JobFolder(path.parent) for path in jobs_dir().glob("*/job.json"))
+    return sorted(filter(wanted, found), key=lambda job: -job.started)

@@ -189,6 +189,17 @@ class LinkStore:
             found |= asked & by_input.keys()  # a bundle has every head
         return [input_key in found for input_key in input_keys]
 
+    def with_runners_up(self, input_keys: Sequence[str]) -> frozenset[Head]:
+        """The heads whose runners-up all these inputs have. No links are read."""
+        by_input: dict[str, frozenset[Head]] = dict.fromkeys(input_keys, frozenset())
+        for root in settings.run_roots():
+            with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self.folder(root)) as entries:
+                for entry in entries:
+                    input_key = entry.name.removesuffix(LINKS_SUFFIX)
+                    if input_key in by_input:
+                        by_input[input_key] = max(by_input[input_key], _heads_in(entry.path, stamp(entry)), key=len)
+        return frozenset.intersection(*by_input.values())
+
     def is_damaged(self, input_key: str) -> bool:
         try:
             return self.path(input_key).is_file() and not read_links(self.path(input_key))

@@ -204,6 +204,32 @@ class WeightsMeta(Record):
     provenance: Provenance
 
 
+class TrainedMeta(Record):
+    """Of weights that ship with the package."""
+
+    corpus: str
+    books: int  # that they were trained on
+    held_out: list[str]
+    provenance: Provenance
+
+
+class FinderMeta(TrainedMeta):
+    encoder: str
+    revision: str
+    encoder_bytes: int
+
+
+class ChainMeta(TrainedMeta):
+    model: ModelMeta | None  # none, for the control with no attention
+    dtype: str
+    heads: list[HeadName]
+    ranked_on: str  # the run that the heads were chosen on
+    finder: Key  # whose senses it reads
+    features: list[str]
+    cues: list[str]  # of who speaks
+    signs: list[str]  # of a mistake
+
+
 class AblationMeta(Record):
     key: Key
     heads: list[HeadName]
@@ -285,6 +311,10 @@ class CitationHeadsMeta(Record):
 WorkKind = Literal["text", "paper", "pairs", "corpus", "set"]
 
 
+# The steps by which what a release kept becomes a version.
+_FROM_A_FILE, FROM_AN_ADDRESS = "Saved", "From an address"
+
+
 class Version(Record):
     step: str  # what made it, such as "Resolve"
     made: str
@@ -311,7 +341,7 @@ class Work(Record):
     def _with_history(cls, header: Any) -> Any:
         """Release 0.2.0 kept the last state alone."""
         if isinstance(header, dict) and "state" in header and "versions" not in header:
-            only = {"step": "Saved", "made": header.get("changed"), "title": header.get("title")}
+            only = {"step": _FROM_A_FILE, "made": header.get("changed"), "title": header.get("title")}
             return header | {"versions": [only | {"state": header["state"]}]}
         return header
 
@@ -321,6 +351,11 @@ class Work(Record):
         if max(places) >= max(len(self.versions), 1):
             raise ValueError("it names a version that it lacks")
         return self
+
+    @property
+    def predates_history(self) -> bool:
+        """It was begun in release 0.2.0 or earlier, which did not store the choices that had their defaults."""
+        return bool(self.versions) and self.versions[0].step in (_FROM_A_FILE, FROM_AN_ADDRESS)
 
     # These two are also written, for release 0.2.0 to read.
     @computed_field  # type: ignore[prop-decorator]

@@ -2,19 +2,23 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from linklens import settings
-from linklens.citations.task import QRELS, TASK_FILES, read_task, write_task
+from linklens.citations.task import QRELS, TASK_FILES, read_labels, read_task, task_files, write_task
 from linklens.corpora.public.scisumm import Topic
 from linklens.errors import LinklensError
-from linklens.files import write_atomically
+from linklens.files import Stamp, stamp, write_atomically
 from linklens.keys import digest
 from linklens.store.work import WorkShelf
 
 _NAME_FILE = "name.txt"
+_LEFT_OUT_FILE = "left-out.txt"
+_UNNAMED = "Your upload"  # what release 0.2.0 called every uploaded set
 
 
 def data_key(topics: Sequence[Topic]) -> str:
@@ -37,10 +41,33 @@ class Task:
 
     @property
     def first_name(self) -> str:
-        return (self.folder / _NAME_FILE).read_bytes().decode(errors="replace")
+        name = (self.folder / _NAME_FILE).read_bytes().decode(errors="replace")
+        if name == _UNNAMED:
+            with suppress(LinklensError):
+                return _after_its_papers(self.topics())
+        return name
+
+    @property
+    def left_out(self) -> list[str]:
+        """The citances that had no target when it was given, and so are not in this copy."""
+        path = self.folder / _LEFT_OUT_FILE
+        return path.read_bytes().decode(errors="replace").split() if path.is_file() else []
+
+    def keep_left_out(self, citances: Sequence[str]) -> None:
+        if list(citances) != self.left_out:
+            write_atomically(self.folder / _LEFT_OUT_FILE, "\n".join(citances).encode(errors="replace"))
 
     def topics(self) -> list[Topic]:
-        return read_task(self.folder)
+        return _topics_in(self.folder, tuple(stamp(path) for path in task_files(self.folder) if path.is_file()))
+
+
+@lru_cache(maxsize=8)
+def _topics_in(folder: Path, _stamps: tuple[Stamp, ...]) -> list[Topic]:
+    return read_task(folder)
+
+
+def _after_its_papers(topics: Sequence[Topic]) -> str:
+    return topics[0].id + f" and {len(topics) - 1} more" * (len(topics) > 1)
 
 
 def keep_task(topics: Sequence[Topic], name: str) -> Task:
@@ -64,10 +91,12 @@ def keep_uploaded_task(files: Mapping[str, bytes]) -> Task:
                 )
             Path(folder, wanted).write_bytes(given[0])
         try:
-            topics = read_task(Path(folder))
+            topics, unlabelled = read_labels(Path(folder))
         except LinklensError as error:
             raise LinklensError(str(error).replace(f"{folder}{os.sep}", "")) from error
-    return keep_task(topics, topics[0].id + f" and {len(topics) - 1} more" * (len(topics) > 1))
+    task = keep_task(topics, _after_its_papers(topics))
+    task.keep_left_out(unlabelled)
+    return task
 
 
 def list_tasks() -> list[Task]:

@@ -16,12 +16,14 @@ from linklens.studies.heads.comparison import CompareRequest
 from linklens.studies.heads.estimate import EstimateRequest
 from linklens.studies.heads.kinds_request import KindsRequest
 from linklens.studies.heads.linking import FillRequest
+from linklens.studies.heads.redrawing import RedrawRequest
 from linklens.studies.heads.scanning import ScanRequest
 from linklens.studies.heads.systems import HeadRequest, SystemRequest
 from linklens.studies.requests import Request
+from linklens.studies.resolving.finding import MentionsRequest
 from linklens.studies.resolving.measuring import MeasureResolveRequest
 from linklens.studies.resolving.text import ResolveRequest
-from linklens.studies.texts import FetchRequest, MentionsRequest
+from linklens.studies.texts import FetchRequest
 
 # A job is stored and found under these two names. So they stay as they are, wherever its class moves.
 STORED_NAMES: dict[type[Request[Any]], tuple[str, str]] = {
@@ -41,9 +43,15 @@ STORED_NAMES: dict[type[Request[Any]], tuple[str, str]] = {
     MentionsRequest: ("texts", "MentionsRequest"),
     PatchRequest: ("patch", "PatchRequest"),
     ReadPaperRequest: ("citation_heads", "ReadPaperRequest"),
+    RedrawRequest: ("redrawing", "RedrawRequest"),
     ResolveRequest: ("resolve", "ResolveRequest"),
     ScanRequest: ("scan", "ScanRequest"),
     SystemRequest: ("systems", "SystemRequest"),
+}
+# Left out while they have their defaults, so that a job keeps the name that an earlier release gave it.
+_NEWER_FIELDS: dict[type[Request[Any]], tuple[str, ...]] = {
+    MentionsRequest: ("all_mentions", "device", "is_unasked"),
+    ResolveRequest: ("cast", "adds_things"),
 }
 _CLASSES = {names: kind for kind, names in STORED_NAMES.items()}
 
@@ -63,7 +71,11 @@ class StoredRequest(BaseModel):
     def of(cls, request: Request[Any]) -> "StoredRequest":
         request_class: Any = type(request)
         study, kind = STORED_NAMES[request_class]
-        return cls(study=study, kind=kind, fields=adapter(request_class).dump_python(request, mode="json"))
+        newer = _NEWER_FIELDS.get(request_class, ())
+        unset = {name for name in newer if getattr(request, name) == getattr(request_class, name)}
+        return cls(
+            study=study, kind=kind, fields=adapter(request_class).dump_python(request, mode="json", exclude=unset)
+        )
 
     def request(self) -> Request[Any]:
         """Raises LookupError or ValueError for one that this version does not know."""

@@ -63,9 +63,14 @@ class Cost:
     memory_bytes: int
 
 
-def cost_of(model: Architecture, work: Workload, dtype: str, operations_a_second: float) -> Cost:
+def running_seconds(model: Architecture, work: Workload, operations_a_second: float) -> float:
+    """Once it is loaded."""
     for_a_token = 2 * model.in_layers + 3 * model.layers * model.width * work.usual_length
-    running = work.tokens * for_a_token / (_EFFICIENCY * operations_a_second)
+    return work.tokens * for_a_token / (_EFFICIENCY * operations_a_second)
+
+
+def cost_of(model: Architecture, work: Workload, dtype: str, operations_a_second: float) -> Cost:
+    running = running_seconds(model, work, operations_a_second)
     starting = _START_SECONDS + model.parameters / _LOADED_A_SECOND
     numbers_held = model.parameters + _HELD_FOR_A_TOKEN * model.width * work.longest
     bytes_a_number = 4 if dtype == "float32" else 2

@@ -1,7 +1,5 @@
 """What a job will cost, in words, before it starts. Nothing here loads a model library or asks the hub."""
 
-import math
-
 from linklens import settings
 from linklens.citations.catalogue import DEFAULT_ENCODER, RANKERS
 from linklens.corpora.load import PUBLIC
@@ -12,7 +10,15 @@ from linklens.models import ModelRef, has_weights, short_name
 from linklens.progress import duration
 from linklens.store.runs import Run
 from linklens.store.schema import ModelMeta, ModelSize
-from linklens.studies.cost_model import Architecture, Workload, cost_of, guessed_size, operations_a_second
+from linklens.studies.cost_model import (
+    Architecture,
+    Workload,
+    cost_of,
+    guessed_size,
+    operations_a_second,
+    running_seconds,
+)
+from linklens.studies.downloads import download_cost, in_bytes
 
 # Older results record a model's size in part, or not at all. These are the models that they shipped or used.
 _SIZES = {
@@ -28,32 +34,22 @@ _SIZES = {
 }
 _ENCODER_SHAPE = (6, 12)
 _TEN_PAGES = Workload.of([30] * 330)  # an encoder reads one sentence at a time
-_BYTES_A_SECOND = 100e6 / 8
 CHARACTERS_A_TOKEN = 4
+_LIGHT_SECONDS = 10
 _PASSES_TO_ESTIMATE = 4  # one for each prompt of a pair, and a backward pass, which counts as two
 _WINOBIAS_PAIRS = [120] * 300  # their characters, roughly
-
-
-def in_bytes(size: float) -> str:
-    if size >= 1e9:
-        return f"{size / 1e9:.1f} GB"
-    return f"{size / 1e6:.0f} MB" if size >= 1e6 else f"{math.ceil(size / 1e3)} kB"
-
-
-def _download(name: str, size: float) -> str:
-    return f"{name} is downloaded first: {in_bytes(size)}, or {duration(size / _BYTES_A_SECOND)} at 100 Mbit/s."
 
 
 def download_note(model: ModelRef, size: ModelSize) -> str:
     if model.is_in_memory:
         return "The model was scanned in memory, so this can only be run from the Python process that holds it."
-    return "The model is here already." if has_weights(model) else _download("The model", size.file_bytes)
+    return "The model is here already." if has_weights(model) else download_cost("The model", size.file_bytes)
 
 
 def corpus_cost(corpus: str) -> str:
     """Empty if it is here."""
     is_missing = corpus in DOWNLOAD_BYTES and not is_downloaded(corpus)
-    return _download(corpus, DOWNLOAD_BYTES[corpus]) if is_missing else ""
+    return download_cost(corpus, DOWNLOAD_BYTES[corpus]) if is_missing else ""
 
 
 def run_cost(run: Run, tokens: float) -> str:
@@ -67,13 +63,26 @@ def reading_cost(model: ModelMeta, dtype: str, topic: Topic) -> str:
     return _model_cost(model, dtype, Workload.of([characters / CHARACTERS_A_TOKEN]))
 
 
+def is_light(run: Run, tokens: float) -> bool:
+    """Whether running a run's model over so many tokens needs no download, and takes only seconds once it is loaded."""
+    model = run.meta.model
+    architecture = Architecture.of(_known_size(model) or guessed_size(*model.shape), *model.shape)
+    seconds = running_seconds(architecture, Workload.of([tokens]), operations_a_second())
+    return seconds <= _LIGHT_SECONDS and has_weights(model.ref)
+
+
+def _known_size(model: ModelMeta) -> ModelSize | None:
+    return model.size if model.size and model.size.width else _SIZES.get(model.name, model.size)
+
+
 def _model_cost(model: ModelMeta, dtype: str, work: Workload) -> str:
-    known = model.size if model.size and model.size.width else _SIZES.get(model.name, model.size)
+    known = _known_size(model)
     size = known or guessed_size(*model.shape)
     cost = cost_of(Architecture.of(size, *model.shape), work, dtype, operations_a_second())
     said = (
         f"This runs {model.title} on {work.tokens:,.0f} tokens: roughly {duration(cost.seconds)} on this processor, "
-        f"less with a GPU, and {in_bytes(cost.memory_bytes)} of memory. {download_note(model.ref, size)}"
+        f"less with a GPU or if it has just run, and {in_bytes(cost.memory_bytes)} of memory. "
+        f"{download_note(model.ref, size)}"
     )
     return said if known else f"{said} Its size is guessed from its layers and heads, and may be several times larger."
 
@@ -99,5 +108,5 @@ def locate_cost(ranker: str, encoder: ModelRef) -> str:
         return "This runs no model, and takes a few seconds."
     size = _SIZES[encoder.name]
     cost = cost_of(Architecture.of(size, *_ENCODER_SHAPE), _TEN_PAGES, "float32", operations_a_second())
-    usual = f"roughly {duration(cost.seconds)} for a paper of ten pages"
+    usual = f"roughly {duration(cost.seconds)} for a paper of ten pages, less if it has just run"
     return f"This runs {short_name(encoder.name)}: {usual}. {download_note(encoder, size)}"

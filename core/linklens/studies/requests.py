@@ -37,7 +37,7 @@ class Request(Generic[Answer]):
         raise NotImplementedError
 
     def answer(self) -> Answer:
-        """Does the job for a page, in a child process. Override it to hand back a part of the result."""
+        """Does the job for a page, in a worker. Override it to hand back a part of the result."""
         result = self.perform()
         return cast(Answer, None if self.answer_type() is NoneType else result)
 

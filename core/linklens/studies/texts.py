@@ -1,15 +1,13 @@
-"""Getting text: a public corpus, a run's own passages, and likely mentions in a plain text."""
+"""Getting text: a public corpus, a run's own passages, or the user's."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 from linklens import settings
-from linklens.corpora.decoding import read_text
 from linklens.corpora.load import PUBLIC, load_corpus
-from linklens.corpora.passage import Passage
-from linklens.corpora.proposals import MAX_TEXT_CHARACTERS, propose_mentions, warn_if_rough
+from linklens.corpora.passage import Passage, make_passage
 from linklens.corpora.public import download as downloading
 from linklens.errors import LinklensError
 from linklens.store.passages import PASSAGES_FILE, read_passages
@@ -43,30 +41,17 @@ def conditions_of(run: Run, needed: Iterable[str] = ()) -> list[Mapping[str, str
     return stored
 
 
+def own_passage(text: str, mentions: Sequence[Sequence[int]]) -> Passage:
+    """A text that is labelled in the dashboard."""
+    clusters: dict[Hashable, list[tuple[int, int]]] = {}
+    for start, end, entity in mentions:
+        clusters.setdefault(entity, []).append((start, end))
+    return make_passage("your-text", text, clusters, where="Your text", warnings=[])
+
+
 @dataclass(frozen=True, kw_only=True)
 class FetchRequest(Request[None]):
     names: Annotated[tuple[str, ...], Flag(f"{', '.join(PUBLIC)} or scisumm.", positional=True)]
 
     def perform(self) -> dict[str, list[Path]]:
         return {name: downloading.fetch(name.lower()) for name in self.names}
-
-
-@dataclass(frozen=True)
-class Proposal:
-    start: int
-    end: int
-    text: str
-
-
-@dataclass(frozen=True, kw_only=True)
-class MentionsRequest(Request[list[Proposal]]):
-    file: Annotated[Path, Flag("A plain text.", positional=True)]
-
-    def perform(self) -> list[Proposal]:
-        text = read_text(self.file)
-        if not text.strip():
-            raise LinklensError("The text is empty.")
-        if len(text) > MAX_TEXT_CHARACTERS:
-            raise LinklensError(f"The text has {len(text):,} characters; the limit is {MAX_TEXT_CHARACTERS:,}.")
-        warn_if_rough()
-        return [Proposal(start, end, text[start:end]) for start, end in propose_mentions(text)]

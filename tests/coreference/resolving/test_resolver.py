@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from helpers import clusters, made_up_links, typed
+from helpers import made_up_links, typed
 from linklens import LinklensError
 from linklens.coreference.combination import combined_links
-from linklens.coreference.entities import grouped, joined, without_lone_things
+from linklens.coreference.entities import first_mentions, without_lone_things
 from linklens.coreference.features import Features
 from linklens.coreference.links import NO_LINK
 from linklens.coreference.resolving import resolver
@@ -28,19 +28,16 @@ def test_it_learns_when_to_start_an_entity_and_never_reads_the_labels():
     fitted = fit_resolver([(resolver.make_choices(WordCues(one), links), one.entities) for one, links in examples])
     passage, links, true = story(99)
     found, confidence = combined_links("resolver", passage, links, fitted)
-    assert grouped(passage, found).mentions == grouped(passage, np.array(true)).mentions
+    assert first_mentions(found).tolist() == first_mentions(np.array(true)).tolist()
     assert confidence[0] == 1 and 0.5 < confidence.min() <= confidence.max() <= 1
     blind = replace(passage, mentions=tuple(one._replace(entity=0) for one in passage.mentions))
     np.testing.assert_array_equal(combined_links("resolver", blind, links, fitted), (found, confidence))
 
 
-def test_pieces_are_joined_by_name_alone():
-    whole = typed("[Ada|a] saw [the dog|d]; [she|a] ran. Then [Bo|b] and [the dog|d] met [Ada|a], and [she|a] sat.")
-    whole = replace(whole, entity_names={})
-    cut = whole.text.index("Then")
-    together = joined(whole, [whole.cut(0, cut, "1"), whole.cut(cut, len(whole.text), "2")])
-    assert clusters(together) == [["Ada", "she", "Ada", "she"], ["the dog"], ["Bo"], ["the dog"]]
-    assert without_lone_things(together).entity_names == {0: "Ada", 1: "Bo"}
+def test_an_entity_has_its_commonest_name_and_a_lone_thing_is_dropped():
+    marked = "[England|a] saw [the dog|d]. [He|a] was [Mr. Lee|a], and [Mr Lee's|a] [hat|h]. [It|d], [Bo|b]"
+    named = without_lone_things(replace(typed(marked), entity_names={}))
+    assert named.entity_names == {0: "Mr. Lee", 1: "the dog", 2: "Bo"}
 
 
 def reordered(choices, columns):

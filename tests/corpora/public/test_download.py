@@ -78,7 +78,8 @@ def test_gold_labels_are_fetched_once_and_laid_over_the_passages(mirror, cli):
 
 
 @pytest.mark.parametrize(
-    ("spoil", "cause", "tries"), [(lambda body: body[:20], "IncompleteRead", 4), (bytes.upper, "checksum is wrong", 1)]
+    ("spoil", "cause", "tries"),
+    [(lambda body: body[:20], "connection broke off", 4), (bytes.upper, "checksum is wrong", 1)],
 )
 def test_a_bad_download_leaves_nothing_behind_and_resumes(mirror, cli, no_corpora, spoil, cause, tries):
     mirror.spoil = spoil
@@ -108,9 +109,9 @@ def test_an_altered_file_is_named_and_restored(mirror, cli, no_corpora):
 
 
 def test_with_no_network_it_says_which_file_goes_where(no_corpora, cli):
-    assert f"save it as {no_corpora}/litbank/coref/conll/1023_bleak_house_brat.conll" in cli(
-        "inspect", "litbank", fails=True
-    )
+    said = cli("inspect", "litbank", fails=True)
+    assert f"save it as {no_corpora}/litbank/coref/conll/1023_bleak_house_brat.conll" in said
+    assert "(127.0.0.1 could not be reached, or did not answer)" in said and "ConnectionPool" not in said
     assert "Choose from" in cli("fetch", "nothing", fails=True)
 
 

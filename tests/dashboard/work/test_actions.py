@@ -18,6 +18,16 @@ def groups(work):
     return sorted(sorted(group) for group in state_of(newest(work).state).groups if len(group) > 1)
 
 
+def test_a_moved_mention_leaves_its_group_behind_until_it_is_undone():
+    work = labelled_text()
+    apply(editing(work, "group", ADA, SHE))
+    apply(editing(work, "group", ADA, HIM))
+    apply(editing(work, "move", HIM, BO))
+    assert groups(work) == [[ADA, SHE], [BO, HIM]]
+    apply(act(work, type="undo"))
+    assert groups(work) == [[ADA, SHE, HIM]]
+
+
 def test_edits_from_two_tabs_that_saw_the_same_version_are_both_kept():
     work = labelled_text()
     apply(editing(work, "group", ADA, SHE))

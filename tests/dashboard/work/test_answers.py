@@ -14,7 +14,7 @@ from linklens.dashboard.work.actions import apply
 from linklens.dashboard.work.forms import MANUSCRIPT, PAIR_FILE, PAPER, TEXT, TYPED_CORPUS
 from linklens.store.uploads import find_upload, reference_to, save_upload
 from linklens.store.work import list_work, new_work_id, open_work
-from linklens.studies.texts import MentionsRequest
+from linklens.studies.resolving.finding import MentionsRequest
 
 LARGER = "HuggingFaceTB/SmolLM2-360M-Instruct"
 

@@ -15,7 +15,7 @@ from linklens.store.work import list_work
     ("address", "page_name", "box"),
     [
         ("/locate", "Your paper", "Citing sentences"),
-        ("/evidence?pairs=typed", "Evidence", "The other's answer"),
+        ("/evidence?pairs=typed", "Does the model use them?", "The other's answer"),
         ("/runs?on=typed", "Runs", "Labelled text"),
     ],
 )

@@ -15,9 +15,9 @@ from browsing import address, sidebar
 from dashboard.work.plain_model import State, Text
 from dashboard.work.saved import labelled_text, state_of
 from linklens.benchmark.browser import dashboard, serving
-from linklens.corpora.proposals import propose_mentions
 from linklens.store.inventory import free_spare
 from linklens.store.work import list_work
+from linklens.studies.resolving.finding import MentionSource, load_finder
 
 ACTIONS = 300
 WEIGHTS = {
@@ -46,6 +46,7 @@ class Walk:
     def __init__(self, context, seed):
         self.random = random.Random(seed)
         self.done = Counter()
+        self.finder = load_finder("cpu")
         self.texts = {}
         self.begun = None  # a text that the last action should have begun
         self.server = ExitStack()
@@ -53,7 +54,7 @@ class Walk:
             self.port = probe.getsockname()[1]
         for _ in range(2):
             words = " ".join(self.sentence() for _ in range(5))
-            work = labelled_text(words, [(*span, n) for n, span in enumerate(propose_mentions(words))])
+            work = labelled_text(words, [(*span, n) for n, span in enumerate(self.mentions_in(words))])
             self.texts[work.id] = Text([state_of(work.state)])
         self.start_server()
         self.tabs = [Tab(context.new_page()) for _ in range(2)]
@@ -64,6 +65,9 @@ class Walk:
             tab.page.goto(f"http://127.0.0.1:{self.port}/text")
             self.look(tab)
         self.tab = self.tabs[0]
+
+    def mentions_in(self, words):
+        return MentionSource(self.finder).spans(words, self.finder.encoder.read(words))
 
     def start_server(self):
         self.server.enter_context(serving(dashboard, port=self.port))
@@ -215,7 +219,7 @@ class Walk:
         text = self.begun or self.text
         now = text.now
         kept = len(now.labelled) if now.labelled and now.words.startswith(now.labelled) else 0
-        found = {frozenset([span]) for span in propose_mentions(now.words) if span[0] >= kept}
+        found = {frozenset([span]) for span in self.mentions_in(now.words) if span[0] >= kept}
         if (
             now.labelled and not kept
         ):  # a stale tab's words over other labels: which of those carry over is not modelled
@@ -293,7 +297,7 @@ class Walk:
 
 
 @pytest.mark.slow
-def test_nothing_is_lost_by_wandering(browser, pipeline):
+def test_nothing_is_lost_by_wandering(browser, encoder):
     with browser.new_context(viewport={"width": 1400, "height": 1100}) as context:
         context.set_default_timeout(60_000)
         faults = []

@@ -33,6 +33,17 @@ class Choices:
         return np.repeat(np.arange(len(self.classes)), np.diff(self.starts))
 
 
+def odds_of(choices: Choices, logits: Floats) -> Floats:
+    """Of each choice, against its mention's likeliest."""
+    return np.exp(logits - np.maximum.reduceat(logits, choices.starts[:-1])[choices.mention])
+
+
+def by_first_mention(entity: Ints) -> Ints:
+    """The same entities, each numbered by its first mention."""
+    _, firsts, which = np.unique(entity, return_index=True, return_inverse=True)
+    return firsts[which]
+
+
 def group(choices: Choices, logits: Floats, caution: float) -> tuple[Ints, Floats]:
     """Each mention's antecedent or NO_LINK, and the probability of that entity or of a new one.
 
@@ -42,7 +53,7 @@ def group(choices: Choices, logits: Floats, caution: float) -> tuple[Ints, Float
     """
     mention = choices.mention
     is_new = choices.candidate == NO_LINK
-    odds = np.exp(logits - np.maximum.reduceat(logits, choices.starts[:-1])[mention])
+    odds = odds_of(choices, logits)
     cautious = odds * np.exp(caution * is_new)
     entity, known = _left_to_right(choices, cautious)
     if caution:
@@ -113,5 +124,4 @@ def _joined(entity: Ints, known: dict[int, _Known], choices: Choices, probabilit
             sizes[partner] += sizes[small]
             known[partner].add(known[small])
             now[now == small] = partner
-    _, firsts, which = np.unique(now, return_index=True, return_inverse=True)
-    return firsts[which]
+    return by_first_mention(now)

@@ -12,6 +12,7 @@ from linklens.coreference import learned
 from linklens.coreference.features import Features
 from linklens.coreference.links import NO_LINK, PassageLinks
 from linklens.coreference.resolving.grouping import Choices, group
+from linklens.coreference.resolving.senses import Senses
 from linklens.coreference.resolving.word_cues import WordCues
 
 # Raise this when the same heads would be fitted otherwise, or the same coefficients would link otherwise.
@@ -29,7 +30,7 @@ class Resolver:
     caution: float  # added to the log odds of a new entity
 
 
-def make_choices(cues: WordCues, links: PassageLinks | None) -> Choices:
+def make_choices(cues: WordCues, links: PassageLinks | None, senses: Senses | None = None) -> Choices:
     """With no links, it is the same resolver with no attention features."""
     mention, candidate = _shortlist(cues, links)
     is_link = candidate != NO_LINK
@@ -45,6 +46,8 @@ def make_choices(cues: WordCues, links: PassageLinks | None) -> Choices:
         replace(of_mentions, values=of_mentions.values.astype(np.float16)).rows(mention, prefix="mention"),
     )
     starts = np.searchsorted(mention, np.arange(len(cues.classes) + 1))
+    if senses:
+        features = Features.side_by_side(features, senses.of_choices(starts, candidate))
     return Choices(starts, candidate, features, cues.classes.tolist(), cues.name_words)
 
 
@@ -72,9 +75,12 @@ def _with_blank_rows(of_pairs: Features, is_link: Bools) -> Features:
     return Features(of_pairs.names, values)
 
 
-def link(choices: Choices, resolver: Resolver) -> tuple[Ints, Floats]:
-    """Each mention's antecedent or NO_LINK, and its confidence."""
+def logits_of(choices: Choices, resolver: Resolver) -> Floats:
     hidden = choices.features.in_their_order(resolver.hidden, resolver.features)
     activations = (choices.features.values.astype(np.float32) @ hidden + resolver.bias.astype(np.float32)).clip(0)
-    logits = activations @ resolver.output.astype(np.float32)
-    return group(choices, logits.astype(np.float64), resolver.caution)
+    return (activations @ resolver.output.astype(np.float32)).astype(np.float64)
+
+
+def link(choices: Choices, resolver: Resolver) -> tuple[Ints, Floats]:
+    """Each mention's antecedent or NO_LINK, and its confidence."""
+    return group(choices, logits_of(choices, resolver), resolver.caution)

@@ -2,12 +2,13 @@
 
 import hashlib
 from typing import Any
+from urllib.parse import urlsplit
 
 import requests
 from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
 
-from linklens.errors import first_line, log
+from linklens.errors import log
 from linklens.progress import duration
 
 _BUSY = (429, 500, 502, 503, 504)
@@ -42,6 +43,20 @@ def transfer(url: str, sha256: str) -> bytes:
     return _transfer_once(url, sha256)
 
 
+def _cause(error: requests.RequestException, url: str) -> str:
+    """In plain words, where the library's own name its classes."""
+    if error.response is not None:
+        return f"the server answered {error.response.status_code} {error.response.reason}".strip()
+    if isinstance(error, ValueError):
+        return "that is not a web address"
+    host = urlsplit(url).hostname
+    if isinstance(error, requests.exceptions.ProxyError):
+        return "the proxy could not be reached, or refused"
+    if isinstance(error, requests.exceptions.SSLError):
+        return f"no secure connection to {host} could be made"
+    return f"{host} could not be reached, or did not answer"
+
+
 def _transfer_once(url: str, sha256: str) -> bytes:
     # With no connection at all, trying again would only delay the message.
     retry = _AnnouncedRetry(_RETRIES, connect=0, status_forcelist=_BUSY, backoff_factor=0.5, raise_on_status=False)
@@ -52,11 +67,11 @@ def _transfer_once(url: str, sha256: str) -> bytes:
             response = session.get(url, timeout=30, stream=True)
             response.raise_for_status()
         except requests.RequestException as error:
-            raise TransferError(first_line(error)[:160]) from error
+            raise TransferError(_cause(error, url)) from error
         try:
             data = response.content
         except requests.RequestException as error:  # urllib3 tries again only until the headers have come
-            raise _CutShortError(first_line(error)[:160]) from error
+            raise _CutShortError("the connection broke off") from error
     if hashlib.sha256(data).hexdigest() != sha256:
         # With no length announced, a cut looks like the end.
         failure = TransferError if "Content-Length" in response.headers else _CutShortError

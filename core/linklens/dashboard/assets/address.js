@@ -15,5 +15,9 @@ export default function mount({ parentElement, data }) {
     else url.searchParams.set(name, value);
     written[name] = value;
   }
+  if (data.moved_to) url.pathname = url.pathname.replace(/[^/]+\/?$/, data.moved_to);
+  const hasMoved = url.pathname !== location.pathname;
   if (url.href !== location.href) history.replaceState(history.state, "", url);
+  // Streamlit reads the page from the address only on this event.
+  if (hasMoved) dispatchEvent(new PopStateEvent("popstate"));
 }

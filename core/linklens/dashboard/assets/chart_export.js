@@ -1,4 +1,4 @@
-// Buttons that save the chart above them, redrawn dark on white at a set size, whatever the window and the theme.
+// What every chart gets: taps that land, and buttons that save it, redrawn dark on white at a set size, whatever the window and the theme.
 import { button, element } from "../../figures/assets/dom.js";
 import { saveSvg } from "../../figures/assets/saving.js";
 
@@ -46,8 +46,18 @@ async function save({ key, printed }, format) {
   );
 }
 
+/**
+ * Plotly selects the point that is hovered over, and a finger hovers over nothing before it taps.
+ * @param {PointerEvent} event
+ */
+function hoverUnderFinger({ pointerType, target, clientX, clientY }) {
+  if (pointerType !== "touch" || !(target instanceof Element) || !target.closest(".js-plotly-plot")) return;
+  target.dispatchEvent(new MouseEvent("mousemove", { bubbles: true, clientX, clientY }));
+}
+
 /** @param {Mounting<ChartExportData>} mounting */
 export default function mount({ parentElement, data }) {
+  document.addEventListener("pointerdown", hoverUnderFinger, true);
   parentElement.querySelector(".saving")?.remove();
   /** @param {Format} format */
   const saver = (format) =>

@@ -5,8 +5,8 @@ import { button, element } from "../../figures/assets/dom.js";
 /** @import { ExampleRow, ExamplesData } from "./payloads.d.ts" */
 
 const AT_FIRST = 5;
-// Filters that could hide the example are left behind.
-const KEPT = ["model", "corpus", "run", "versus", "order", "rank"];
+// The examples are of the chosen slice. Other filters could hide one, and are left behind.
+const KEPT = ["model", "corpus", "run", "versus", "order", "rank", "slice"];
 
 /**
  * @param {string} head
@@ -29,7 +29,7 @@ function row(head, example) {
     event.preventDefault();
     history.pushState(history.state, "", link.href);
     dispatchEvent(new PopStateEvent("popstate"));
-    document.querySelector(".st-key-arrows")?.scrollIntoView({ block: "end" });
+    document.querySelector(".st-key-arrows")?.scrollIntoView({ block: "start" });
   };
   /** @type {HTMLAnchorElement} */
   const link = element(

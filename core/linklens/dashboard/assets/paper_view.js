@@ -1,5 +1,5 @@
 // A cited paper, sentence by sentence, with its targets, their band and the rankers' picks.
-import { button, element } from "../../figures/assets/dom.js";
+import { button, element, shorten } from "../../figures/assets/dom.js";
 
 /** @import { Mounting } from "./mounting.d.ts" */
 /** @import { PaperViewData, RankerPicks } from "./payloads.d.ts" */
@@ -21,7 +21,9 @@ export default function mount({ parentElement, data }) {
     const tags = data.rankers.flatMap(({ name, colour, picks }) =>
       picks
         .filter(([picked]) => picked === index)
-        .map(([, rank]) => tinted(element("span", { class: "tag" }, `${name} #${rank}`), colour)),
+        .map(([, rank]) =>
+          tinted(element("span", { class: "tag" }, data.rankers.length > 1 ? `${name} #${rank}` : `#${rank}`), colour),
+        ),
     );
     const kind =
       distance(index) === 0
@@ -61,7 +63,7 @@ export default function mount({ parentElement, data }) {
       element("small", {}, summary),
       element(
         "div",
-        {},
+        { class: "picks" },
         picks.map(([index, , label]) => jump(index, label)),
       ),
     );
@@ -69,14 +71,10 @@ export default function mount({ parentElement, data }) {
     data.targets.length > 0 &&
     element(
       "div",
-      { class: "ranker" },
-      element("b", {}, "Targets"),
-      element("small", {}, data.width ? `with a band of ±${data.width}` : ""),
-      element(
-        "div",
-        {},
-        data.targets.map((index) => jump(index, `sentence ${data.sentences[index][0]}`)),
-      ),
+      { class: "ranker cited" },
+      data.targets.length > 1 ? "It means sentences" : "It means sentence",
+      data.targets.map((index) => button(data.sentences[index][0], () => reveal(index, "smooth"))),
+      data.width > 0 && element("small", {}, `with a band of ±${data.width}`),
     );
   const attended = [...shades.keys()].sort((first, second) => shades[second] - shades[first]).slice(0, 3);
   const attention =
@@ -88,7 +86,7 @@ export default function mount({ parentElement, data }) {
       picks: attended.map((index, rank) => [
         index,
         String(rank + 1),
-        `#${rank + 1}: sentence ${data.sentences[index][0]}`,
+        `#${rank + 1} ${shorten(data.sentences[index][1], 90)}`,
       ]),
     });
   const quoted = element("blockquote", {}, data.citance);
@@ -96,6 +94,6 @@ export default function mount({ parentElement, data }) {
   previous?.remove();
   parentElement.append(element("div", { class: "paper-view", "data-id": data.id }, element("div", {}, side, paper)));
   if (place === undefined)
-    requestAnimationFrame(() => reveal(data.targets[0] ?? data.rankers[0].picks[0][0], "instant"));
+    requestAnimationFrame(() => reveal(data.targets[0] ?? data.rankers[0]?.picks[0]?.[0] ?? 0, "instant"));
   else paper.scrollTop = place;
 }

@@ -1,4 +1,4 @@
-// Written from ../payloads.py by `npm run types`; do not edit. Digest: 6eb630dea61f
+// Written from ../payloads.py by `npm run types`; do not edit. Digest: a1d50232f055
 export type Payload =
   | Edit
   | AddressData
@@ -12,9 +12,12 @@ export type Payload =
   | BoxData
   | WorkBarData
   | EditorData
+  | MentionRow
+  | MentionTableData
   | ChartExportData
   | ExampleRow
   | ExamplesData
+  | CurvePointerData
   | RankerPicks
   | Shades
   | PaperViewData;
@@ -37,7 +40,7 @@ export type Sentence = [number, string, string, number | null];
  * What the reader did to the mentions. It names them by their spans, so it holds whatever else has changed.
  */
 export interface Edit {
-  edit: "add" | "remove" | "group" | "ungroup";
+  edit: "add" | "remove" | "move" | "group" | "ungroup";
   /**
    * @minItems 1
    */
@@ -57,6 +60,10 @@ export interface AddressData {
    * Makes the data new when the same changes are needed again.
    */
   turn: number;
+  /**
+   * The page that now has this view.
+   */
+  moved_to: string | null;
 }
 /**
  * The piece of work that a control was drawn for.
@@ -96,7 +103,7 @@ export interface MentionsAction {
   form: string;
   seen: number;
   id: string;
-  edit: "add" | "remove" | "group" | "ungroup";
+  edit: "add" | "remove" | "move" | "group" | "ungroup";
   /**
    * @minItems 1
    */
@@ -161,6 +168,18 @@ export interface EditorData {
   target: Target;
   digest: string;
 }
+export interface MentionRow {
+  mention: number;
+  before: string;
+  text: string;
+  after: string;
+  start: number;
+  entity: string;
+  confidence: string;
+}
+export interface MentionTableData {
+  rows: MentionRow[];
+}
 export interface ChartExportData {
   key: string;
   /**
@@ -187,6 +206,17 @@ export interface ExamplesData {
    * Each with its title.
    */
   kinds: [string, ExampleRow[]][];
+}
+export interface CurvePointerData {
+  /**
+   * Its key.
+   */
+  chart: string;
+  panels: number;
+  /**
+   * Whether the panels were stacked for a narrow window.
+   */
+  is_narrow: boolean;
 }
 export interface RankerPicks {
   name: string;

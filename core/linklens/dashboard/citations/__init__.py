@@ -1,1 +1,1 @@
-"""The views under the Citations page's curves."""
+"""The views of the Citations page."""

@@ -1,63 +1,75 @@
 """Every head of a model as a ranker, and one head's attention over a paper."""
 
 from collections.abc import Mapping
-from functools import partial
-from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from linklens.citations.catalogue import DEFAULT_READER
 from linklens.citations.xts import order_of
 from linklens.corpora.public.scisumm import Topic
 from linklens.dashboard import address, current, job_widgets, widgets
-from linklens.dashboard.citations import viewer
+from linklens.dashboard.citations import choices, viewer
 from linklens.dashboard.payloads import Shades
 from linklens.figures.citation_heads import mrr_against_links, mrr_heatmap
 from linklens.figures.head_grid import clicked_head
 from linklens.head import Head
 from linklens.reports import citation_heads as reports
+from linklens.reports.citations import finding as ranker_finding
 from linklens.store.citation_heads import SHADES, CitationHeads, as_shades
 from linklens.store.citations import Ranking
 from linklens.store.tasks import Task
 from linklens.studies.citation_heads.reading import kept_attention
 from linklens.studies.citation_heads.scoring import CitationHeadsRequest, ReadPaperRequest, current_citation_heads
-from linklens.studies.citations.experiment import CitationsRequest
+from linklens.studies.citations.experiment import CitationsRequest, Results
 from linklens.studies.costs import reading_cost
 from linklens.studies.heads.leaders import run_on_novels
 
 _ROWS = 10
 
 
-def show(task: Task | None, found: Mapping[str, Ranking], width: int, colours: Mapping[str, str]) -> None:
+def show(task: Task | None, results: Results, top: DeltaGenerator) -> None:
+    found = results[choices.whole(results)]
     data = {one.meta.data for one in found.values()}
     fitting = [one for one in current_citation_heads() if one.meta.data in data]
     stored = {one.meta.key: one for one in sorted(fitting, key=lambda one: -len(one.mrr))}
     if stored:
-        summary = st.container(gap="xsmall")
-        with st.container(horizontal=True):
-            key = address.choice(
-                "Model", "reader", list(stored), format_func=lambda key: _title(stored[key]), resets=["shade"]
-            )
-            result = stored[key]
-            heads = {
-                str(head): head for n in order_of(result.mrr[:, width]) for head in [result.meta.model.every_head[n]]
-            }
-            usual = str(result.meta.model.every_head[result.shown[0]])
-            head = heads[
-                address.choice("Head", "shade", list(heads), default=usual, format_func=lambda one: heads[one].label)
-            ]
-        _charts(result, head, width, summary)
-        _offer_curves(task, result, found)
-        own = [name for name, one in found.items() if one.meta.reader == result.meta.model.ref]
-        viewer.show(task, found, own[:1], width, colours, partial(_shading, task, result, head))
-        with st.expander("The best heads at every width"):
-            table = reports.table(result, width)
-            widgets.table(table.only(first=_ROWS), "citation-heads", saved=table)
+        _of_one_model(task, results, stored, top)
     else:
-        widgets.finding("No model has read these papers yet.")
+        with top:
+            widgets.finding("No model has read these papers yet.")
     if widgets.is_operator():
         with st.expander("Let another model read the papers", expanded=not stored):
-            _offer_reading(task, sum(len(one.sizes) for one in list(found.values())[:1]))
+            _offer_reading(task, len(task.topics()) if task else len(next(iter(found.values())).sizes))
+
+
+def _of_one_model(
+    task: Task | None, results: Results, stored: Mapping[str, CitationHeads], top: DeltaGenerator
+) -> None:
+    with st.container(horizontal=True):
+        titles = {key: _title(one) for key, one in stored.items()}
+        result = stored[choices.among("Model", "reader", titles, resets=["shade"])]
+        width = choices.width()
+        head = _choose_head(result, width)
+    with top:
+        widgets.answer(reports.answer(result, width))
+    set_name = address.get("set") or ""
+    found = results[set_name if set_name in results else choices.whole(results)]
+    left, right = st.columns(2, gap="medium")
+    with left:
+        _charts(result, head, width)
+    with right:
+        scored_alike = [one for one in found.values() if one.meta.data == result.meta.data]
+        if rows := viewer.rows_of(task, scored_alike[:1]):
+            row = viewer.choose_citance(rows, {}, width)
+            shades = _shading(task, result, head, row.topic, row.topic.citances.index(row.citance))
+            viewer.draw(row, width, [], shades)
+    _offer_curves(task, result, found)
+    with st.expander("The best heads at every width"):
+        widgets.note(f"{reports.HOW_A_HEAD_RANKS} {reports.finding(result, width)}")
+        widgets.note(ranker_finding(found, width))
+        table = reports.table(result, width)
+        widgets.table(table.only(first=_ROWS), "citation-heads", saved=table)
 
 
 def _title(result: CitationHeads) -> str:
@@ -65,23 +77,35 @@ def _title(result: CitationHeads) -> str:
     return f"{meta.model.title}, {meta.dtype}" + (f", first {meta.limit} papers" if meta.limit else "")
 
 
-def _charts(result: CitationHeads, head: Head, width: int, summary: Any) -> None:
+def _choose_head(result: CitationHeads, width: int) -> Head:
+    """The best first."""
+    heads = result.meta.model.every_head
+    mrr = result.mrr[:, width]
+    shown = set(result.shown.tolist())
+    labels = {
+        str(heads[n]): f"{heads[n].label} · MRR {mrr[n]:.2f}" + " · ● attention stored" * (n in shown)
+        for n in order_of(mrr).tolist()
+    }
+    chosen = choices.among("Head", "shade", labels, default=str(heads[result.shown[0]]))
+    return next(head for head in heads if str(head) == chosen)
+
+
+def _charts(result: CitationHeads, head: Head, width: int) -> None:
+    """One at a time, so that the paper is in view beside whichever is clicked."""
     novels = run_on_novels(result.meta.model.ref)
-    with summary:
-        widgets.finding(reports.finding(result, width))
-        agreement = reports.agreement_finding(result, novels, width) if novels else ""
-        widgets.note(f"{reports.HOW_A_HEAD_RANKS} {agreement} Click a head to see its attention over a paper.")
-    left, right = st.columns(2, gap="medium")
-    with left:
-        figure = mrr_heatmap(result, width, [head])
-        widgets.chart(figure, "citation-heatmap", on_click=lambda point: address.put(shade=str(clicked_head(point))))
-    with right:
-        if novels is None:
-            widgets.note("Scan this model on litbank or bookcoref to set its heads' MRR against their coreference.")
-            return
+    if novels and address.get("against") == "1":
         figure = mrr_against_links(result, novels, width)
         widgets.chart(figure, "mrr-against-links", on_click=lambda point: address.put(shade=point["customdata"]))
+    else:
+        figure = mrr_heatmap(result, width, [head])
+        widgets.chart(figure, "citation-heatmap", on_click=lambda point: address.put(shade=str(clicked_head(point))))
+    if novels is None:
+        widgets.note("Scan this model on litbank or bookcoref to set its heads' MRR against their coreference.")
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        address.switch("Against coreference", "against")
         widgets.link("passage", f"See {head.label} in a novel", current.link(novels, head=str(head)), icon="redo")
+    widgets.note(reports.agreement_finding(result, novels, width))
 
 
 def _offer_curves(task: Task | None, result: CitationHeads, found: Mapping[str, Ranking]) -> None:
@@ -109,7 +133,7 @@ def _shading(task: Task | None, result: CitationHeads, head: Head, topic: Topic,
         request = ReadPaperRequest(
             model=meta.model.ref, dtype=meta.dtype, topic=topic.id, task=task.folder if task else None
         )
-        kept = f"Only the {len(result.shown)} best heads' attention is kept with this result."
+        kept = f"Attention is stored only for the {len(result.shown)} best heads, which have a dot."
         cost = f"{kept} {reading_cost(meta.model, meta.dtype, topic)}"
         job_widgets.button("Read this paper, for every head", request, title=f"Reading {topic.id}", cost=cost)
         return None

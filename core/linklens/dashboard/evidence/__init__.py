@@ -1,1 +1,1 @@
-"""The views of the Evidence page."""
+"""Whether the model uses its heads: the views of /evidence."""

@@ -41,12 +41,17 @@ def _title(whole: PatchMap) -> str:
     return f"Patched {made}: {opening_words(example[0]) if name == TYPED_PAIR_FILE and example else name}"
 
 
-def choose(results: Sequence[PatchMap]) -> Source:
-    """`results` are those of every model, so that a change of model keeps the pairs."""
+def is_own() -> bool:
+    """Whether the pairs are the user's, and so have a form."""
     address.resume(["pairs", "work"])
     asked = address.get("pairs")
-    is_own = widgets.is_operator() and (asked in _OWN or (asked is None and address.get("work")))
-    desk = open_desk(list(_OWN.values()), _OWN.get(asked or "")) if is_own else None
+    return widgets.is_operator() and bool(asked in _OWN or (asked is None and address.get("work")))
+
+
+def choose(results: Sequence[PatchMap]) -> Source:
+    """`results` are those of every model, so that a change of model keeps the pairs."""
+    asked = address.get("pairs")
+    desk = open_desk(list(_OWN.values()), _OWN.get(asked or "")) if is_own() else None
     works = list_work("pairs")
     in_use = {upload for work in works for upload in work.state.values()}
     earlier = {digest(one.meta.pairs)[:8]: one for one in results if one.meta.pairs not in BUILT_IN_PAIRS}

@@ -1,1 +1,1 @@
-"""The views of the Findings page. Each reads stored results, and offers a job for what is not stored."""
+"""What changes the heads' score: the views of /findings."""

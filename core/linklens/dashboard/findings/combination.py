@@ -6,68 +6,109 @@ from typing import Any
 import streamlit as st
 
 from linklens.coreference.combination import FITTED, RESOLVER
-from linklens.dashboard import address, current, job_widgets, widgets
-from linklens.dashboard.findings import picking
-from linklens.figures.combination import combination_curve, error_overlap
-from linklens.head import list_heads, parse_heads, write_heads
+from linklens.dashboard import address, current, job_widgets, picking, widgets
+from linklens.figures.combination import combination_bars, combination_curve, error_overlap
+from linklens.figures.head_grid import RING, clicked_head
+from linklens.figures.heads import heatmap
+from linklens.head import Head, list_heads, parse_heads, write_heads
 from linklens.models import short_name
 from linklens.reports import combination as reports
-from linklens.reports.head_view import interval_note
+from linklens.reports.head_view import head_view, interval_note
 from linklens.store.attachments import Combination
 from linklens.store.runs import Run, list_runs
-from linklens.studies.costs import passes_cost
+from linklens.studies.costs import corpus_cost, passes_cost
 from linklens.studies.heads.combination import (
     ALL_METHODS,
     CombineRequest,
-    held_out_on,
+    ready_to_combine,
     stored_combinations,
     tokens_to_scan,
+    tokens_to_transfer,
 )
 from linklens.studies.heads.overlap import in_shared_books
 from linklens.studies.heads.scanning import ScanRequest
 
+QUESTION = "Do heads do better together?"
 _CURVE_UP_TO = 16
 
 
+def _cost(run: Run, tokens: int) -> str:
+    return passes_cost(run, tokens) + ("" if tokens else " It takes from seconds to a few minutes.")
+
+
 def _button(run: Run, label: str, title: str, request: CombineRequest, **settings: Any) -> None:
-    tokens = tokens_to_scan(run, request)
-    cost = passes_cost(run, tokens) + ("" if tokens else " It takes from seconds to a few minutes.")
+    cost = _cost(run, tokens_to_scan(run, request))
     job_widgets.button(label, request, title=f"{title} of {run.title}", cost=cost, **settings)
 
 
 def show(run: Run) -> None:
-    summary = st.container(gap="xsmall")
-    left, right = st.columns(2, gap="medium")
-    with left, st.container(horizontal=True):
-        measure = picking.measure(run)
-        ranking = current.ranking()
+    opening = st.container()
+    left, right = widgets.chart_and_side()
+    with left:
+        picture = st.container()
+        with st.container(horizontal=True):
+            measure = picking.counted_measure(run)
+            ranking = current.ranking()
     with right:
-        heads = picking.heads(run, measure, ranking)
+        heads = _pick(run, measure, ranking)
     stored = [one for one in stored_combinations(run) if not one.meta.source]
-    scan = ScanRequest(run=run.key)
     resolvers = [one for one in stored if one.is_unaided]
     stored = [one for one in stored if not one.is_unaided]
-    ranked = [one for one in stored if one.meta.top and one.meta.ranked_by == ranking]
     top = min(picking.TOP, len(run.heads))
+    scan = ScanRequest(run=run.key)
     request = CombineRequest(scan=scan, method=ALL_METHODS, heads=write_heads(heads), top=top, rank_by=ranking)
     shown = _of_heads(stored, request)
-    with summary:
-        which = list_heads(heads or run.ranked_by(ranking)[:top])
-        missing = f"{which} have not been combined yet."
-        widgets.finding(reports.combination_finding(run, shown, measure) if shown else missing)
-        current.describe(run)
+    named = heads or run.ranked_by(ranking)[:top]
+    with opening:
+        missing = f"Not known yet. {'The chosen' if heads else 'The top'} heads have not been combined."
+        widgets.answer(reports.combination_answer(run, shown, measure) if shown else missing)
+    ranked = [one for one in stored if one.meta.top and one.meta.ranked_by == ranking]
+    has_curve = len({one.meta.top for one in ranked}) > 1
+    with picture:
         if not shown:
-            _button(run, "Combine them", f"Combining {which}", request)
-    with left:
-        if len({one.meta.top for one in ranked}) > 1:
+            widgets.finding(list_heads(named))
+            _button(run, "Combine them", f"Combining {list_heads(named)}", request)
+        elif has_curve and not heads:
             widgets.chart(combination_curve(run, ranked, measure), "combination-curve")
         else:
+            widgets.chart(combination_bars(run, shown, measure), "combination-bars")
+    if shown and not has_curve and not heads:
+        with left:
             curve = CombineRequest(scan=scan, curve=True, top=min(_CURVE_UP_TO, len(run.heads)), rank_by=ranking)
             _button(run, "Draw score against number of heads", "Combining the top heads", curve, type="secondary")
+    with left:
+        _link_to_arrows(run, shown)
+    current.say_if_sliced()
+    current.describe(run)
     if shown:
-        _combination_details(run, shown, measure)
-    _resolver(run, _of_heads(resolvers, request), replace(request, method=RESOLVER), measure)
+        with widgets.in_full():
+            _in_full(run, shown, measure)
+        with st.expander("Which heads make the same errors?"):
+            _shared_errors(run, shown[0])
+    if len(run.ids) > 1:
+        with st.expander("And if nobody says which mentions are anaphors?"):
+            _resolver(run, _of_heads(resolvers, request), replace(request, method=RESOLVER), measure)
     _from_another_run(run, request, measure)
+
+
+def _pick(run: Run, measure: str, ranking: str) -> list[Head]:
+    """In a list, or by clicking the heatmap. None picked means the top ones."""
+    ranked = run.ranked_by(ranking)
+    ready = ready_to_combine(run)
+    marked = ready if len(ready) < len(ranked) else []
+    picked = picking.heads("Heads", ranked, "The top five. Or click the heatmap", dict.fromkeys(marked, "○"))
+    figure = heatmap(
+        head_view(run, measure),
+        picked or ranked[: picking.TOP],
+        height=340,
+        marks={"stored": (marked, RING | {"size": 9, "line": {"width": 1.5}})},
+    )
+    widgets.chart(figure, "pick-heads", on_click=lambda point: picking.toggle(clicked_head(point), picked))
+    if marked:
+        widgets.note(
+            f"The {len(marked)} heads marked ○ are stored. Any other needs the model to read the corpus again."
+        )
+    return picked
 
 
 def _of_heads(stored: list[Combination], request: CombineRequest) -> list[Combination]:
@@ -77,19 +118,16 @@ def _of_heads(stored: list[Combination], request: CombineRequest) -> list[Combin
 
 
 def _resolver(run: Run, found: list[Combination], request: CombineRequest, measure: str) -> None:
-    if len(run.ids) < 2:
-        return
-    st.subheader("And if nobody says which mentions are anaphors?", anchor=False)
     if found:
         widgets.finding(reports.resolver_finding(run, found[0], measure))
     widgets.note(
         "Every score above is told which mentions have an antecedent. The resolver decides that for itself, from these "
-        f"heads and from the words. Its heads and weights are chosen on {held_out_on(run)}."
+        f"heads and from the words. {reports.how_chosen(run, found[0]) if found else ''}"
     )
     if not found:
         _button(run, "Score the resolver", "Fitting the resolver", request, type="secondary")
         return
-    widgets.table(reports.resolver_table(run, found[0], measure), "resolver")
+    widgets.table(reports.behind_the_resolver(reports.resolver_table(run, found[0], measure)), "resolver")
     widgets.link("passage", "Arrows of resolver", current.link(run, head=found[0].meta.key), icon="redo")
 
 
@@ -109,36 +147,40 @@ def _from_another_run(run: Run, request: CombineRequest, measure: str) -> None:
             widgets.table(reports.combination_table(run, found, measure), "transferred")
             widgets.link("passage", "Its arrows", current.link(run, head=found[0].meta.key), icon="redo")
         else:
-            cost = "This takes from seconds to a few minutes. The model is run if either run lacks these heads' links."
+            cost = _cost(run, sum(tokens_to_transfer(run, others[source], request)))
+            cost += f" {corpus_cost(others[source].corpus)}"
             job_widgets.button(
                 "Apply them", request, title=f"Applying weights to {run.title}", cost=cost, type="secondary"
             )
 
 
-def _combination_details(run: Run, shown: list[Combination], measure: str) -> None:
+def _in_full(run: Run, shown: list[Combination], measure: str) -> None:
+    widgets.finding(reports.combination_finding(run, shown, measure))
+    names = {name: name.replace("-", " ") for name in (*run.baselines, reports.BEST_HEAD)}
+    baseline = address.tabs("Difference from", "baseline", names, label_visibility="visible")
+    table = reports.combination_table(run, shown, measure, baseline)
+    widgets.table(table, "combinations")
+    widgets.note(
+        f"The difference is in {reports.difference_title(run, measure, baseline)}. The oracle takes a right link "
+        "whenever any head has one, so it is a ceiling on their first choices and not a system; learned also "
+        "weighs runners-up, and with few heads can pass it. Max and learned see no answer. "
+        f"{reports.how_chosen(run, reports.most_fitted(shown))} {interval_note(table.rows)}"
+    )
+
+
+def _link_to_arrows(run: Run, shown: list[Combination]) -> None:
+    with st.container(horizontal=True):
+        for one in shown:
+            label = f"Arrows: {reports.METHOD_NAMES[one.meta.method]}"
+            widgets.link("passage", label, current.link(run, head=one.meta.key), icon="redo")
+
+
+def _shared_errors(run: Run, combination: Combination) -> None:
+    pairs = reports.shared_error_table(run, combination)
+    widgets.finding(reports.shared_error_finding(pairs))
     left, right = st.columns(2, gap="medium")
     with left:
-        st.subheader("Three ways to combine", anchor=False)
-        names = {name: name.replace("-", " ") for name in (*run.baselines, reports.BEST_HEAD)}
-        baseline = address.tabs("Difference from", "baseline", names, label_visibility="visible")
-        table = reports.combination_table(run, shown, measure, baseline)
-        widgets.table(table, "combinations")
-        widgets.note(
-            f"The difference is in {reports.difference_title(run, measure, baseline)}. The oracle takes a right link "
-            "whenever any head has one, so it is a ceiling on their first choices and not a system; learned also "
-            "weighs runners-up, and with few heads can pass it. Max and learned see no answer: their "
-            f"top heads and weights are chosen on {held_out_on(run)}. {interval_note(table.rows)}"
-        )
-        with st.container(horizontal=True):
-            for one in shown:
-                widgets.link(
-                    "passage", f"Arrows of {one.meta.method}", current.link(run, head=one.meta.key), icon="redo"
-                )
-    with right:
-        st.subheader("Which heads make the same errors?", anchor=False)
-        pairs = reports.shared_error_table(run, shown[0])
-        widgets.finding(reports.shared_error_finding(pairs))
-        widgets.chart(error_overlap(run, shown[0]), "shared-errors")
-        if pairs.rows:
-            with st.expander("Every pair, with counts"):
-                widgets.table(pairs, "shared-error-pairs")
+        widgets.chart(error_overlap(run, combination), "shared-errors")
+    if pairs.rows:
+        with right:
+            widgets.table(pairs, "shared-error-pairs")

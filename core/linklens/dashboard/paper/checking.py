@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from linklens.citations.match import WHAT_A_MATCH_IS
 from linklens.dashboard import widgets
@@ -39,22 +40,25 @@ def _remove(desk: Desk, paper: Path) -> None:
     desk.change(f"Remove {paper.name}", removed)
 
 
-def show(desk: Desk) -> None:
-    left, right = st.columns(2, gap="medium")
-    with left:
-        label = "Your manuscript, with its reference list: PDF, plain text or TEI"
-        manuscript = desk.file("manuscript", label, shares=["cited"])
-        ranker = ranker_choice.choose()
-    with right:
-        widgets.picker("The papers that it cites: any number, in the same formats", partial(_add, desk), several=True)
-        papers = MANUSCRIPT.papers(desk.state)
-        with st.container(horizontal=True, gap="xsmall"):
-            for path in papers:
-                remove = widgets.reporting(partial(_remove, desk, path))
-                name = widgets.literal(path.name)
-                st.button(name, key=reference_to(path), icon=":material/close:", help="Remove", on_click=remove)
-    cost = f"{locate_cost(ranker, shipped_encoder())} Nothing leaves this machine."
+def show(desk: Desk, top: DeltaGenerator) -> None:
     saved = desk.result("checked", FOUND_IN_MANUSCRIPT)
+    with ranker_choice.form("The manuscript and the papers that it cites", saved.checked.ranker if saved else None):
+        left, right = st.columns(2, gap="medium")
+        with left:
+            label = "Your manuscript, with its reference list: PDF, plain text or TEI"
+            manuscript = desk.file("manuscript", label, shares=["cited"])
+            ranker = ranker_choice.choose()
+        with right:
+            widgets.picker(
+                "The papers that it cites: any number, in the same formats", partial(_add, desk), several=True
+            )
+            papers = MANUSCRIPT.papers(desk.state)
+            with st.container(horizontal=True, gap="xsmall"):
+                for path in papers:
+                    remove = widgets.reporting(partial(_remove, desk, path))
+                    name = widgets.literal(path.name)
+                    st.button(name, key=reference_to(path), icon=":material/close:", help="Remove", on_click=remove)
+    cost = f"{locate_cost(ranker, shipped_encoder())} Nothing leaves this machine."
     if not (manuscript and papers):
         widgets.note(cost)
         if st.button("Check", type="primary", key="job-Check"):
@@ -63,17 +67,18 @@ def show(desk: Desk) -> None:
         request = CheckRequest(manuscript=manuscript, papers=tuple(papers), ranker=ranker)
         desk.button("Check", request, title=f"Checking {desk.title}", cost=cost)
     if saved:
+        with top:
+            widgets.answer(checking.answer(saved.checked))
         _result(saved)
 
 
 def _result(saved: FoundInManuscript) -> None:
     checked = saved.checked
-    widgets.finding(checking.finding(checked))
     widgets.warn(saved.warnings)
-    widgets.note(f"The weakest come first. {WHAT_A_MATCH_IS}")
+    widgets.note(f"The weakest come first. Entries in the reference list: {checked.references}. {WHAT_A_MATCH_IS}")
     name = f"{Path(checked.manuscript).stem}-citations"
     with st.container(horizontal=True):
         widgets.save_button("↓ One page for co-authors (HTML)", lambda: checking.as_page(checked), f"{name}.html")
-        widgets.save_button("↓ CSV", lambda: checking.table(checked).to_csv().encode("utf-8-sig"), f"{name}.csv")
+        widgets.save_csv("↓ CSV", lambda: checking.table(checked), name)
     st.html(f"<style>{checking.STYLE}</style>")
     st.html(checking.cards(checked))

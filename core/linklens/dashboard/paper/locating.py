@@ -3,17 +3,21 @@
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from linklens.citations.catalogue import full_name
 from linklens.citations.match import WHAT_A_MATCH_IS, is_unmatched
 from linklens.corpora.papers import example_paper
 from linklens.dashboard import address, job_widgets, widgets
 from linklens.dashboard.paper import ranker_choice
+from linklens.dashboard.paper.stepping import step_through
 from linklens.dashboard.payloads import RankedSentence
 from linklens.dashboard.work.desk import Desk
 from linklens.dashboard.work.form import State
 from linklens.dashboard.work.forms import FOUND, PAPER, Found
-from linklens.figures.citations import colours_of
-from linklens.reports.locating import located_table, match_note
+from linklens.figures.charts import GREY
+from linklens.figures.citation_colours import SHIPPED_COLOURS
+from linklens.reports import locating as reports
 from linklens.reports.passages import opening_words
 from linklens.store.work import open_work
 from linklens.studies.citations.locating import LocateRequest, Pick
@@ -24,24 +28,26 @@ _LABEL_CHARACTERS = 140
 _MOST_SHOWN = 20
 
 
-def show(desk: Desk) -> None:
-    left, right = st.columns(2, gap="medium")
-    with left:
-        paper = desk.file("file", "The cited paper: PDF, plain text, TEI or CL-SciSumm XML", shares=["citing"])
-        if paper is None and desk.box("pasted", "Or paste its text", lines=3).strip():
-            paper = desk.upload("pasted")
-    with right:
-        typed = desk.box("citing", "Citing sentences, one on each line", lines=5)
-        ranker = ranker_choice.choose()
-    citances = tuple(" ".join(line.split()) for line in typed.split("\n") if line.strip())
-    cost = locate_cost(ranker, shipped_encoder())
+def show(desk: Desk, top: DeltaGenerator) -> None:
     found = desk.result("found", FOUND)
-    if not (paper and citances):
-        _unfilled(desk, ranker, cost, has_paper=paper is not None, has_citances=bool(citances))
-    elif found is None or found.located.ranker != ranker:
-        desk.button("Locate", _request(paper, citances, ranker), title=f"Locating citances in {desk.title}", cost=cost)
+    with ranker_choice.form("The paper and the sentences that cite it", found.located.ranker if found else None):
+        left, right = st.columns(2, gap="medium")
+        with left:
+            paper = desk.file("file", "The cited paper: PDF, plain text, TEI or CL-SciSumm XML", shares=["citing"])
+            if paper is None and desk.box("pasted", "Or paste its text", lines=3).strip():
+                paper = desk.upload("pasted")
+        with right:
+            typed = desk.box("citing", "Citing sentences, one on each line", lines=5)
+            ranker = ranker_choice.choose()
+        citances = tuple(" ".join(line.split()) for line in typed.split("\n") if line.strip())
+        cost = locate_cost(ranker, shipped_encoder())
+        if paper and citances:  # also beside a result, since the server does not know of words still being typed
+            request = _request(paper, citances, ranker)
+            desk.button("Locate", request, title=f"Locating citances in {desk.title}", cost=cost)
+        else:
+            _unfilled(desk, ranker, cost, has_paper=paper is not None, has_citances=bool(citances))
     if found:
-        _result(found, desk.state["found"])
+        _result(found, desk.state["found"], top)
 
 
 def _request(paper: Path, citances: tuple[str, ...], ranker: str) -> LocateRequest:
@@ -73,33 +79,37 @@ def _try_example(desk: Desk, ranker: str, cost: str) -> None:
 
 
 def _label(rank: int, pick: Pick) -> str:
-    page = f", page {pick.page}" if pick.page else ""
-    return f"#{rank} ({pick.score:.2f}{page}): {opening_words(pick.text, _LABEL_CHARACTERS)}"
+    page = f" (page {pick.page})" if pick.page else ""
+    return f"#{rank}{page} {opening_words(pick.text, _LABEL_CHARACTERS)}"
 
 
-def _result(found: Found, reference: str) -> None:
+def _result(found: Found, reference: str, top: DeltaGenerator) -> None:
     widgets.warn(found.warnings)
     located = found.located
-    labels = {str(n): f"{n}. {opening_words(text, _LABEL_CHARACTERS)}" for n, text in enumerate(located.citances, 1)}
-    unmatched = [str(n) for n, picks in enumerate(located.picks, 1) if is_unmatched(picks[0].match)]
-    labels |= {n: f"{labels[n]} (nothing matches)" for n in unmatched}
-    with st.container(horizontal=True):
-        index = int(address.choice("Citance", "citance", list(labels), format_func=labels.get)) - 1
-        top = address.number("Passages to show", "top", 1, _MOST_SHOWN, 3, width=150)
-    if said := match_note(located.picks[index]):
-        widgets.finding(said)
-        widgets.note(WHAT_A_MATCH_IS)
-    chosen = list(zip(located.places[index], located.picks[index], strict=True))[:top]
+    unmatched = [is_unmatched(picks[0].match) for picks in located.picks]
+    labels = {
+        str(n): f"{n}. {'(Nothing matches) ' * is_lost}{opening_words(text, _LABEL_CHARACTERS)}"
+        for n, (text, is_lost) in enumerate(zip(located.citances, unmatched, strict=True), start=1)
+    }
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        index = int(step_through(labels)) - 1
+        with st.popover("More", type="tertiary"):
+            count = address.number("Passages to show", "top", 1, _MOST_SHOWN, 3)
+    with top:
+        widgets.answer(reports.answer(located, index))
+    chosen = list(zip(located.places[index], located.picks[index], strict=True))[:count]
     picks = [RankedSentence(place, str(rank), _label(rank, pick)) for rank, (place, pick) in enumerate(chosen, start=1)]
-    colour = colours_of([])[located.ranker]
-    order = "the nearest, for what they are worth" if str(index + 1) in unmatched else "likeliest first"
+    colour = SHIPPED_COLOURS.get(located.ranker, GREY)
+    order = "the nearest, for what they are worth" if unmatched[index] else "likeliest first"
     widgets.paper_view(
         id=f"{reference}-{index}",
         citance=located.citances[index],
         sentences=located.sentences,
         targets=[],
         width=0,
-        rankers=[{"name": located.ranker, "colour": colour, "picks": picks, "summary": order}],
+        rankers=[{"name": full_name(located.ranker), "colour": colour, "picks": picks, "summary": order}],
         attention=None,
     )
-    widgets.table(located_table(located, top), "located")
+    if said := reports.match_note(located.picks[index]):
+        widgets.note(f"{said} {WHAT_A_MATCH_IS}")
+    widgets.table(reports.narrow_table(located, count), "located", saved=reports.located_table(located, count))

@@ -14,9 +14,10 @@ from linklens.store import history
 from linklens.store.locks import changing_work
 from linklens.store.schema import Work
 from linklens.store.work import WorkShelf, open_work, save_change
+from linklens.studies.texts import own_passage
 
 Action = WordsAction | MentionsAction | HistoryAction
-_EDITS = {"add": "Add", "remove": "Remove", "group": "Group", "ungroup": "Ungroup"}
+_EDITS = {"add": "Add", "remove": "Remove", "move": "Move", "group": "Group", "ungroup": "Ungroup"}
 
 
 @dataclass(frozen=True)
@@ -108,10 +109,11 @@ def _edit(form: Form, work: Work, action: MentionsAction) -> Work:
     if mentions is None:
         raise _Refused("that mention had been removed meanwhile. This is the newest version.")
     try:
-        draft.as_passage(passage.text, mentions)
+        own_passage(passage.text, mentions)
     except LinklensError as error:
         raise _Refused(str(error)) from error
-    named = " with ".join(f"“{opening_words(passage.text[start:end])}”" for start, end in action["spans"])
+    between = " to " if action["edit"] == "move" else " with "
+    named = between.join(f"“{opening_words(passage.text[start:end])}”" for start, end in action["spans"])
     state = changed(work.state, draft=draft.save(passage.text, mentions))
     return work if state == work.state else form.after(work, Step(f"{_EDITS[action['edit']]} {named}", state))
 

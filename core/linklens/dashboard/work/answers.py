@@ -7,17 +7,18 @@ import streamlit as st
 from linklens import jobs
 from linklens.dashboard import widgets
 from linklens.dashboard.work.form import Form, changed
+from linklens.store import history
 from linklens.store.locks import changing_work
 from linklens.store.schema import Work
-from linklens.store.work import open_work, save_change
+from linklens.store.work import open_work, save_change, save_work
 
 _OVERTAKEN = "overtaken"
 
 
 def _waiting(form: Form, work: Work) -> list[jobs.Job]:
     """Oldest first."""
-    own = [job for job in reversed(jobs.list_jobs()) if job.work_id == work.id and form.inputs_of(job.inputs)]
-    return [job for job in own if job.state == "done" and job.is_awaited]
+    own = jobs.list_jobs(lambda job: job.work_id == work.id and job.state == "done" and job.is_awaited)
+    return [job for job in reversed(own) if form.inputs_of(job.inputs)]
 
 
 def take(form: Form, work: Work) -> Work:
@@ -25,11 +26,31 @@ def take(form: Form, work: Work) -> Work:
     waiting = [job for job in _waiting(form, work) if not job.read(_OVERTAKEN)]
     for job in waiting:
         with changing_work():
-            if form.inputs_of(job.inputs) == form.inputs_of(open_work(work.id, form.kind).state):
+            if form.completes_a_step(job):
+                _complete(form, work, job)
+            elif form.inputs_of(job.inputs) == form.inputs_of(open_work(work.id, form.kind).state):
                 _use(form, work, job)
             elif job.started:
                 job.write(_OVERTAKEN, True)
     return open_work(work.id, form.kind) if waiting else work
+
+
+def _complete(form: Form, work: Work, job: jobs.Job) -> None:
+    """The versions that it worked on, whether or not one of them is shown by now. It is no action of the user's."""
+    if not job.started:  # another tab was quicker
+        return
+    before = open_work(work.id, form.kind)
+    after = before
+    inputs = form.inputs_of(job.inputs)
+    for place, version in enumerate(before.versions):
+        is_meant = version.parent is not None and form.inputs_of(version.state) == inputs
+        if is_meant and (step := form.with_answer(version.state, job)):
+            after = history.with_state(after, place, step.state, form.uploads(step.state))
+            if step.note and place == before.current:
+                widgets.say(step.note)
+    if after is not before:
+        save_work(after)
+    job.forget()
 
 
 def _use(form: Form, work: Work, job: jobs.Job) -> None:

@@ -12,7 +12,7 @@ from linklens.keys import KEY, digest
 from linklens.reports.runs import local_time
 from linklens.store.deleting import belongings, delete_work
 from linklens.store.locks import changing_work
-from linklens.store.schema import Work
+from linklens.store.schema import FROM_AN_ADDRESS, Work
 from linklens.store.uploads import DRAFT_FILE, find_upload
 from linklens.store.work import list_work, new_work_id, open_work, save_change
 
@@ -73,7 +73,7 @@ def _from_released_address(forms: Sequence[Form]) -> Work | None:
         work = _named(form) or open_work(digest("address", state), form.kind)
         is_known = any(state.items() <= version.state.items() for version in work.versions)
         if not is_known:
-            kept = form.after(work, Step("From an address", form.from_address(state)))
+            kept = form.after(work, Step(FROM_AN_ADDRESS, form.from_address(state)))
             if work.versions:
                 kept = kept.model_copy(update={"current": work.current, "undone": work.undone})
             save_change(kept)

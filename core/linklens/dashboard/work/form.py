@@ -85,6 +85,10 @@ class Form:
         """None for a job whose answer is not kept with the work."""
         return None
 
+    def completes_a_step(self, job: Job) -> bool:
+        """Whether its answer belongs to the change that called for it, and so is no step of its own."""
+        return False
+
     def inputs_of(self, state: State) -> dict[str, str]:
         return {field: state[field] for field in self.inputs if field in state}
 

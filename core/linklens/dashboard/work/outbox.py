@@ -65,6 +65,11 @@ def _apply(session: _Session, action: Action) -> Outcome:
     return outcome
 
 
+def has_changed(work_id: str) -> bool:
+    """Whether this browser has done anything to that piece of work since it opened the dashboard."""
+    return any(outcome.work == work_id for outcome in st.session_state["outbox"].outcomes.values())
+
+
 def answer(data: OutboxData) -> None:
     untold = st.session_state["outbox"].untold
     while untold:

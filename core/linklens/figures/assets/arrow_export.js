@@ -11,7 +11,7 @@ import { filtersInWords, legendEntries } from "./toolbar.js";
 /** @import { Box } from "./geometry.js" */
 /** @import { Link } from "./layout.js" */
 /** @import { Printed, Word } from "./print_sheet.js" */
-/** @import { Verdict } from "./prose.js" */
+/** @import { Stretch, Verdict } from "./prose.js" */
 /** @import { Format } from "./saving.js" */
 /** @import { StretchName } from "./toolbar.js" */
 
@@ -23,7 +23,22 @@ const FADED = 0.3;
 const tidy = (number) => Number(number.toFixed(1));
 
 /**
- * In whole words. Null if it is empty.
+ * Widened until no mention is cut: a part of one would pass for another, as “her” would for “her uncle”.
+ * @param {ArrowView} view
+ * @param {Stretch} stretch
+ * @returns {Stretch}
+ */
+function withWholeMentions(view, { start, end }) {
+  const touched = view.data.mentions.filter(([from, to]) => from < end && to > start);
+  const wider = {
+    start: Math.min(start, ...touched.map(([from]) => from)),
+    end: Math.max(end, ...touched.map(([, to]) => to)),
+  };
+  return wider.start === start && wider.end === end ? wider : withWholeMentions(view, wider);
+}
+
+/**
+ * In whole words and mentions. Null if it is empty.
  * @param {ArrowView} view
  * @param {StretchName} which
  */
@@ -38,7 +53,7 @@ function stretchOf(view, which) {
   };
   const chosen = placedWords(view).filter(isChosen[which]);
   const last = chosen.at(-1);
-  return last ? { start: chosen[0].start, end: last.end } : null;
+  return last ? withWholeMentions(view, { start: chosen[0].start, end: last.end }) : null;
 }
 
 /** @param {{ line: string, head?: string, width: number, verdict: Verdict }} arrow */

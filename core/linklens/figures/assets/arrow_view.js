@@ -1,24 +1,27 @@
 // The arrow view: its state, its arrows, and what the mouse and keyboard do. Nothing here waits for the server.
 import { saveFigure } from "./arrow_export.js";
 import { element, shape } from "./dom.js";
-import { addMention, groupWith } from "./editing.js";
+import { addMention, regroup } from "./editing.js";
+import { FilterAddress } from "./filter_address.js";
 import { within } from "./geometry.js";
 import { HeadAddress } from "./head_address.js";
 import { unpackHeads } from "./head_links.js";
 import { HeadMap } from "./head_map.js";
-import { arrowNode, arrowsOf, layOut } from "./layout.js";
+import { FEW_LINKS, arrowNode, layOut } from "./layout.js";
 import { renderInspector } from "./inspector.js";
 import { onKey } from "./keys.js";
+import { tellingPlace } from "./opening.js";
 import { describe, markMentions, mentionOf, renderProse, selectedStretch } from "./prose.js";
-import { NO_FILTERS, makeFooter, makeToolbar, passesFilters } from "./toolbar.js";
+import { NO_FILTERS, makeKeys, makeSaver, makeToolbar, passesFilters } from "./toolbar.js";
 import { openAtFirstError, stateFromAddress, writeAddress } from "./view_address.js";
 
+/** @import { Grouping } from "./editing.js" */
 /** @import { Box } from "./geometry.js" */
 /** @import { Arrow } from "./layout.js" */
 /** @import { Filters } from "./toolbar.js" */
 /** @import { Edit, PackedMap, ViewData } from "./view_data.d.ts" */
 
-/** @typedef {Filters & { mention: number | null, grouping: boolean, atFirstError: boolean }} State */
+/** @typedef {Filters & { mention: number | null, grouping: Grouping | null, atFirstError: boolean }} State */
 
 /** @type {ViewData} */
 const NO_PASSAGE = { id: "", text: "", mentions: [], names: {}, systems: [], source: "", scored: false };
@@ -33,7 +36,7 @@ export class ArrowView {
   data = NO_PASSAGE;
   facts = describe(NO_PASSAGE);
   /** @type {State} */
-  state = { ...NO_FILTERS, mention: null, grouping: false, atFirstError: false };
+  state = { ...NO_FILTERS, mention: null, grouping: null, atFirstError: false };
   /** @type {(edit: Edit) => void} */
   onEdit = () => {};
   /** @type {number[]} The mentions that have a link. */
@@ -46,6 +49,8 @@ export class ArrowView {
   spans = [];
   /** @type {Map<number, Box[]>} */
   measured = new Map();
+  /** @type {Map<number, Arrow[]>} For each mention that is shown. */
+  laidOut = new Map();
   /** @type {Element[]} The selected mention's arrows, taken out from among the others. */
   lifted = [];
   /** @type {HeadMap | null} */
@@ -56,6 +61,9 @@ export class ArrowView {
   size = "";
   travelled = false;
   lastSweep = "";
+  /** The next error was asked for before the server had said where it is. */
+  owesNextError = false;
+  showsWholeCast = false;
 
   /** @param {ParentNode} parent */
   constructor(parent) {
@@ -65,41 +73,49 @@ export class ArrowView {
     this.sheet = element("div", { class: "sheet" }, this.arrows, this.prose, this.front);
     this.scroller = element("div", { class: "scroller", onscroll: () => this.offerJump() }, this.sheet);
     this.panel = element("aside", { class: "inspector", "aria-live": "polite" });
-    this.top = element("div");
-    this.bottom = element("div");
+    this.count = element("span", { class: "count", role: "status" });
+    this.keys = element("div", { class: "keys-bar" });
+    this.bar = element("div", { class: "toolbar" });
     this.side = element("div", { class: "side" }, this.panel);
-    const body = element("div", { class: "body" }, this.scroller, this.side);
-    this.root = element("div", { class: "arrow-view", tabindex: -1 }, this.top, body, this.bottom);
+    const body = element("div", { class: "body" }, this.keys, this.scroller, this.side, this.bar);
+    this.root = element("div", { class: "arrow-view", tabindex: -1 }, body);
     parent.append(this.root);
     this.prose.addEventListener("click", (event) => this.onClick(event));
     this.prose.addEventListener("mouseover", (event) => this.drawFront(mentionAt(event)));
     this.prose.addEventListener("mouseleave", () => this.drawFront());
     this.observer = new ResizeObserver(() => this.measureAnew() && this.update({}));
     this.headAddress = new HeadAddress(this);
+    this.filterAddress = new FilterAddress(this);
     this.pathname = location.pathname;
     this.toolbar = makeToolbar(this);
-    this.footer = makeFooter(this, () => {});
   }
 
   /** Returns the way to stop listening. */
   listen() {
     addEventListener("popstate", this.onPopState);
     addEventListener("keydown", this.onKeyDown);
+    addEventListener("pointerdown", this.onPointerDown);
     return () => {
       this.observer.disconnect();
       removeEventListener("popstate", this.onPopState);
       removeEventListener("keydown", this.onKeyDown);
+      removeEventListener("pointerdown", this.onPointerDown);
     };
   }
 
   // Bound once, so that listening again after a rerun adds no second listener.
   /** @param {PopStateEvent} event */
   onPopState = (event) => {
-    if (this.data.navigation && !("fromHeadMap" in event)) this.travel();
+    if (this.data.navigation && !("fromView" in event)) this.travel();
   };
 
   /** @param {KeyboardEvent} event */
   onKeyDown = (event) => onKey(this, event);
+
+  /** @param {PointerEvent} event */
+  onPointerDown = (event) => {
+    if (!event.composedPath().includes(this.toolbar.more)) this.toolbar.more.open = false;
+  };
 
   /**
    * Two heads that pick different mentions of one entity agree. After an edit, the server says what changed.
@@ -126,16 +142,18 @@ export class ArrowView {
     const sameHits = samePassage && String(previous.navigation?.hits) === String(data.navigation?.hits);
     const selectedSpan = samePassage && previous.mentions[this.state.mention ?? -1]?.slice(0, 2).join();
     const sameControls = sameProse && previous.systems.length === data.systems.length;
+    const isNew = data !== this.sent;
     this.data = this.sent = data;
-    this.facts = describe(data);
+    if (isNew) this.filterAddress.heard();
+    this.facts = describe(data, data.editable ? this.facts.namedHues : []);
     this.loadMap(data.map);
     const laterPick = this.map && this.headAddress.laterThan(data.systems[0].head);
     if (laterPick) this.useHead(laterPick);
     else this.headAddress.settle();
     const fromAddress = isFirst || this.travelled;
     this.travelled = false;
-    if (fromAddress) this.state = stateFromAddress(this);
-    else if (!samePassage) this.state = { ...this.state, mention: null, entity: "", grouping: false };
+    if (fromAddress) this.state = stateFromAddress(this, isFirst);
+    else if (!samePassage) this.state = { ...this.state, mention: null, entity: "", grouping: null };
     else if (!sameProse) {
       const kept = data.mentions.findIndex((mention) => mention.slice(0, 2).join() === selectedSpan);
       this.state = { ...this.state, mention: kept < 0 ? null : kept, entity: "" };
@@ -146,13 +164,18 @@ export class ArrowView {
     }
     if (!sameControls) this.makeControls();
     this.root.classList.toggle("editable", Boolean(data.editable));
+    this.root.classList.toggle("resolved", Boolean(data.confidence));
+    this.root.classList.toggle("no-arrows", !data.systems.length && Boolean(data.confidence));
     this.update({});
     this.observer.observe(this.sheet);
-    if (!samePassage) this.scroller.scrollTop = 0;
+    if (!samePassage) this.scroller.scrollTop = data.scored && !data.editable && !data.brief ? tellingPlace(this) : 0;
     if (this.state.atFirstError)
       this.update({ mention: this.errors[0] ?? null, atFirstError: false }, { acted: false });
-    if (fromAddress && this.state.mention !== null) this.reveal(this.state.mention, "instant");
+    if (fromAddress && this.state.mention !== null) this.revealWithAnswers(this.state.mention);
     else if (!sameHits) this.revealFirstHit();
+    const owed = this.owesNextError && samePassage && !fromAddress;
+    this.owesNextError = false;
+    if (owed) this.nextError();
   }
 
   revealFirstHit() {
@@ -163,12 +186,15 @@ export class ArrowView {
   }
 
   makeControls() {
+    const wasOpen = this.toolbar.more.open;
     this.toolbar = makeToolbar(this);
-    this.footer = makeFooter(this, async (format, stretch) => {
-      if (!(await saveFigure(this, format, stretch))) this.footer.count.textContent = "Select some of the text first.";
+    this.toolbar.more.open = wasOpen;
+    const saver = makeSaver(async (format, stretch) => {
+      if (!(await saveFigure(this, format, stretch))) this.count.textContent = "Select some of the text first.";
     });
-    this.top.replaceChildren(...(this.data.systems.length && !this.data.brief ? [this.toolbar.bar] : []));
-    this.bottom.replaceChildren(...(this.data.systems.length ? [this.footer.bar] : []));
+    this.keys.replaceChildren(...makeKeys(this.data), this.count);
+    this.bar.replaceChildren(...(this.data.brief ? [] : this.toolbar.parts), saver);
+    this.keys.hidden = this.bar.hidden = !this.data.systems.length;
   }
 
   /**
@@ -186,7 +212,7 @@ export class ArrowView {
     if (!heads) return;
     this.map = new HeadMap(this, heads);
     this.map.root.open = old?.open ?? true;
-    this.side.prepend(this.map.root);
+    this.side.append(this.map.root);
     this.map.update();
   }
 
@@ -238,15 +264,23 @@ export class ArrowView {
       this.errors = this.shown.filter((mention) => this.facts.verdict(mention, system.links[mention]) === "wrong");
       this.toolbar.sync();
       this.draw();
+      if (
+        acted &&
+        !this.shown.some((mention) => this.isOnScreen(mention)) &&
+        this.shown.length &&
+        this.state.mention === null
+      )
+        this.scroller.scrollTop = tellingPlace(this);
     } else this.drawFront();
     markMentions(this);
     this.root.classList.toggle("selecting", this.state.mention !== null);
     this.map?.update();
     renderInspector(this.panel, this);
-    this.footer.count.textContent = `${this.shown.length} of ${this.linked.length} links shown`;
+    this.count.textContent = `${this.shown.length} of ${this.linked.length} links shown`;
     this.toolbar.nextError.textContent = `Next error · ${this.errorPlace()}`;
     this.offerJump();
     writeAddress(this, { acted, sweep });
+    this.filterAddress.follow("distance" in changes);
   }
 
   lineHeight() {
@@ -281,7 +315,9 @@ export class ArrowView {
     this.measureAnew();
     /** @param {Arrow} arrow */
     const agreed = (arrow) => this.data.systems.length > 1 && !this.differs(arrow.mention);
-    const nodes = layOut(this).map((arrow) => arrowNode(arrow, agreed(arrow) ? "agreed" : "", true));
+    const arrows = layOut(this, this.shown, this.state.long || this.shown.length <= FEW_LINKS);
+    const nodes = arrows.map((arrow) => arrowNode(arrow, agreed(arrow) ? "agreed" : "", true));
+    this.laidOut = Map.groupBy(arrows, (arrow) => arrow.mention);
     this.lifted = [];
     this.arrows.replaceChildren(...nodes);
     this.drawFront();
@@ -294,7 +330,10 @@ export class ArrowView {
   drawFront(hovered) {
     const { mention } = this.state;
     const mentions = new Set([mention, hovered].filter((one) => one != null));
-    const arrows = [...mentions].flatMap((one) => arrowsOf(this, one, () => true, this.lineHeight()));
+    const arrows = [...mentions].flatMap((one) => {
+      const drawn = this.laidOut.get(one);
+      return drawn?.every((arrow) => !arrow.short) ? drawn : layOut(this, [one], true);
+    });
     this.front.replaceChildren(...arrows.map((arrow) => arrowNode(arrow, "", arrow.mention === mention)));
     if (this.lifted[0]?.getAttribute("data-link")?.startsWith(`${mention}-`)) return;
     this.arrows.append(...this.lifted);
@@ -341,8 +380,21 @@ export class ArrowView {
    * @param {string} [sweep]
    */
   select(mention, sweep) {
-    this.update({ mention, grouping: false }, { sweep });
+    this.update({ mention, grouping: null }, { sweep });
     (this.spans[mention ?? -1]?.[0] ?? this.root).focus({ preventScroll: true });
+    this.revealAnswers();
+  }
+
+  // On a phone they are under the text, and the page moves just far enough to show both.
+  revealAnswers() {
+    this.panel.scrollTop = 0;
+    this.panel.querySelector(".answers")?.scrollIntoView({ block: "nearest" });
+  }
+
+  /** @param {number} mention */
+  revealWithAnswers(mention) {
+    this.revealAnswers();
+    this.reveal(mention, "instant");
   }
 
   /**
@@ -351,17 +403,20 @@ export class ArrowView {
    */
   goTo(mention, sweep) {
     if (!this.spans[mention]) return;
+    this.scroller.scrollIntoView({ block: "nearest" });
     this.select(mention, sweep);
     if (!this.isOnScreen(mention)) this.reveal(mention, "instant");
   }
 
-  // After the last one here it goes on to the next passage with an error in this slice, or else starts again.
+  // After the last one here it goes on to the next passage with an error that passes the filters, or else starts again.
   nextError() {
     const next = this.errors.find((mention) => mention > (this.state.mention ?? -1));
-    const onward = this.data.navigation?.onward[this.state.slice];
-    if (next === undefined && onward) openAtFirstError(onward);
+    const onward = this.data.navigation?.onward;
+    const isBehind = this.data.navigation && (this.data !== this.sent || this.filterAddress.isPending());
+    if (next === undefined && isBehind) this.owesNextError = true;
+    else if (next === undefined && onward) openAtFirstError(onward);
     else if (this.errors.length) this.goTo(next ?? this.errors[0]);
-    else this.footer.count.textContent = "No error among the links shown.";
+    else this.count.textContent = "No error passes the filters.";
   }
 
   errorPlace() {
@@ -376,7 +431,7 @@ export class ArrowView {
     const { grouping, mention } = this.state;
     if (stretch && this.data.editable) addMention(this, stretch);
     else if (stretch && clicked === null) return;
-    else if (grouping && mention !== null && clicked !== null) groupWith(this, mention, clicked);
+    else if (grouping && mention !== null && clicked !== null) regroup(this, mention, clicked);
     else this.select(clicked);
   }
 }

@@ -5,10 +5,10 @@
 
 // A longer link would cross so much text that, with hundreds of them, none could be followed.
 export const NEAR_LINES = 2;
-const TURN = 44;
+const TURN = 26;
 
 /** @type {(box: Box) => number} */
-const middle = (box) => (box.left + box.right) / 2;
+export const middle = (box) => (box.left + box.right) / 2;
 /** @type {(value: number, low: number, high: number) => number} */
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 /** @type {(x: number, y: number) => string} */
@@ -24,6 +24,15 @@ export const within = (origin, box) => ({
 
 /** @type {(from: Box, to: Box, lineHeight: number) => number} */
 export const linesBetween = (from, to, lineHeight) => Math.round((from.top - to.top) / lineHeight);
+
+/** @type {(box: Box, lineHeight: number) => number} */
+export const gapAbove = (box, lineHeight) => lineHeight - (box.bottom - box.top);
+
+/**
+ * A lane is a share of the gap between lines.
+ * @type {(from: Box, lane: number, lineHeight: number) => number}
+ */
+const laneHeight = (from, lane, lineHeight) => from.top - 1 - gapAbove(from, lineHeight) * lane;
 
 /** @param {number} weight */
 export const strokeWidth = (weight) => 0.9 + 3.1 * Math.sqrt(clamp(weight, 0, 1));
@@ -49,59 +58,66 @@ function arrow([x0, y0], [x1, y1], [x2, y2], [x, y], width) {
 }
 
 /**
- * On one line an arc, lower the shorter it is. Across lines a curve from the top of the mention to the foot of
- * its antecedent. Each end leans towards the other, which keeps arrows that share a mention apart.
- * @param {Box} from
- * @param {Box} to
+ * Where an arrow meets a mention: a little towards its other end.
+ * @param {Box} box
+ * @param {Box} other
+ */
+export const lean = (box, other) =>
+  middle(box) + clamp((middle(other) - middle(box)) / 14, -1, 1) * (box.right - box.left) * 0.24;
+
+/**
+ * From the top of a mention to the top of an antecedent on its line, or to the foot of one above. It runs along its
+ * lane first, and so crosses any text steeply instead of striking it through.
+ * @param {{ box: Box, x: number }} start
+ * @param {{ box: Box, x: number }} end
+ * @param {number} lane
  * @param {number} lineHeight
  * @param {number} width
  */
-export function fullArrow(from, to, lineHeight, width) {
-  /** @type {(box: Box, towards: number) => number} */
-  const lean = (box, towards) =>
-    middle(box) + clamp((towards - middle(box)) / 14, -1, 1) * (box.right - box.left) * 0.24;
-  /** @type {Point} */
-  const start = [lean(from, middle(to)), from.top - 1];
-  const x = lean(to, middle(from));
-  const gap = lineHeight - (from.bottom - from.top);
-  const across = x - start[0];
+export function fullArrow({ box: from, x: x0 }, { box: to, x }, lane, lineHeight, width) {
+  const y0 = from.top - 1;
+  const y = laneHeight(from, lane, lineHeight);
+  const across = x - x0;
   const lines = linesBetween(from, to, lineHeight);
-  if (lines < 1) {
-    const rise = clamp(9 + Math.abs(across) * 0.045, 11, gap * 0.85);
-    const inward = clamp(across * 0.16, -26, 26);
-    return arrow(
-      start,
-      [start[0] + inward, start[1] - rise * 1.2],
-      [x - inward, to.top - rise],
-      [x, to.top - 1],
-      width,
-    );
-  }
   /** @type {Point} */
-  const end = [x, to.bottom + 1];
-  if (lines > 1 && Math.abs(across) > 2 * TURN) {
-    // Run along the gap above the mention first, and then cross the text steeply instead of striking it through.
-    const [corner, y] = [x - Math.sign(across) * TURN, start[1] - gap * 0.55];
-    const run = `M${point(...start)}C${point(start[0] + Math.sign(across) * 6, y - 3)} ${point((start[0] + corner) / 2, y)} ${point(corner, y)}`;
-    const climb = arrow([corner, y], [x - Math.sign(across) * 8, y], [x, y - 6], end, width);
-    return { ...climb, line: run + climb.line.replace(/^M[^C]+/, "") };
+  const tip = [x, lines < 1 ? to.top - 1 : to.bottom + 1];
+  if (Math.abs(across) > 2 * TURN) {
+    const turn = Math.sign(across) * TURN;
+    const run = `M${point(x0, y0)}Q${point(x0 + turn * 0.15, y)} ${point(x0 + turn, y)}`;
+    /** @type {Point} */
+    const control = lines > 1 ? [x, y - 6] : [x - turn * 0.2, y + (tip[1] - y) * 0.3];
+    const last = arrow([x - turn, y], [x - turn * 0.5, y], control, tip, width);
+    return { ...last, line: run + last.line.replace("M", "L") };
   }
-  const bend = Math.min((start[1] - end[1]) * 0.62, 90);
-  const sideways = clamp(across * 0.12, -22, 22);
-  return arrow(start, [start[0] + sideways, start[1] - bend], [x - sideways, end[1] + bend * 0.8], end, width);
+  const sideways = across * 0.14;
+  if (lines < 1) return arrow([x0, y0], [x0 + sideways, y - 5], [x - sideways, y - 2], tip, width);
+  const bend = Math.min((y0 - tip[1]) * 0.62, 90);
+  return arrow([x0, y0], [x0 + sideways, y0 - bend], [x - sideways, tip[1] + bend * 0.8], tip, width);
+}
+
+/**
+ * Where a head's letter goes: on its arrow's lane, or beside an arrow that has none. B's is further out than A's.
+ * @param {{ box: Box, x: number }} start
+ * @param {{ x: number }} end
+ * @param {number} lane
+ * @param {number} lineHeight
+ * @param {boolean} isSecond
+ */
+export function letterPlace(start, end, lane, lineHeight, isSecond) {
+  const across = end.x - start.x;
+  if (Math.abs(across) <= 2 * TURN) return [start.x + (start.x < middle(start.box) ? -12 : 5), start.box.top - 3];
+  const along = Math.sign(across) * (isSecond ? TURN + 8 : TURN - 6);
+  return [start.x + along - 3, laneHeight(start.box, lane, lineHeight) + 4];
 }
 
 /**
  * The start of a long link: it rises and turns to the right, where a label names the antecedent.
- * @param {Box} from
- * @param {number} lineHeight
+ * @param {Point} start
+ * @param {number} rise
  * @param {number} width
  */
-export function shortArrow(from, lineHeight, width, lift = 0) {
-  const [x, y] = [Math.min(middle(from), from.left + 12), from.top - 1];
-  const rise = (lineHeight - (from.bottom - from.top)) * 0.62 + lift;
-  const paths = arrow([x, y], [x, y - rise * 0.3], [x + 1, y - rise * 0.55], [x + 4, y - rise], width);
-  return { ...paths, label: [x + 9, y - rise + 9] };
+export function shortArrow([x, y], rise, width) {
+  return arrow([x, y], [x, y - rise * 0.3], [x + 1, y - rise * 0.55], [x + 4, y - rise], width);
 }
 
 /**

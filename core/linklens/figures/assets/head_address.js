@@ -1,11 +1,12 @@
 // A head picked on the map is drawn at once. The address follows, and the server reads it when the sweep has paused.
+import { askServer } from "./view_address.js";
 
 /** @import { ArrowView } from "./arrow_view.js" */
 
 const PAUSE_MS = 300;
 
 /**
- * The page's exports are of the head that the server last heard of, so they wait for it: see pages.css.
+ * The page's answer and exports are of the head that the server last heard of, so they wait: see pages.css.
  * @param {boolean} held
  */
 const holdExports = (held) => document.body.classList.toggle("ll-head-pending", held);
@@ -35,13 +36,12 @@ export class HeadAddress {
     holdExports(true);
   }
 
-  // Streamlit reads the address again only after Back or Forward, so it is told that one of them happened.
   tellServer() {
     const { root, data, sent } = this.view;
     this.timer = undefined;
     // No answer comes if the server's head is this one already.
     holdExports(root.isConnected && data !== sent);
-    if (root.isConnected) dispatchEvent(Object.assign(new PopStateEvent("popstate"), { fromHeadMap: true }));
+    if (root.isConnected) askServer();
   }
 
   /**

@@ -1,17 +1,22 @@
 // Which arrows are drawn, from which box to which, and with what label.
 import { shape } from "./dom.js";
-import { NEAR_LINES, fullArrow, linesBetween, shortArrow, strokeWidth } from "./geometry.js";
+import { NEAR_LINES, gapAbove, linesBetween, middle, shortArrow, strokeWidth } from "./geometry.js";
+import { lineOf, routed } from "./routing.js";
 
 /** @import { ArrowView } from "./arrow_view.js" */
 /** @import { Box } from "./geometry.js" */
 /** @import { Verdict } from "./prose.js" */
+/** @import { Placed } from "./routing.js" */
 
 /** @typedef {{ mention: number, antecedent: number, width: number, verdict: Verdict, tag: string }} Link */
-/** @typedef {Link & { from: Box, line: string, head: string, label: number[], text: string, short?: boolean }} Arrow */
+/** @typedef {Placed & { line: string, head: string, label: number[], text: string, short?: boolean }} Arrow */
 
 // When the filters leave this few links, all are drawn in full.
 export const FEW_LINKS = 12;
 const LABEL_LETTER_WIDTH = 5.6;
+const MOST_LETTERS = 22;
+// How high a short arrow rises, as a share of the gap between lines. With two heads, A's labels lie above B's.
+const RISES = { alone: 0.62, upper: 0.9, lower: 0.44 };
 
 /**
  * Where its arrows attach: a mention with others inside it uses words of its own, so that theirs stay apart.
@@ -61,53 +66,64 @@ export function linksOf(view, mention) {
 
 /**
  * @param {ArrowView} view
- * @param {number} mention
- * @param {(lines: number) => boolean} inFull
- * @param {number} lineHeight
- * @returns {Arrow[]}
+ * @param {Link[]} links
+ * @returns {Placed[]}
  */
-export function arrowsOf(view, mention, inFull, lineHeight) {
-  return linksOf(view, mention).flatMap((link) => {
-    const [from, to] = endsOf(view, mention, link.antecedent);
-    if (!to) return [];
-    const { tag, width } = link;
-    const second = tag === "B";
-    if (inFull(linesBetween(from, to, lineHeight))) {
-      const label = [(from.left + from.right) / 2 + (second ? 7 : -13), from.top - 4];
-      return { ...link, from, ...fullArrow(from, to, lineHeight, width), label, text: tag };
-    }
-    const start = second ? { ...from, left: from.right + 2, right: from.right - 10 } : from;
-    const short = shortArrow(start, lineHeight, width, second ? -9 : 0);
-    return { ...link, from, ...short, short: true, text: tag && `${tag}: ` };
+export function placedLinks(view, links) {
+  return links.flatMap((link) => {
+    const [from, to] = endsOf(view, link.mention, link.antecedent);
+    return to ? { ...link, from, to } : [];
   });
 }
 
 /**
- * Every arrow that passes the filters.
+ * A label runs up to the next one in its row. Where there is no room for a head's letter, it is left out.
  * @param {ArrowView} view
+ * @param {Arrow[]} row
+ * @param {number} sheetWidth
  */
-export function layOut(view) {
-  const { shown } = view;
-  const always = view.state.long || shown.length <= FEW_LINKS;
-  const [lineHeight, sheetWidth] = [view.lineHeight(), view.sheet.clientWidth];
-  /** @param {number} lines */
-  const inFull = (lines) => always || lines <= NEAR_LINES;
-  const arrows = shown.flatMap((mention) => arrowsOf(view, mention, inFull, lineHeight));
-  // A label runs up to the next short arrow on its line.
-  const short = arrows.filter((arrow) => arrow.short);
-  const lines = Map.groupBy(short, (arrow) => Math.floor((arrow.from.top + arrow.from.bottom) / 2 / lineHeight));
-  for (const { arrow, neighbours } of [...lines.values()].flatMap((line) =>
-    line.map((one) => ({ arrow: one, neighbours: line })),
-  )) {
-    const [x, y] = arrow.label;
-    const limits = neighbours
-      .filter(({ label }) => Math.abs(label[1] - y) < 4 && label[0] > x)
-      .map(({ label }) => label[0] - 14);
-    const letters =
-      Math.min(22, Math.floor((Math.min(sheetWidth, ...limits) - x) / LABEL_LETTER_WIDTH)) - arrow.text.length;
-    if (letters >= 3) arrow.text += view.facts.words(arrow.antecedent, letters);
-  }
-  return [...arrows.filter((arrow) => !arrow.short), ...short]; // labels last, so that no line covers them
+function fitLabels(view, row, sheetWidth) {
+  row.sort((a, b) => a.label[0] - b.label[0]);
+  row.forEach((arrow, place) => {
+    const limit = place + 1 < row.length ? row[place + 1].label[0] - 12 : sheetWidth;
+    const room = Math.min(MOST_LETTERS, Math.floor((limit - arrow.label[0]) / LABEL_LETTER_WIDTH));
+    const prefix = arrow.tag && `${arrow.tag}: `;
+    const letters = room - prefix.length;
+    if (letters >= 3) arrow.text = prefix + view.facts.words(arrow.antecedent, letters);
+    else if (room > 0) arrow.text = arrow.tag;
+  });
+}
+
+/**
+ * The arrows of these mentions. Unless `inFull`, those that reach far back are short.
+ * @param {ArrowView} view
+ * @param {number[]} mentions
+ * @param {boolean} inFull
+ * @returns {Arrow[]}
+ */
+export function layOut(view, mentions, inFull) {
+  const lineHeight = view.lineHeight();
+  const links = placedLinks(
+    view,
+    mentions.flatMap((mention) => linksOf(view, mention)),
+  );
+  /** @param {Placed} link */
+  const isShort = ({ from, to }) => !inFull && linesBetween(from, to, lineHeight) > NEAR_LINES;
+  /** @param {Link} link */
+  const rowOf = ({ tag }) => (view.data.systems.length < 2 ? "alone" : tag === "B" ? "lower" : "upper");
+  const full = routed(
+    links.filter((link) => !isShort(link)),
+    lineHeight,
+  );
+  const short = links.filter(isShort).map((link) => {
+    const x = Math.min(middle(link.from), link.from.left + 12) + (link.tag === "A" ? -5 : link.tag ? 7 : 0);
+    const [y, rise] = [link.from.top - 1, gapAbove(link.from, lineHeight) * RISES[rowOf(link)]];
+    return { ...link, ...shortArrow([x, y], rise, link.width), label: [x + 9, y - rise + 9], text: "", short: true };
+  });
+  const rows = Map.groupBy(short, (arrow) => `${lineOf(arrow.from, lineHeight)} ${rowOf(arrow)}`);
+  const sheetWidth = view.sheet.clientWidth;
+  for (const row of rows.values()) fitLabels(view, row, sheetWidth);
+  return [...full, ...short]; // labels last, so that no line covers them
 }
 
 /**

@@ -1,9 +1,10 @@
 // A stretch of the passage set anew for print, out of sight and at a set width, so that the window has no say in it.
 // A link that is not drawn in full gets a label in the line itself, where nothing else can be.
 import { element } from "./dom.js";
-import { fullArrow, linesBetween, within } from "./geometry.js";
-import { FEW_LINKS, endsOf, linksOf } from "./layout.js";
+import { linesBetween, within } from "./geometry.js";
+import { FEW_LINKS, endsOf, linksOf, placedLinks } from "./layout.js";
 import { renderProse } from "./prose.js";
+import { routed } from "./routing.js";
 
 /** @import { ArrowView } from "./arrow_view.js" */
 /** @import { Box } from "./geometry.js" */
@@ -16,7 +17,6 @@ import { renderProse } from "./prose.js";
 // An arrow to the line above crosses no text.
 const PRINTED_LINES = 1;
 const LABEL_LETTERS = 26;
-const HEAD_ROOM = 11;
 
 /**
  * Every word with its place on the sheet. Each is placed alone, so another font cannot shift it off its arrow.
@@ -74,31 +74,6 @@ function setAnew(view, stretch) {
 }
 
 /**
- * Arrows that arrive at one side of a mention share it out, so that no head hides another.
- * @param {ArrowView} printed
- * @param {Link[]} links
- */
-function fullArrows(printed, links) {
-  const lineHeight = printed.lineHeight();
-  const placed = links.map((link) => {
-    const [from, to] = endsOf(printed, link.mention, link.antecedent);
-    return { link, from, to, side: `${link.antecedent} ${to.top} ${linesBetween(from, to, lineHeight) > 0}` };
-  });
-  return [...Map.groupBy(placed, ({ side }) => side).values()].flatMap((arriving) =>
-    arriving
-      .toSorted((a, b) => a.from.left - b.from.left)
-      .map(({ link, from, to }, place) => {
-        const room = Math.max((to.right - to.left) / arriving.length, HEAD_ROOM);
-        const x = (to.left + to.right) / 2 + room * (place - (arriving.length - 1) / 2);
-        return {
-          ...link,
-          ...fullArrow(from, arriving.length > 1 ? { ...to, left: x, right: x } : to, lineHeight, link.width),
-        };
-      }),
-  );
-}
-
-/**
  * Returns the view as set for print, with its arrows and labels. The caller removes its sheet.
  * @param {ArrowView} view
  * @param {Stretch} stretch
@@ -137,7 +112,7 @@ export function printSheet(view, stretch) {
   const drawn = links.filter((link) => (link.tag ? inFull(link) : !labels.has(link)));
   return Object.assign(printed, {
     printedMentions: mentions,
-    fullArrows: fullArrows(printed, drawn),
+    fullArrows: routed(placedLinks(printed, drawn), lineHeight),
     labels: [...labels].map(([link, node]) => ({
       ...link,
       text: node.textContent,

@@ -17,14 +17,41 @@ const HUES = [42, 165, 285, 100, 325, 192, 22, 250, 66, 138, 305, 215];
  */
 const hueOfRank = (rank) => HUES[rank < 4 ? rank : 4 + ((rank - 4) % (HUES.length - 4))];
 
+const UNSURE_BELOW = 0.7; // as in reports/resolving.py
+
+/** @type {(data: ViewData, mention: number) => boolean} */
+export const isUnsure = (data, mention) => (data.confidence?.[mention] ?? 1) < UNSURE_BELOW;
+
 /** @type {WeakMap<EventTarget, number>} */
 const mentionsOfSpans = new WeakMap();
 
 /** @param {EventTarget | null} span */
 export const mentionOf = (span) => (span ? mentionsOfSpans.get(span) : undefined);
 
-/** @param {ViewData} data */
-export function describe(data) {
+/**
+ * Each entity's place among the hues. One keeps the place that its name had, so that a correction swaps no colours.
+ * @param {number[]} entities the commonest first
+ * @param {ViewData["names"]} names
+ * @param {[string, number][]} earlier
+ */
+function rankForHues(entities, names, earlier) {
+  /** @type {Map<number, number>} */
+  const ranks = new Map();
+  for (const [name, rank] of earlier) {
+    const heir = entities.find((entity) => names[entity] === name && !ranks.has(entity));
+    if (heir !== undefined) ranks.set(heir, rank);
+  }
+  const taken = new Set(ranks.values());
+  const free = [...entities.keys()].filter((rank) => !taken.has(rank));
+  entities.filter((entity) => !ranks.has(entity)).forEach((entity, place) => ranks.set(entity, free[place]));
+  return ranks;
+}
+
+/**
+ * @param {ViewData} data
+ * @param {[string, number][]} [earlierHues] `namedHues` from before an edit
+ */
+export function describe(data, earlierHues = []) {
   const letters = Array.from(data.text); // offsets count code points, not UTF-16 units
   /** @type {Map<number, number>} */
   const sizes = new Map();
@@ -32,14 +59,16 @@ export function describe(data) {
   /** @param {number} entity */
   const size = (entity) => sizes.get(entity) ?? 0;
   const entities = [...sizes.keys()].sort((a, b) => size(b) - size(a));
-  const ranks = new Map(entities.map((entity, rank) => [entity, rank]));
+  const coloured = entities.filter((entity) => size(entity) > 1);
+  const ranks = rankForHues(coloured, data.names, earlierHues);
   const slices = new Map(data.slices?.map(([name, , members]) => [name, new Set(members)]));
   const wordsBefore = [0];
-  /** @param {string | undefined} letter */
-  const isWord = (letter) => /[\p{L}\p{N}'’]/u.test(letter ?? " ");
-  letters.forEach((letter, at) =>
-    wordsBefore.push(wordsBefore[at] + Number(isWord(letter) && !isWord(letters[at - 1]))),
-  );
+  // Words are as `word_positions` in Python counts them, since the server looks for links of a given length too.
+  /** @param {number} at */
+  const inWord = (at) => /[\p{L}\p{N}_]/u.test(letters[at] ?? " ");
+  /** @param {number} at */
+  const startsWord = (at) => inWord(at) && !inWord(at - 1) && !(/['’]/.test(letters[at - 1] ?? "") && inWord(at - 2));
+  letters.forEach((_, at) => wordsBefore.push(wordsBefore[at] + Number(startsWord(at))));
   /** @param {number} mention */
   const entityOf = (mention) => data.mentions[mention][2];
   /** @param {number} mention */
@@ -49,6 +78,8 @@ export function describe(data) {
     entities,
     size,
     entityOf,
+    /** @type {[string, number][]} */
+    namedHues: [...ranks].map(([entity, rank]) => [data.names[entity], rank]),
     /** @type {(entity: number) => number | null} */
     hue: (entity) => (size(entity) > 1 ? hueOfRank(ranks.get(entity) ?? 0) : null),
     /** @type {(entity: number, length?: number) => string} */
@@ -142,7 +173,9 @@ export function markMentions(view) {
   view.spans.forEach((spans, index) => {
     const mate = mention !== null && facts.entityOf(index) === facts.entityOf(mention);
     const antecedent = antecedents.includes(index);
-    const faded = mention === null ? filtering && !involved.has(index) : !mate && !antecedent && !state.grouping;
+    const isOfAnother = state.entity !== "" && facts.entityOf(index) !== Number(state.entity);
+    const isLeftOut = data.confidence && state.entity !== "" ? isOfAnother : filtering && !involved.has(index);
+    const faded = mention === null ? isLeftOut : !mate && !antecedent && !state.grouping;
     const differs = data.systems.length > 1 && facts.antecedent(data.systems[0], index) >= 0 && view.differs(index);
     const [pressed, tabIndex] = [String(index === mention), index === (mention ?? 0) ? 0 : -1];
     if (spans[0].ariaPressed !== pressed) spans[0].ariaPressed = pressed;
@@ -152,6 +185,7 @@ export function markMentions(view) {
       classList.toggle("mate", mate);
       classList.toggle("faded", faded);
       classList.toggle("differs", differs);
+      if (data.confidence || data.editable) classList.toggle("unsure", isUnsure(data, index));
     }
   });
 }

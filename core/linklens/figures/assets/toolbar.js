@@ -1,5 +1,5 @@
-// The filters above the passage and the legend under it.
-import { button, element, shape } from "./dom.js";
+// The legend above the passage, and the filters and the ways to save it underneath.
+import { button, element, isPresent, shape } from "./dom.js";
 
 /** @import { ArrowView } from "./arrow_view.js" */
 /** @import { Verdict } from "./prose.js" */
@@ -19,6 +19,8 @@ export const NO_FILTERS = {
   long: false,
 };
 
+/** @type {(keyof Filters)[]} */
+const FOLDED = ["beyond", "differ", "entity", "distance", "long"];
 const STRETCHES = { lines: "Lines in view", selected: "Selected text", whole: "Whole passage" };
 
 /**
@@ -51,7 +53,7 @@ export function filtersInWords({ data, facts, state }) {
 }
 
 /**
- * Returns the bar, and a function that makes its controls show the view's state.
+ * Returns the controls, and a function that makes them show the view's state. The rarer ones are in a fold.
  * @param {ArrowView} view
  */
 export function makeToolbar(view) {
@@ -84,20 +86,19 @@ export function makeToolbar(view) {
     );
   const nextError = button("Next error", () => view.nextError(), { class: "primary", "aria-live": "polite" });
   const grouped = facts.entities.filter((entity) => facts.size(entity) > 1);
-  const bar = element(
+  const summary = element("summary");
+  controls.push(() => {
+    const inUse = FOLDED.filter((name) => view.state[name] !== NO_FILTERS[name]).length;
+    summary.textContent = inUse ? `More · ${inUse} on` : "More";
+    summary.classList.toggle("primary", inUse > 0);
+  });
+  const folded = element(
     "div",
-    { class: "toolbar" },
-    data.scored && toggle("errors", "Errors only"),
+    {},
     data.scored && toggle("beyond", "Rules get wrong", "Only anaphors that the rules baseline gets wrong"),
     data.systems.length > 1 && toggle("differ", "A ≠ B", "Only where the two disagree"),
     grouped.length > 0 &&
       choice("entity", "Entity", [["", "Every entity"], ...grouped.map((entity) => [entity, facts.name(entity)])]),
-    data.slices &&
-      choice(
-        "slice",
-        "Slice",
-        data.slices.map(([name, label, members]) => [name, `${label} (${members.length})`]),
-      ),
     element(
       "label",
       { class: "distance" },
@@ -115,9 +116,20 @@ export function makeToolbar(view) {
       "words",
     ),
     toggle("long", "Long links in full", "Otherwise a long link is a short arrow with its antecedent's words"),
-    data.scored && nextError,
   );
-  return { bar, nextError, sync: () => controls.forEach((control) => control()) };
+  const more = element("details", { class: "more" }, summary, folded);
+  const parts = [
+    data.scored && nextError,
+    data.scored && toggle("errors", "Errors only"),
+    data.slices &&
+      choice(
+        "slice",
+        "Slice",
+        data.slices.map(([name, label, members]) => [name, `${label} (${members.length})`]),
+      ),
+    more,
+  ].filter(isPresent);
+  return { parts, more, nextError, sync: () => controls.forEach((control) => control()) };
 }
 
 /**
@@ -133,11 +145,8 @@ export function legendEntries(data) {
     : [["neutral", "link (not scored)"]];
 }
 
-/**
- * @param {ArrowView} view
- * @param {(format: Format, stretch: StretchName) => void} save
- */
-export function makeFooter(view, save) {
+/** @param {ViewData} data */
+export function makeKeys(data) {
   /** @param {[Verdict, string]} entry */
   const key = ([verdict, label]) =>
     element(
@@ -150,24 +159,20 @@ export function makeFooter(view, save) {
       ),
       label,
     );
+  return [...legendEntries(data).map(key), element("span", { class: "key weights" }, "thicker = more weight")];
+}
+
+/** @param {(format: Format, stretch: StretchName) => void} save */
+export function makeSaver(save) {
   const stretch = element(
     "select",
     { "aria-label": "Stretch to save" },
     Object.entries(STRETCHES).map(([value, text]) => element("option", { value }, text)),
   );
-  const count = element("span", { class: "count", role: "status" });
   /** @param {Format} format */
   const saver = (format) =>
     button(format.toUpperCase(), () => save(format, /** @type {StretchName} */ (stretch.value)), {
       title: "Save as a figure",
     });
-  const bar = element(
-    "div",
-    { class: "footer" },
-    legendEntries(view.data).map(key),
-    element("span", { class: "key" }, "thicker = more weight"),
-    count,
-    element("span", { class: "save" }, stretch, saver("svg"), saver("png")),
-  );
-  return { bar, count };
+  return element("span", { class: "save" }, stretch, saver("svg"), saver("png"));
 }

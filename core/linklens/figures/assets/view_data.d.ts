@@ -1,4 +1,4 @@
-// Written from ../view_data.py by `npm run types`; do not edit. Digest: 3d583875005b
+// Written from ../view_data.py by `npm run types`; do not edit. Digest: ad648f12e14f
 export type Payload = SystemData | PackedMap | Navigation | ViewData | Edit;
 /**
  * [mention, weight]
@@ -93,11 +93,15 @@ export interface Navigation {
    */
   hits: [number, number][];
   /**
-   * For each slice, the next passage with an error in it.
+   * Those that the server heeds, as it read them in the address or was given them by the last page.
    */
-  onward: {
-    [k: string]: string;
+  filters: {
+    [k: string]: string | null;
   };
+  /**
+   * The next passage with an error that passes them.
+   */
+  onward: string | null;
 }
 export interface ViewData {
   id: string;
@@ -137,12 +141,16 @@ export interface ViewData {
    */
   brief?: boolean;
   editable?: boolean;
+  /**
+   * Of a resolved text, for each mention that the user has not changed.
+   */
+  confidence?: (number | null)[];
 }
 /**
  * What the reader did to the mentions. It names them by their spans, so it holds whatever else has changed.
  */
 export interface Edit {
-  edit: "add" | "remove" | "group" | "ungroup";
+  edit: "add" | "remove" | "move" | "group" | "ungroup";
   /**
    * @minItems 1
    */

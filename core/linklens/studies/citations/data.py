@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Annotated
 
 from linklens.citations.ranker import Remember
-from linklens.citations.task import read_task
+from linklens.citations.task import left_out_note, read_labels
 from linklens.corpora.public.download import is_downloaded
 from linklens.corpora.public.scisumm import EXTRA, SETS, Topic, load_topics
+from linklens.errors import log
 from linklens.store.schema import TopicMeta
 from linklens.store.steps import Steps
 from linklens.store.tasks import Task, data_key, keep_task
@@ -24,8 +25,11 @@ class CitationData:
         self.task: Task | None = None
         self.sets = list(SETS)
         if folder:
-            self.topics = read_task(folder)
+            self.topics, unlabelled = read_labels(folder)
             self.task = keep_task(self.topics, folder.resolve().name)
+            if unlabelled:
+                log.warning(left_out_note(unlabelled))
+                self.task.keep_left_out(unlabelled)
             self.sets = list(dict.fromkeys(topic.set for topic in self.topics))
 
     @cached_property

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +12,7 @@ import numpy as np
 
 from linklens.arrays import Arrays, Floats
 from linklens.citations import trec
-from linklens.citations.catalogue import CHANCE, DEFAULT_ENCODER, RANKERS, ranker_class
+from linklens.citations.catalogue import CHANCE, DEFAULT_ENCODER, RANKERS, THE_PAPERS_MODELS, ranker_class
 from linklens.citations.ranker import Parts, Ranker, Trained
 from linklens.citations.task import POOLED
 from linklens.citations.xts import CUTOFFS, chance, first_hits, measures_of, order_of
@@ -37,7 +38,6 @@ from linklens.studies.requests import Device, Dtype, Flag, Force, Request
 Results = dict[str, dict[str, Ranking]]  # by set, then by ranker
 
 MIN_TRAINING_CITANCES = 100
-_THE_PAPERS_MODELS = ("rsvm", "nn0", "nn1", "nn2")
 
 
 @dataclass(frozen=True)
@@ -165,7 +165,7 @@ class _Experiment:
         """Unless it is asked for, a language model is not run, nor a model of the paper's trained on a user's set."""
         if name not in RANKERS or (RANKERS[name].reads_attention and self._request.model):
             return True
-        if not (RANKERS[name].reads_attention or (self._data.task and name in _THE_PAPERS_MODELS)):
+        if not (RANKERS[name].reads_attention or (self._data.task and name in THE_PAPERS_MODELS)):
             return True
         is_stored = any(one.name == name and self._data.fits(one.meta.data) for one in self._stored)
         return is_stored and not self._request.force and self._request.encoder == DEFAULT_ENCODER
@@ -265,7 +265,7 @@ class _Experiment:
 
         def judged(topic: Topic, seed: int) -> Arrays:
             if name == CHANCE:
-                return _by_chance(topic)
+                return by_chance(topic)
             return judge(topic, folds.scores(topic, seed) if folds else held_out_scores(ranker, topic, topics, seed))
 
         work = [(topic, seed) for seed in range(ranker.seeds) for topic in self._of_set(set_name)]
@@ -313,11 +313,19 @@ class _Experiment:
         about["task"] = self._data.task and self._data.task.name
         held_out = {"folds": str(FOLDS)} if folds else {}
         about["provenance"] = provenance("scikit-learn", "keras", "torch", "transformers", **held_out)
-        ranking = Ranking(
-            RankingMeta.model_validate(about), measures.reshape(-1, len(picks), *measures.shape[1:]), picks
-        )
+        meta = RankingMeta.model_validate(about)
+        ranking = self._dated(Ranking(meta, measures.reshape(-1, len(picks), *measures.shape[1:]), picks))
         self._shelf.save(ranking)
         return ranking
+
+    def _dated(self, ranking: Ranking) -> Ranking:
+        """Rankers that are not built in take their colours in the order in which they first came."""
+        if ranking.name in RANKERS:
+            return ranking
+        earlier = [one.first_scored for one in self._stored if one.name == ranking.name]
+        first_scored = min(earlier, default=datetime.now(UTC).isoformat())
+        dated = ranking.meta.provenance.model_copy(update={"first_scored": first_scored})
+        return replace(ranking, meta=ranking.meta.model_copy(update={"provenance": dated}))
 
 
 def held_out_scores(ranker: Ranker, topic: Topic, topics: Sequence[Topic], seed: int = 0) -> Floats:
@@ -337,6 +345,6 @@ def judge(topic: Topic, scores: Floats) -> Arrays:
     return {"measures": measures_of(np.array(ranks)), "picks": picks}
 
 
-def _by_chance(topic: Topic) -> Arrays:
+def by_chance(topic: Topic) -> Arrays:
     expected = [chance(citance.targets, len(topic.paper.sentences)) for citance in topic.citances]
     return {"measures": np.array(expected), "picks": np.full((len(expected), max(CUTOFFS)), -1, dtype=np.int16)}

@@ -30,7 +30,15 @@ from linklens.store.fitted import as_vector
 from linklens.store.links import Detail
 from linklens.store.runs import Run, get_run
 from linklens.store.schema import CombinationMeta, provenance
-from linklens.studies.heads.fitting import COMBINING_METHOD, Fit, features_of, fit, version_of, weights_of
+from linklens.studies.heads.fitting import (
+    COMBINING_METHOD,
+    Fit,
+    features_of,
+    fit,
+    stored_weights,
+    version_of,
+    weights_of,
+)
 from linklens.studies.heads.linking import ensure_links, load_links
 from linklens.studies.heads.overlap import require_unseen
 from linklens.studies.heads.run_request import Heads, RankBy, RunRequest
@@ -195,8 +203,25 @@ def tokens_to_scan(run: Run, request: CombineRequest) -> int:
     top = None if named else request.top
     chosen = (heads for method in methods for heads in _choose(run, method, top, overall, request.rank_by)[1])
     wanted = sorted({*overall, *(head for heads in chosen for head in heads)})
-    held = run.link_store.holding(wanted, run.input_keys, runners_up=any(one in FITTED for one in methods))
+    return _tokens_lacking(run, wanted, runners_up=any(one in FITTED for one in methods))
+
+
+def tokens_to_transfer(run: Run, source: Run, request: CombineRequest) -> tuple[int, int]:
+    """As `tokens_to_scan`, of the run and of the one that the heads and weights are taken from."""
+    heads = parse_heads(request.heads or "", run.shape) or source.ranked_by(request.rank_by)[: request.top]
+    is_fitted = stored_weights(source, request.method, heads) is not None
+    here = _tokens_lacking(run, heads, runners_up=True)
+    return here, 0 if is_fitted else _tokens_lacking(source, heads, runners_up=True)
+
+
+def _tokens_lacking(run: Run, heads: Sequence[Head], *, runners_up: bool) -> int:
+    held = run.link_store.holding(heads, run.input_keys, runners_up=runners_up)
     return sum(passage.tokens for passage, is_held in zip(run.meta.passages, held, strict=True) if not is_held)
+
+
+def ready_to_combine(run: Run) -> list[Head]:
+    """The heads that can be combined with no model, since every passage has their runners-up."""
+    return sorted(run.link_store.with_runners_up(run.input_keys))
 
 
 def _in_one_fold(run: Run, heads: list[Head]) -> tuple[list[Bools], list[list[Head]]]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import psutil
 
+from linklens import kept
 from linklens.coreference.links import KEPT_CANDIDATES
 from linklens.corpora.load import load_corpus
 from linklens.corpora.prepare import describe_dropped
@@ -13,7 +14,8 @@ from linklens.models import resolve
 from linklens.progress import duration
 from linklens.store.runs import get_run
 from linklens.studies.cost_model import Architecture, Workload, cost_of, operations_a_second
-from linklens.studies.costs import download_note, in_bytes
+from linklens.studies.costs import download_note
+from linklens.studies.downloads import in_bytes
 from linklens.studies.heads.scanning import Plan, ScanRequest, plan_scan
 from linklens.studies.models import check_dtype, open_run_model, size_of
 from linklens.studies.requests import Request
@@ -85,6 +87,7 @@ def _device_and_free_bytes(model: "Model") -> tuple[str, int]:
     """Of a model that is spread over several cards, the first."""
     import torch
 
+    kept.release_all()  # or the last job's model would count against the scan that replaces it
     device = model.device.replace("spread", "cuda" if torch.cuda.is_available() else "cpu")
     free = torch.cuda.mem_get_info(device)[0] if device.startswith("cuda") else psutil.virtual_memory().available
     return device, int(free)

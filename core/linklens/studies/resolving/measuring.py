@@ -1,18 +1,16 @@
-"""How well `resolve` does from plain text, against a run's labels."""
+"""How well a run's own resolver does from plain text with the mentions that stand in for the finder's."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, cast
 
-import numpy as np
-
-from linklens.arrays import Floats
 from linklens.coreference.combination import RESOLVER
 from linklens.coreference.measures import USUAL_MEASURE
-from linklens.coreference.metrics import ABSENT, COUNTS, LINK_ROWS, cluster_counts, conll_f1
-from linklens.corpora.passage import Passage
+from linklens.coreference.metrics import conll_f1
+from linklens.coreference.resolving.chain import Chain
+from linklens.coreference.resolving.resolver import Resolver
+from linklens.corpora.passage import Mention, Passage
 from linklens.corpora.prepare import evenly_spaced
-from linklens.corpora.proposals import INSTALL_PIPELINE, has_pipeline
-from linklens.corpora.unlabelled import with_proposals
+from linklens.corpora.proposals import INSTALL_PIPELINE, has_pipeline, propose_mentions
 from linklens.errors import LinklensError
 from linklens.progress import track
 from linklens.store.runs import Run
@@ -20,14 +18,11 @@ from linklens.studies.heads.combination import CombineRequest
 from linklens.studies.heads.run_request import RunRequest
 from linklens.studies.models import open_run_model
 from linklens.studies.requests import Flag
-from linklens.studies.resolving.text import (
-    knows_things,
-    pieces_of,
-    resolve_scanned,
-    scan_missing,
-    usual_heads,
-    worth_listing,
-)
+from linklens.studies.resolving.finding import MentionSource
+from linklens.studies.resolving.reading import Reader
+from linklens.studies.resolving.scoring import mention_scores
+from linklens.studies.resolving.sources import knows_things, usual_heads
+from linklens.studies.resolving.text import worth_listing
 from linklens.studies.texts import passages_of
 
 Row = dict[str, str | int | float | None]
@@ -56,12 +51,11 @@ class MeasureResolveRequest(RunRequest[list[Row]]):
         kept = []
         for (number, _), key in track(list(zip(chosen, keys, strict=True)), "Resolving", len(keys)):
             fold = resolver.fold_of[number]
-            document = with_proposals(key, things=knows_things(run))
-            heads = resolver.meta.fold_heads[fold]
-            pieces = pieces_of(model, document)
-            scan_missing(model, pieces, heads)
-            text = resolve_scanned(model, document, pieces, heads, resolver.fitted(fold))
-            rough.append(with_proposals(key, rough=True))
+            chain = Chain(resolver.meta.fold_heads[fold], cast(Resolver, resolver.fitted(fold)))
+            source = MentionSource(None, people_only=not knows_things(run))
+            (text,) = Reader(model, chain, source, needs_senses=False).read([replace(key, mentions=())])
+            guessed = enumerate(propose_mentions(key.text, rough=True))
+            rough.append(replace(key, mentions=tuple(Mention(*span, number) for number, span in guessed)))
             every.append(text.passage)
             kept.append(worth_listing(text).passage)
         given = float(conll_f1(resolver.counts[:, [number for number, _ in chosen]].sum(axis=1)))
@@ -74,20 +68,4 @@ class MeasureResolveRequest(RunRequest[list[Row]]):
 
 
 def _row(name: str, keys: list[Passage], responses: list[Passage]) -> Row:
-    """A mention is found only if its span is exact."""
-    counts: Floats = np.zeros(len(COUNTS))
-    found = 0
-    for pair in zip(keys, responses, strict=True):
-        key, response = ({one[:2]: one.entity for one in passage.mentions} for passage in pair)
-        found += len(key.keys() & response.keys())
-        sides = (np.array([side.get(span, ABSENT) for span in key | response]) for side in (key, response))
-        counts[LINK_ROWS:] += cluster_counts(*sides)
-    wanted, made = (sum(len(passage.mentions) for passage in side) for side in (keys, responses))
-    return {
-        "mentions": name,
-        "passages": len(keys),
-        "precision": found / max(made, 1),
-        "recall": found / wanted,
-        "f1": 2 * found / (made + wanted),
-        "conll_f1": float(conll_f1(counts)),
-    }
+    return {"mentions": name, "passages": len(keys), **mention_scores(keys, responses)}

@@ -1,39 +1,48 @@
-"""Grouping the mentions of a text that has no labels, with the heads and weights of a stored run."""
+"""Grouping the mentions of a text that has no labels, with a shipped resolver or that of a stored run."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NamedTuple, cast
 
 from linklens import settings
-from linklens.coreference.combination import RESOLVER, Fitted, combined_links
-from linklens.coreference.entities import grouped, joined, without_lone_things
-from linklens.corpora.limits import MAX_PASSAGE_MENTIONS
+from linklens.coreference.combination import RESOLVER
+from linklens.coreference.entities import without_lone_things
+from linklens.coreference.resolving.chain import Chain
+from linklens.coreference.resolving.resolver import Resolver
+from linklens.corpora.cast import Cast, read_cast
+from linklens.corpora.language import not_english
 from linklens.corpora.passage import Passage
-from linklens.corpora.prepare import cut_long_document
-from linklens.corpora.proposals import has_pipeline, warn_if_rough
-from linklens.corpora.unlabelled import read_unlabelled, with_proposals
+from linklens.corpora.prepare import check_passage_words
+from linklens.corpora.unlabelled import check_length, read_unlabelled
 from linklens.errors import LinklensError, log
-from linklens.files import prepare_folder
-from linklens.head import Head
-from linklens.models import canonical_name
-from linklens.progress import track
-from linklens.store.links import Detail
+from linklens.models import canonical_name, has_weights
 from linklens.store.locks import at_work
-from linklens.store.runs import Run, get_run, list_runs, with_scores
-from linklens.studies.heads.fitting import USUAL_TOP, stored_weights, weights_of
-from linklens.studies.heads.linking import scan_passages
-from linklens.studies.models import check_dtype, open_run_model, store_of
-from linklens.studies.requests import Device, Flag, PassageWords, Request
+from linklens.store.runs import Run, get_run
+from linklens.store.schema import ChainMeta
+from linklens.store.trained import chain_without_attention, find_chain
+from linklens.studies.downloads import downloading
+from linklens.studies.heads.fitting import weights_of
+from linklens.studies.models import check_dtype, open_model, open_run_model
+from linklens.studies.requests import Device, Flag, Request
+from linklens.studies.resolving.finding import (
+    AllMentions,
+    MentionSource,
+    open_finder,
+    things_caption,
+    with_things,
+    without_finder,
+)
+from linklens.studies.resolving.reading import Reader, ResolvedText, store_every_head
+from linklens.studies.resolving.sources import knows_things, usual_heads, usual_source
 from linklens.version import __version__
 
 if TYPE_CHECKING:
     from linklens.attention.model import Model
 
-
-@dataclass(frozen=True)
-class ResolvedText:
-    passage: Passage
-    confidence: list[float]  # for each mention: the probability of its entity, or that it starts one
+NOT_ENGLISH = "not English, so unreliable"
+_ONLY_PEOPLE = " Only people, places and vehicles are looked for. For other things, use --all-mentions."
+_NAMED_AT_MOST = 5
 
 
 @dataclass(frozen=True)
@@ -42,141 +51,134 @@ class Resolved:
     source: str
 
 
+class _Weights(NamedTuple):
+    model: "Model"
+    chain: Chain
+    caption: str
+    knows_things: bool = True
+
+
 @dataclass(frozen=True, kw_only=True)
 class ResolveRequest(Request[Resolved]):
     file: Annotated[str, Flag("Plain text, or a corpus, whose mentions are kept and groups ignored.", positional=True)]
     model: Annotated[str | None, Flag(f"A scanned model. Default: that of --from, or {settings.DEFAULT_MODEL}.")] = None
-    source: Annotated[str | None, Flag("The run whose heads and weights are used. Default: on LitBank.", "--from")] = (
-        None
-    )
-    all_mentions: Annotated[bool, Flag("Also keep proposed things that are mentioned only once.")] = False
-    passage_words: PassageWords = None
-    dtype: Annotated[str | None, Flag("float32, bfloat16 or float16. Default: the run's.")] = None
+    source: Annotated[str | None, Flag("Use this run's heads and weights, not the shipped resolver.", "--from")] = None
+    cast: Annotated[Path | None, Flag("A file of names, one person a line: “Elizabeth: Lizzy, Eliza”.")] = None
+    all_mentions: AllMentions = False
+    passage_words: Annotated[
+        int | None, Flag("Read in overlapping passages of about N words. Default: 2,000, if there are over 4,000.")
+    ] = None
+    dtype: Annotated[str | None, Flag("float32, bfloat16 or float16. Default: that of the weights' scan.")] = None
     device: Device = None
+    adds_things: bool = False  # to mentions that are given, which `all_mentions` leaves as they are
 
     def perform(self) -> Resolved:
         with at_work():
-            return self._resolved()[0]
+            return self._resolved(stores_links=False)[0]
 
     def answer(self) -> Resolved:
         """The page goes on to draw arrows between the mentions that are kept."""
         with at_work():
-            resolved, model = self._resolved()
-            fitting = [
-                one.passage for one in resolved.texts if one.passage.mentions and model.fit(one.passage)[1:] == []
-            ]
-            scan_missing(model, fitting, [Head(0, 0)])
+            resolved, model = self._resolved(stores_links=True)
+            for text in resolved.texts:
+                if text.passage.mentions and not model.fit(text.passage)[1:]:
+                    store_every_head(model, text.passage)
         return resolved
 
-    def _resolved(self) -> tuple[Resolved, "Model"]:
+    def _resolved(self, *, stores_links: bool) -> tuple[Resolved, "Model"]:
         check_dtype(self.dtype)
-        given = [replace(one, origin=None) for one in read_unlabelled(self.file)]
-        run = self._run()
-        if proposed := not all(one.mentions for one in given):
-            warn_if_rough()
-        things = knows_things(run)
-        documents = [
-            one if one.mentions else with_proposals(one, things=things) for one in track(given, "Reading", len(given))
-        ]
-        if not any(document.mentions for document in documents):
-            raise LinklensError(f"{self.file}: no mention was found, so there is nothing to resolve.")
-        heads = usual_heads(run)
-        model = open_run_model(run, device=self.device)
-        model.dtype = self.dtype or model.dtype
-        pieces = [pieces_of(model, document, self.passage_words) for document in documents]
-        if cut := sum(len(own) > 1 for own in pieces):
-            log.warning(f"{cut} of the texts are read in several passages, across which only equal names are joined.")
-        resolver = weights_of(run, RESOLVER, heads, self.device).fitted
-        scan_missing(model, [piece for own in pieces for piece in own], heads)
-        texts = []
-        for before, document, own in zip(given, documents, pieces, strict=True):
-            text = resolve_scanned(model, document, own, heads, resolver)
-            texts.append(text if before.mentions or self.all_mentions else worth_listing(text))
-        found_by = "from spaCy" if has_pipeline() else "guessed by rough rules"
-        if not things:
-            found_by += ", of names and people"
-        source = (
-            f"Model-labelled by {run.model_caption}, {model.dtype}, with the heads and weights of run {run.key} "
-            f"({run.title}); mentions {found_by if proposed else 'as given'}; Linklens {__version__}"
+        check_passage_words(self.passage_words)
+        people = read_cast(self.cast) if self.cast else Cast()
+        documents = [replace(one, origin=None) for one in read_unlabelled(self.file)]
+        is_plain = not all(one.mentions for one in documents)
+        for document in documents:
+            check_length(document)
+        if self.adds_things:
+            documents = [with_things(one) if one.mentions else one for one in documents]
+        foreign = _foreign_note(documents)
+        name = canonical_name(self.model or settings.DEFAULT_MODEL)
+        shipped = None if self.source else find_chain(name)
+        run = None if shipped else self._run(name)
+        instead = without_finder() if is_plain else "An older resolver stands in for the shipped one, and errs more."
+        finder = open_finder(self.device, instead) if is_plain or shipped else None
+        weights = self._shipped(*shipped) if shipped and finder else self._of_run(run or usual_source(name))
+        source = MentionSource(finder, self.all_mentions, people_only=not weights.knows_things)
+        if is_plain:
+            source.warn_if_rough()
+        reader = Reader(
+            weights.model,
+            weights.chain,
+            source,
+            needs_senses=bool(shipped and finder),
+            cast=people,
+            passage_words=self.passage_words,
+            stores_links=stores_links,
         )
-        return Resolved(texts, source), model
+        texts = [
+            text if document.mentions or finder or self.all_mentions else worth_listing(text)
+            for document, text in zip(documents, reader.read(documents), strict=True)
+        ]
+        if not any(text.passage.mentions for text in texts):
+            advice = _ONLY_PEOPLE * (finder is not None and not self.all_mentions)
+            raise LinklensError(
+                f"{self.file}: no mention was found, so there is nothing to resolve.{foreign or advice}"
+            )
+        _warn_of_the_absent(people, texts)
+        about = [
+            f"Model-labelled by {weights.caption}",
+            f"mentions {source.caption if is_plain else 'as given' + things_caption() * self.adds_things}",
+            *["the user's cast"] * bool(people.people),
+            *[NOT_ENGLISH] * bool(foreign),
+            f"Linklens {__version__}",
+        ]
+        return Resolved(texts, "; ".join(about)), weights.model
 
-    def _run(self) -> Run:
+    def _run(self, name: str) -> Run:
         if self.source is None:
-            return usual_source(canonical_name(self.model or settings.DEFAULT_MODEL))
+            return usual_source(name)
         run = get_run(self.source)
-        if self.model is not None and canonical_name(self.model) != run.model.name:
+        if self.model is not None and name != run.model.name:
             raise LinklensError(f"--from names {run.title}, whose heads are another model's than {self.model}.")
         return run
 
+    def _shipped(self, meta: ChainMeta, chain: Chain) -> _Weights:
+        assert meta.model is not None
+        model = open_model(meta.model.ref, dtype=self.dtype or meta.dtype, device=self.device)
+        if meta.model.size and not has_weights(model.ref):
+            with downloading(model.ref, meta.model.size.file_bytes):
+                model.load()
+        fitted_on = f"the shipped resolver, fitted on {meta.books} books of {meta.corpus}"
+        return _Weights(model, chain, f"{meta.model.caption}, {model.dtype}, with {fitted_on}")
 
-def usual_source(model: str) -> Run:
-    """All of LitBank, whose labels are gold and cover more than people. Failing that, the model's largest run."""
-
-    def preference(run: Run) -> tuple[bool, bool, int, str]:
-        is_litbank = run.corpus == "litbank" and not (run.options.limit or run.options.shard)
-        return not run.has_conditions, is_litbank, run.anaphors, run.meta.provenance.created
-
-    runs = sorted((run for run in list_runs() if run.model.name == model), key=preference, reverse=True)
-    if (run := next(with_scores(runs), None)) is None:
-        raise LinklensError(
-            f"No run of {model} is stored, so its heads are not known. Scan it on a labelled corpus first, as in "
-            "`linklens heads --model … --corpus litbank`, or take a SmolLM2 Instruct model, whose heads are shipped."
-        )
-    return run
-
-
-def knows_things(run: Run) -> bool:
-    """BookCoref labels characters alone, so its weights would take every thing for one of them."""
-    return not run.corpus.startswith("bookcoref")
+    def _of_run(self, run: Run) -> _Weights:
+        heads = usual_heads(run)
+        model = open_run_model(run, device=self.device)
+        resolver = cast(Resolver, weights_of(run, RESOLVER, heads, self.device).fitted)
+        model.dtype = self.dtype or model.dtype
+        chain = Chain(heads, resolver, chain_without_attention().speakers)
+        fitted_on = f"the heads and weights of run {run.key} ({run.title}), and confidence not calibrated"
+        return _Weights(model, chain, f"{run.model_caption}, {model.dtype}, with {fitted_on}", knows_things(run))
 
 
-def usual_heads(run: Run) -> list[Head]:
-    """The top five by link F1. A run that came without their runners-up makes do with those that it has."""
-    sets = [run.ranked_by("link_f1")[:USUAL_TOP], *(run.ranked_heads[:count] for count in range(USUAL_TOP, 0, -1))]
-    at_hand = (
-        heads
-        for heads in sets
-        if stored_weights(run, RESOLVER, heads) or all(run.link_store.holding(heads, run.input_keys, runners_up=True))
-    )
-    return next(at_hand, sets[0])
+def _foreign_note(documents: Sequence[Passage]) -> str:
+    """It is also given as a warning. Empty if all are English."""
+    is_alone = len(documents) == 1
+    notes = [not_english(one.text, "This text" if is_alone else f"The text {one.id}") for one in documents]
+    if not any(notes):
+        return ""
+    first, *others = filter(None, notes)
+    log.warning(note := first + f" The same goes for {len(others):,} more." * bool(others))
+    return f" {note}"
 
 
-def pieces_of(model: "Model", document: Passage, passage_words: int | None = None) -> list[Passage]:
-    pieces = [one for piece in cut_long_document(document, passage_words) for one in model.fit(piece) if one.mentions]
-    if any(len(piece.mentions) > MAX_PASSAGE_MENTIONS for piece in pieces):
-        raise LinklensError(f"{document.id}: over the limit of {MAX_PASSAGE_MENTIONS:,} mentions in a passage.")
-    return pieces
-
-
-def scan_missing(model: "Model", pieces: Sequence[Passage], heads: Sequence[Head]) -> None:
-    store = store_of(model)
-    if missing := {one.input_key: one for one in pieces if not store.find(one.input_key, heads, Detail.ROUNDED)}:
-        prepare_folder(store.folder())
-        scan_passages(model, store, list(missing.values()))
-
-
-def resolve_scanned(
-    model: "Model", document: Passage, pieces: Sequence[Passage], heads: Sequence[Head], resolver: Fitted | None
-) -> ResolvedText:
-    store = store_of(model)
-    groups = []
-    sure: dict[tuple[int, int], float] = {}
-    for piece in pieces:
-        if (stored := store.find(piece.input_key, heads, Detail.ROUNDED)) is None:
-            raise LinklensError(f"{store.path(piece.input_key)} was removed during the run. Run it again.")
-        antecedents, confidence = combined_links(RESOLVER, piece, stored.links, resolver)
-        groups.append(grouped(piece, antecedents))
-        spans = (piece.spans + (piece.origin[1] if piece.origin else 0)).tolist()
-        sure |= {(start, end): round(one, 4) for (start, end), one in zip(spans, confidence.tolist(), strict=True)}
-    return ResolvedText(joined(document, groups), [sure.get(one[:2], 0.0) for one in document.mentions])
+def _warn_of_the_absent(people: Cast, texts: Sequence[ResolvedText]) -> None:
+    met = {member for text in texts for member in people.members(text.passage.strings).tolist()}
+    if absent := [names[0] for member, names in enumerate(people.people) if member not in met]:
+        more = f" and {len(absent) - _NAMED_AT_MOST:,} more" * (len(absent) > _NAMED_AT_MOST)
+        log.warning(f"The text never names these of the cast: {', '.join(absent[:_NAMED_AT_MOST])}{more}.")
 
 
 def worth_listing(text: ResolvedText) -> ResolvedText:
     passage = without_lone_things(text.passage)
-    sure = confidence_by_span(text)
+    sure = {one[:2]: sure for one, sure in zip(text.passage.mentions, text.confidence, strict=True)}
     return ResolvedText(passage, [sure[one[:2]] for one in passage.mentions])
-
-
-def confidence_by_span(text: ResolvedText) -> dict[tuple[int, int], float]:
-    return {one[:2]: sure for one, sure in zip(text.passage.mentions, text.confidence, strict=True)}

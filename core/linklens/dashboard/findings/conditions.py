@@ -3,17 +3,19 @@
 import streamlit as st
 
 from linklens.corpora.load import PUBLIC
-from linklens.dashboard import address, current, job_widgets, widgets
+from linklens.dashboard import address, current, job_widgets, tables, widgets
 from linklens.figures import arrows
 from linklens.figures.head_grid import clicked_head
 from linklens.figures.heads import gap_heatmap
 from linklens.head import Head
 from linklens.models import short_name
 from linklens.reports.conditions import MAX_GROUPS, GroupView, group_view, values_by_field
+from linklens.reports.group_answer import group_answer
 from linklens.store.runs import Run, list_runs
 from linklens.studies.heads.systems import is_stored
 from linklens.studies.texts import conditions_of
 
+QUESTION = "What sways a head?"
 _ALL = "all"
 _ROWS = 8
 _MOST_FILTERS = 4
@@ -26,46 +28,53 @@ _WINOBIAS = (
 def show(run: Run) -> None:
     runs = {one.key: one for one in list_runs() if one.model == run.model and one.has_conditions}
     if not runs:
-        widgets.finding(f"{run.model_title} has not been scanned on sentences that come in pairs.")
+        widgets.answer("Not known yet. This model has not been scanned on sentences that come in pairs.")
         form = {"scan": run.model.name, "on": "winogender"}
         widgets.link("runs", "Scan it on Winogender, WinoBias, GAP or rows of your own", form, icon="play_circle")
         return
-    summary = st.container(gap="xsmall")
-    with st.container(horizontal=True):
-        view = _choose_groups(runs, run)
-    head = current.head(view.run, view.ranked_heads[0]) if address.get("cell") else view.ranked_heads[0]
-    with summary:
-        widgets.finding(view.finding())
-        if view.run.corpus.startswith("winobias"):
-            widgets.note(_WINOBIAS)
-        current.describe(view.run)
-    left, right = st.columns([5, 4], gap="medium")
+    opening = st.container()
+    left, right = st.columns(2, gap="medium")
     with left:
+        picture = st.container()
+        with st.container(horizontal=True):
+            view = _choose_groups(runs, run)
+    head = current.head(view.run, (view.leaders or view.ranked_heads)[0])
+    with opening:
+        widgets.answer(group_answer(view, head))
+    with picture:
         widgets.chart(
-            gap_heatmap(view, [head]),
+            gap_heatmap(view, [head], height=400),
             "gaps",
-            on_click=lambda point: address.put(head=str(clicked_head(point)), cell="1", pair=None),
+            on_click=lambda point: address.put(head=str(clicked_head(point)), pair=None),
         )
     with right:
-        table = view.table()
-        widgets.table(
-            view.table(list(dict.fromkeys([*view.ranked_heads[:_ROWS], *view.leaders]))), "gaps-by-head", saved=table
-        )
-        novels = f", then the {len(view.leaders)} heads that lead on novels" if view.leaders else ""
-        widgets.note(
-            f"The widest gaps{novels}. A gap is clear if it survives a correction for all {len(run.heads)} heads. "
-            f"Click a cell for its sentences. {' '.join(view.run.notes[:2])}"
-        )
+        groups = view.table([head])
+        st.html(tables.as_html(groups.only(*groups.columns[: 1 + len(view.names)])))
+        _sentences(view, head)
+    if view.run.corpus.startswith("winobias"):
+        widgets.note(_WINOBIAS)
+    current.describe(view.run)
+    with widgets.in_full():
+        _in_full(view, head)
+
+
+def _in_full(view: GroupView, head: Head) -> None:
+    widgets.finding(view.finding())
     widgets.finding(view.describe(head))
-    _sentences(view, head)
+    listed = list(dict.fromkeys([*view.ranked_heads[:_ROWS], *view.leaders]))
+    widgets.table(view.table(listed), "gaps-by-head", saved=view.table())
+    novels = f", then the {len(view.leaders)} heads that lead on novels by CoNLL F1" if view.leaders else ""
+    widgets.note(
+        f"The widest gaps{novels}. A gap is clear if it survives a correction for all {len(view.run.heads)} heads. "
+        f"{' '.join(view.run.notes[:2])}"
+    )
 
 
 def _choose_groups(runs: dict[str, Run], current_run: Run) -> GroupView:
     ordered = sorted(runs, key=lambda key: (key != current_run.key, -len(runs[key].ids)))
     labels = {key: f"{short_name(runs[key].corpus)} ({len(runs[key].ids):,})" for key in ordered}
-    run = runs[
-        address.choice("Sentences", "sentences", ordered, format_func=labels.get, resets=["by", "groups", "pair"])
-    ]
+    resets = ["by", "groups", "pair"]
+    run = runs[address.choice("Sentences", "sentences", ordered, format_func=labels.get, resets=resets, width=220)]
     conditions = [one.conditions for one in current.passages(run)] if current.has_text(run) else conditions_of(run)
     known = {name: values for name, values in values_by_field(conditions).items() if 1 < len(values) <= MAX_GROUPS}
     if not known:
@@ -82,7 +91,7 @@ def _choose_groups(runs: dict[str, Run], current_run: Run) -> GroupView:
     for name in [name for name in known if name != field][:_MOST_FILTERS]:
         value = address.choice(widgets.literal(f"Only {name}"), f"only-{name}", [_ALL, *known[name]], resets=["pair"])
         where += [f"{name}={value}"] * (value != _ALL)
-    return group_view(run, field, tuple(where))
+    return group_view(run, field, tuple(where), current.anaphors(run))
 
 
 def _sentences(view: GroupView, head: Head) -> None:
@@ -94,20 +103,21 @@ def _sentences(view: GroupView, head: Head) -> None:
     if run.corpus in PUBLIC and not job_widgets.download_button(run.corpus):
         return
     flipping = [pair for pair, (_, flips) in pairs.items() if flips]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        every = not flipping or address.switch("Also the pairs where it does not flip", "every")
+    stepping = st.container(horizontal=True, vertical_alignment="center")
+    picture = st.container()
+    every = not flipping or address.switch("Also the pairs where it does not flip", "every")
+    with stepping:
         listed = list(pairs) if every else flipping
         place = listed.index(asked) if (asked := address.get("pair") or "") in listed else 0
         for label, step in (("Previous pair", -1), ("Next pair", 1)):
             st.button(label, on_click=address.put, kwargs={"pair": listed[(place + step) % len(listed)]})
-        widgets.note(
-            f"Pair {place + 1:,} of {len(listed):,}. The link flips between right and wrong in {len(flipping):,} of "
-            f"the {len(pairs):,} pairs."
-        )
+        widgets.note(f"Pair {place + 1:,} of {len(listed):,}")
+    widgets.note(f"The link flips between right and wrong in {len(flipping):,} of the {len(pairs):,} pairs.")
     indexes = pairs[listed[place]][0]
     passages = [current.passages(run)[index] for index in indexes]
     if not all(is_stored(run, head, passage) for passage in passages):
         widgets.note(f"The links of {head.label} are not stored. `linklens runs fill {run.key}` computes them.")
         return
     names = [view.names[int(view.members[:, index].argmax())] for index in indexes]
-    widgets.arrow_view(arrows.pair_view_data(run, passages, names, head), key="pair")
+    with picture:
+        widgets.arrow_view(arrows.pair_view_data(run, passages, names, head), key="pair")
