@@ -12,6 +12,7 @@ import { renderInspector } from "./inspector.js";
 import { onKey } from "./keys.js";
 import { tellingPlace } from "./opening.js";
 import { describe, markMentions, mentionOf, renderProse, selectedStretch } from "./prose.js";
+import { isOnScreen, offerJump, reveal, revealAnswers, revealFirstHit } from "./scrolling.js";
 import { NO_FILTERS, makeKeys, makeSaver, makeToolbar, passesFilters } from "./toolbar.js";
 import { openAtFirstError, stateFromAddress, writeAddress } from "./view_address.js";
 
@@ -71,7 +72,7 @@ export class ArrowView {
     this.arrows = shape("svg", { class: "arrows", "aria-hidden": "true" });
     this.front = shape("svg", { class: "arrows front", "aria-hidden": "true" });
     this.sheet = element("div", { class: "sheet" }, this.arrows, this.prose, this.front);
-    this.scroller = element("div", { class: "scroller", onscroll: () => this.offerJump() }, this.sheet);
+    this.scroller = element("div", { class: "scroller", onscroll: () => offerJump(this) }, this.sheet);
     this.panel = element("aside", { class: "inspector", "aria-live": "polite" });
     this.count = element("span", { class: "count", role: "status" });
     this.keys = element("div", { class: "keys-bar" });
@@ -171,18 +172,13 @@ export class ArrowView {
     if (!samePassage) this.scroller.scrollTop = data.scored && !data.editable && !data.brief ? tellingPlace(this) : 0;
     if (this.state.atFirstError)
       this.update({ mention: this.errors[0] ?? null, atFirstError: false }, { acted: false });
-    if (fromAddress && this.state.mention !== null) this.revealWithAnswers(this.state.mention);
-    else if (!sameHits) this.revealFirstHit();
+    if (fromAddress && this.state.mention !== null) {
+      revealAnswers(this);
+      reveal(this, this.state.mention, "instant");
+    } else if (!sameHits) revealFirstHit(this);
     const owed = this.owesNextError && samePassage && !fromAddress;
     this.owesNextError = false;
     if (owed) this.nextError();
-  }
-
-  revealFirstHit() {
-    const hit = this.prose.querySelector("mark");
-    if (!hit) return;
-    const { top } = within(this.sheet.getBoundingClientRect(), hit.getBoundingClientRect());
-    this.scroller.scrollTop = top - this.scroller.clientHeight * 0.45;
   }
 
   makeControls() {
@@ -264,13 +260,8 @@ export class ArrowView {
       this.errors = this.shown.filter((mention) => this.facts.verdict(mention, system.links[mention]) === "wrong");
       this.toolbar.sync();
       this.draw();
-      if (
-        acted &&
-        !this.shown.some((mention) => this.isOnScreen(mention)) &&
-        this.shown.length &&
-        this.state.mention === null
-      )
-        this.scroller.scrollTop = tellingPlace(this);
+      const mayScroll = acted && this.state.mention === null && this.shown.length > 0;
+      if (mayScroll && !this.shown.some((one) => isOnScreen(this, one))) this.scroller.scrollTop = tellingPlace(this);
     } else this.drawFront();
     markMentions(this);
     this.root.classList.toggle("selecting", this.state.mention !== null);
@@ -278,7 +269,7 @@ export class ArrowView {
     renderInspector(this.panel, this);
     this.count.textContent = `${this.shown.length} of ${this.linked.length} links shown`;
     this.toolbar.nextError.textContent = `Next error · ${this.errorPlace()}`;
-    this.offerJump();
+    offerJump(this);
     writeAddress(this, { acted, sweep });
     this.filterAddress.follow("distance" in changes);
   }
@@ -341,40 +332,6 @@ export class ArrowView {
     for (const node of this.lifted) node.remove();
   }
 
-  /** @param {number} mention */
-  isOnScreen(mention) {
-    const [box, frame] = [this.spans[mention][0].getBoundingClientRect(), this.scroller.getBoundingClientRect()];
-    return box.top >= Math.max(frame.top, 0) && box.bottom <= Math.min(frame.bottom, innerHeight);
-  }
-
-  offerJump() {
-    const { mention } = this.state;
-    const jump = this.panel.querySelector(".jump");
-    if (!(jump instanceof HTMLElement) || mention === null) return;
-    const away = !this.isOnScreen(this.data.systems[0].links[mention]);
-    const back = !away && !this.isOnScreen(mention);
-    jump.hidden = !away && !back;
-    jump.textContent = back ? "↓ Back to the mention" : "↑ Jump to the antecedent";
-  }
-
-  jump() {
-    const { mention } = this.state;
-    if (mention === null) return;
-    const antecedent = this.facts.antecedent(this.data.systems[0], mention);
-    if (antecedent >= 0) this.reveal(this.isOnScreen(antecedent) && !this.isOnScreen(mention) ? mention : antecedent);
-  }
-
-  /**
-   * @param {number} mention
-   * @param {ScrollBehavior} behavior
-   */
-  reveal(mention, behavior = "smooth") {
-    if (!this.isOnScreen(mention)) {
-      this.scroller.scrollTo({ top: this.boxes(mention)[0].top - this.scroller.clientHeight * 0.45, behavior });
-    }
-    this.spans[mention][0].animate({ boxShadow: ["0 0 0 7px #f5b301aa", "0 0 0 0 #f5b30100"] }, 1100);
-  }
-
   /**
    * @param {number | null} mention
    * @param {string} [sweep]
@@ -382,19 +339,7 @@ export class ArrowView {
   select(mention, sweep) {
     this.update({ mention, grouping: null }, { sweep });
     (this.spans[mention ?? -1]?.[0] ?? this.root).focus({ preventScroll: true });
-    this.revealAnswers();
-  }
-
-  // On a phone they are under the text, and the page moves just far enough to show both.
-  revealAnswers() {
-    this.panel.scrollTop = 0;
-    this.panel.querySelector(".answers")?.scrollIntoView({ block: "nearest" });
-  }
-
-  /** @param {number} mention */
-  revealWithAnswers(mention) {
-    this.revealAnswers();
-    this.reveal(mention, "instant");
+    revealAnswers(this);
   }
 
   /**
@@ -405,7 +350,7 @@ export class ArrowView {
     if (!this.spans[mention]) return;
     this.scroller.scrollIntoView({ block: "nearest" });
     this.select(mention, sweep);
-    if (!this.isOnScreen(mention)) this.reveal(mention, "instant");
+    if (!isOnScreen(this, mention)) reveal(this, mention, "instant");
   }
 
   // After the last one here it goes on to the next passage with an error that passes the filters, or else starts again.

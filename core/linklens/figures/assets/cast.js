@@ -2,6 +2,7 @@
 import { button, element } from "./dom.js";
 import { regroup } from "./editing.js";
 import { isUnsure, paint } from "./prose.js";
+import { reveal } from "./scrolling.js";
 
 /** @import { ArrowView } from "./arrow_view.js" */
 
@@ -20,7 +21,7 @@ export function entityChip(view, entity) {
   const isChosen = state.entity === String(entity);
   const toggle = () => {
     view.update({ entity: isChosen ? "" : String(entity) });
-    if (!isChosen && data.confidence) view.reveal(mentionsOf(view, entity)[0]);
+    if (!isChosen && data.confidence) reveal(view, mentionsOf(view, entity)[0]);
   };
   const chip = button(`${facts.name(entity)} · ${facts.size(entity)}`, toggle, {
     class: "chip",

@@ -3,6 +3,7 @@ import { asPercent, castPanel, destinations, entityChip } from "./cast.js";
 import { button, element, isPresent } from "./dom.js";
 import { removeMention, ungroup } from "./editing.js";
 import { paint } from "./prose.js";
+import { jump, reveal } from "./scrolling.js";
 
 /** @import { ArrowView } from "./arrow_view.js" */
 /** @import { Grouping } from "./editing.js" */
@@ -22,7 +23,7 @@ const note = (text) => element("p", { class: "note" }, text);
  * @param {number} mention
  */
 function mentionChip(view, mention) {
-  const chip = button(view.facts.words(mention, 30), () => view.reveal(mention), { class: "chip", title: "Show it" });
+  const chip = button(view.facts.words(mention, 30), () => reveal(view, mention), { class: "chip", title: "Show it" });
   return paint(chip, view.facts.hue(view.facts.entityOf(mention)));
 }
 
@@ -93,7 +94,7 @@ function particulars(view, mention) {
   /** @type {(index: number, text: string) => HTMLElement} */
   const noteOn = (index, text) => note(data.systems.length > 1 ? `${"AB"[index]}: ${text}` : text);
   return [
-    button("", () => view.jump(), { class: "jump", hidden: true }),
+    button("", () => jump(view), { class: "jump", hidden: true }),
     ...data.systems.flatMap((system, index) => [
       system.hidden?.includes(mention) && noteOn(index, "Every antecedent lies outside this layer's sliding window."),
       system.coarse && noteOn(index, "A coarse weight, with no runners-up."),

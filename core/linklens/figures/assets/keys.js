@@ -1,6 +1,7 @@
 // The arrow view's keys. They work wherever the focus is, unless it is on something that has a use for them.
 import { removeMention } from "./editing.js";
 import { mentionOf } from "./prose.js";
+import { jump } from "./scrolling.js";
 
 /** @import { ArrowView } from "./arrow_view.js" */
 
@@ -23,7 +24,7 @@ function actions(view, focused) {
     enter: choose,
     " ": choose,
     escape: mention !== null && (() => view.select(null)),
-    a: mention !== null && (() => view.jump()),
+    a: mention !== null && (() => jump(view)),
     n: data.scored && data.systems.length > 0 && (() => view.nextError()),
     delete: remove,
     backspace: remove,
