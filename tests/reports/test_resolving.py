@@ -21,12 +21,12 @@ def labelled(entities):
     return replace(passage, entity_names=entity_names(passage))
 
 
-def table_of(passage, resolved):
-    return corrected_table(OwnLabels(passage, None, resolved))
-
-
 def corrected(then, now, sure=SURE):
-    return table_of(labelled(now), as_corpus(Resolved([ResolvedText(labelled(then), sure)], "A model")))
+    return OwnLabels(labelled(now), None, as_corpus(Resolved([ResolvedText(labelled(then), sure)], "A model")))
+
+
+def said(labels):
+    return answer(labels, corrected_table(labels))
 
 
 @pytest.mark.parametrize(
@@ -42,27 +42,29 @@ def corrected(then, now, sure=SURE):
     ],
 )
 def test_only_a_confidence_that_was_overruled_is_lost(then, now, confidence):
-    table = corrected(then, now)
+    table = corrected_table(corrected(then, now))
     assert [row["confidence"] for row in table.rows] == confidence
     assert table.source.endswith("corrected by the user") == (then != now)
 
 
 def test_an_edit_of_the_words_costs_only_their_own_confidence():
     resolved = as_corpus(Resolved([ResolvedText(labelled("abaaa"), SURE)], "A model"))
-    table = table_of(typed("Then [She|a] saw [Bo|b] as [Ada|a] ran, and [he|a] waved at [her|a]."), resolved)
+    edited = typed("Then [She|a] saw [Bo|b] as [Ada|a] ran, and [he|a] waved at [her|a].")
+    table = corrected_table(OwnLabels(edited, None, resolved))
     assert [row["confidence"] for row in table.rows] == [0.9, 0.8, 0.7, None, 0.3]
 
 
 def test_the_answer_is_the_cast_with_counts():
-    assert brief(answer(corrected("abaaa", "abaaa"))) == (
+    assert brief(said(corrected("abaaa", "abaaa"))) == (
         "The text mentions Ada (4) and Bo (1). This is a draft, and the model is unsure of two mentions."
     )
-    assert brief(answer(corrected("abaaa", "abacd"))).startswith(
+    assert brief(said(corrected("abaaa", "abacd"))).startswith(
         "With your changes, the text mentions Ada (2), Bo (1), she (1) and one other. This is a draft: click"
     )
-    assert "unsure" not in answer(corrected("aaaaa", "aaaaa", [0.9] * 5))
+    assert "unsure" not in said(corrected("aaaaa", "aaaaa", [0.9] * 5))
 
 
 def test_the_answer_stays_brief_with_a_large_cast():
     crowd = typed(" ".join(f"[the tall man in a hat|{number % 40}]" for number in range(400)))
-    assert "38 others" in brief(answer(table_of(crowd, as_corpus(Resolved([ResolvedText(crowd, [0.1] * 400)], "")))))
+    resolved = as_corpus(Resolved([ResolvedText(crowd, [0.1] * 400)], ""))
+    assert "38 others" in brief(said(OwnLabels(crowd, None, resolved)))

@@ -94,7 +94,7 @@ def show(desk: Desk, run: Run, head: Head, labels: OwnLabels, opening: DeltaGene
         elif changes:
             widgets.answer(changes.finding(head.label, has_old_groups=labels.is_edited))
         elif resolved:
-            widgets.answer(resolved_reports.answer(resolved))
+            widgets.answer(resolved_reports.answer(labels, resolved))
         elif now:
             widgets.answer(edits.links_finding(head.label, passage, now["links"], scored=scored))
         else:

@@ -18,7 +18,7 @@ CARRIED_OVER = "model, before the words were edited"
 CORRECTED = "model, then changed by the user"
 BY_USER = "user"
 UNGROUPED = "ungrouped"
-EDITED = "the words were edited"
+_EDITED = "the words were edited"
 
 
 @dataclass(frozen=True)
@@ -87,8 +87,8 @@ class OwnLabels:
     def changes(self) -> list[str]:
         """Since the resolver's answer. Their order is not known."""
         if self.is_corrected:
-            return ["then corrected by the user"] + [f"before or after that {EDITED}"] * self.is_edited
-        return [f"then {EDITED}"] * self.is_edited
+            return ["then corrected by the user"] + [f"before or after that {_EDITED}"] * self.is_edited
+        return [f"then {_EDITED}"] * self.is_edited
 
     def as_json_lines(self) -> str:
         """`grouped_by` is laid out like `clusters`."""

@@ -11,7 +11,7 @@ from linklens.corpora.formats import conll_writer, jsonl
 from linklens.corpora.spans import Span
 from linklens.files import write_atomically
 from linklens.reports import plain
-from linklens.reports.own_labels import EDITED, OwnLabels
+from linklens.reports.own_labels import OwnLabels
 from linklens.reports.passages import opening_words
 from linklens.reports.table import Table
 from linklens.studies.resolving.reading import ResolvedText
@@ -109,10 +109,6 @@ def corrected_table(labels: OwnLabels) -> Table:
     return Table(rows, labels.source)
 
 
-def is_changed(table: Table) -> bool:
-    return "; then " in table.source
-
-
 def _leaders(rows: Sequence[Mapping[str, Any]], count: int) -> str:
     sizes = Counter((row["entity"], row["name"]) for row in rows).most_common()
     named = [f"{opening_words(name, _NAME_CHARACTERS)} ({size:,})" for (_, name), size in sizes[:count]]
@@ -120,17 +116,17 @@ def _leaders(rows: Sequence[Mapping[str, Any]], count: int) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def answer(corrected: Table) -> str:
+def answer(labels: OwnLabels, corrected: Table) -> str:
     """What Your text opens with after Resolve: the cast, each with a count."""
     rows = corrected.rows
     if not rows:
         return "No mention is left."
-    who = "With your changes, the text mentions" if is_changed(corrected) else "The text mentions"
+    who = "With your changes, the text mentions" if labels.changes else "The text mentions"
     unsure = sum(row["confidence"] is not None and row["confidence"] < UNSURE_BELOW for row in rows)
     doubt = "This is a draft: click a mention to correct it."
     if NOT_ENGLISH in corrected.source:
         doubt = "It is not English, so expect this to be wrong."
-    elif EDITED in corrected.source:
+    elif labels.is_edited:
         doubt = "The model has not read the edited words."
     elif unsure:
         doubt = f"This is a draft, and the model is unsure of {plain.counted(unsure, 'mention')}."
