@@ -17,7 +17,7 @@ from linklens.reports.table import Table
 from linklens.store.runs import Run
 from linklens.studies.costs import CHARACTERS_A_TOKEN, is_light, run_cost
 from linklens.studies.downloads import encoder_download
-from linklens.studies.resolving.finding import AND_THINGS
+from linklens.studies.resolving.finding import AND_THINGS, has_encoder
 from linklens.studies.resolving.text import ResolveRequest
 
 _CONTEXT_CHARACTERS = 28
@@ -48,7 +48,7 @@ def is_behind(labels: OwnLabels) -> bool:
 
 
 def is_quick(run: Run, text: str) -> bool:
-    return is_light(run, len(text) / CHARACTERS_A_TOKEN) and not encoder_download()
+    return is_light(run, len(text) / CHARACTERS_A_TOKEN) and has_encoder()
 
 
 def button(desk: Desk, run: Run, text: str, file: Path, *, about: str, is_main: bool = False) -> None:

@@ -7,7 +7,7 @@ Shipped sentences lie together in a bundle.
 import os
 import threading
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -173,31 +173,29 @@ class LinkStore:
         """Every head, as the scan wrote it. Shipped weights are rounded, so scores are never made from them."""
         return next((copy for copy in self.copies(input_key, Detail.EXACT) if len(copy.links.heads) == heads), None)
 
-    def holding(self, heads: Sequence[Head], input_keys: Sequence[str], *, runners_up: bool = False) -> list[bool]:
-        """Which inputs have these heads' first choices, or their runners-up too. No links are read."""
-        wanted = frozenset(heads)
-        asked = set(input_keys)
-        found = set()
+    def _heads_by_file(self, input_keys: Collection[str], *, runners_up: bool) -> Iterator[tuple[str, frozenset[Head]]]:
+        """For each file of one of these inputs, that input and the heads in it. No links are read."""
         for root in settings.run_roots():
             with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self.folder(root)) as entries:
                 for entry in entries:
                     input_key = entry.name.partition(".")[0]
-                    is_enough = not (runners_up and entry.name.endswith(FIRST_CHOICES_SUFFIX))
-                    if is_enough and input_key in asked and wanted <= _heads_in(entry.path, stamp(entry)):
-                        found.add(input_key)
+                    if input_key in input_keys and not (runners_up and entry.name.endswith(FIRST_CHOICES_SUFFIX)):
+                        yield input_key, _heads_in(entry.path, stamp(entry))
+
+    def holding(self, heads: Sequence[Head], input_keys: Sequence[str], *, runners_up: bool = False) -> list[bool]:
+        """Which inputs have these heads' first choices, or their runners-up too."""
+        wanted = frozenset(heads)
+        asked = set(input_keys)
+        found = {input_key for input_key, held in self._heads_by_file(asked, runners_up=runners_up) if wanted <= held}
         for _, by_input in self._bundles() if asked - found and not runners_up else ():
             found |= asked & by_input.keys()  # a bundle has every head
         return [input_key in found for input_key in input_keys]
 
     def with_runners_up(self, input_keys: Sequence[str]) -> frozenset[Head]:
-        """The heads whose runners-up all these inputs have. No links are read."""
+        """The heads whose runners-up all these inputs have."""
         by_input: dict[str, frozenset[Head]] = dict.fromkeys(input_keys, frozenset())
-        for root in settings.run_roots():
-            with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self.folder(root)) as entries:
-                for entry in entries:
-                    input_key = entry.name.removesuffix(LINKS_SUFFIX)
-                    if input_key in by_input:
-                        by_input[input_key] = max(by_input[input_key], _heads_in(entry.path, stamp(entry)), key=len)
+        for input_key, held in self._heads_by_file(by_input, runners_up=True):
+            by_input[input_key] = max(by_input[input_key], held, key=len)
         return frozenset.intersection(*by_input.values())
 
     def is_damaged(self, input_key: str) -> bool:

@@ -32,20 +32,21 @@ def show(run: Run) -> None:
     with opening:
         alone = "Choose another model to compare." if peers else _NO_PEERS
         widgets.answer(comparison.comparison_answer(runs, measure, slice_name) if len(runs) > 1 else alone)
-    if len(runs) > 1:
+    table = comparison.comparison_table(runs, measure, slice_name) if len(runs) > 1 else None
+    if table:
         with left:
             widgets.chart(side_by_side(runs, measure, slice_name), "models-side-by-side")
         with right:
-            _best_heads(runs, measure, slice_name)
+            _best_heads(runs, table, measure, slice_name)
     elif not peers:
         with left:
             widgets.link(
                 "runs", "Scan another model", {"on": run.corpus if run.corpus in BUILT_IN else None}, icon="play_circle"
             )
     current.describe(run)
-    if len(runs) > 1:
+    if table:
         with widgets.in_full():
-            _in_full(runs, measure, slice_name)
+            _in_full(runs, table, measure, slice_name)
     elsewhere = [one for one in others if one.model == run.model and one.corpus != run.corpus]
     if fitting := {one.key: one for one in with_scores(elsewhere) if slice_name in one.filled_slices}:
         _another_corpus(run, fitting, measure, slice_name)
@@ -59,8 +60,7 @@ def _choose_peers(run: Run, peers: dict[str, Run]) -> list[Run]:
     return [peers[key] for key in address.choices(label, "with", list(peers), default=usual, format_func=names.get)]
 
 
-def _best_heads(runs: list[Run], measure: str, slice_name: str) -> None:
-    table = comparison.comparison_table(runs, measure, slice_name)
+def _best_heads(runs: list[Run], table: Table, measure: str, slice_name: str) -> None:
     views = [head_view(run, measure, slice_name=slice_name) for run in runs]
     brief = table.only("model", "best_head", measure)
     winners = [None if view.winners is None else int(view.winners.sum()) for view in views]
@@ -72,8 +72,7 @@ def _best_heads(runs: list[Run], measure: str, slice_name: str) -> None:
     widgets.link("passage", "See the first two on one passage", pair, icon="redo")
 
 
-def _in_full(runs: list[Run], measure: str, slice_name: str) -> None:
-    table = comparison.comparison_table(runs, measure, slice_name)
+def _in_full(runs: list[Run], table: Table, measure: str, slice_name: str) -> None:
     widgets.table(table, "models")
     widgets.note(
         "“Held out” chooses the head on other books; the difference is from the first model. "
