@@ -108,9 +108,9 @@ def test_the_head_and_the_slice_follow_the_reader(page):
     [
         ("/?corpus=samples&slice=beyond-3000", "No anaphor of this run is in this slice"),
         ("/findings?picked=0.0,0.1", "Not known yet."),
-        ("/findings?view=compare&slice=name", "Yes. Each|Not all|No. None"),
-        ("/findings?view=compare&model=gpt2&corpus=winogender", "Not known yet.|No. None"),
-        ("/findings?view=pairs&model=bert-base-uncased", "Not known yet.|is right on"),
+        ("/findings?view=compare&slice=name", "Not all. Two of these three models"),
+        ("/findings?view=compare&model=gpt2&corpus=winogender", "No. None of these two models"),
+        ("/findings?view=pairs&model=bert-base-uncased", "Not known yet."),
         ("/findings?view=pairs&slice=name", "L14 H16 is right on 90%"),
         ("/evidence?picked=0.0,0.1", "Not known yet for these two heads."),
         ("/evidence?model=gpt2&pairs=same-gender", "It cannot be told here."),
@@ -122,7 +122,7 @@ def test_the_head_and_the_slice_follow_the_reader(page):
 def test_a_view_with_little_to_say_says_that(app_test, monkeypatch, path, opening):
     monkeypatch.setenv("LINKLENS_ALLOW_JOBS", "1")
     answer = Page(app_test, path).answer
-    assert any(words in answer for words in opening.split("|")), answer
+    assert opening in answer
 
 
 def test_taking_weights_from_another_corpus_counts_the_models_work(app_test, monkeypatch):
