@@ -3,7 +3,7 @@
 A frame's `attrs["source"]` and a figure's `layout.meta["source"]` say where its numbers came from.
 """
 
-from linklens.api.checking import check
+from linklens.api.checking import check, references
 from linklens.api.citation_heads import CitationHeadStudy, citation_heads
 from linklens.api.citations import CitationStudy, evaluate_citations
 from linklens.api.corpora import baselines, fetch, inspect, score
@@ -32,6 +32,7 @@ __all__ = [
     "locate",
     "patch",
     "paths",
+    "references",
     "resolve",
     "scan_heads",
     "score",

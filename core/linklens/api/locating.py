@@ -16,7 +16,7 @@ def locate(paper: Given, citances: Given, *, top: int = 3, ranker: str = "fusion
     """The sentences of a paper that each citing sentence most likely means, and how well it matches the paper at all.
 
     Args:
-        paper: A file: plain text, a PDF with a text layer, GROBID's TEI or CL-SciSumm XML. Or the paper itself: its
+        paper: A PDF, LaTeX, Word, Markdown, JATS, TEI, CL-SciSumm XML or plain text. Or the paper itself: its
             text; a dictionary with `text` (and `title`, `abstract`) or `sentences`; or its sentences, as strings or
             as dictionaries or a data frame with `text` (and `sid`, `section`).
         citances: One citing sentence, several, or a data frame with a column `citance` or `text`.

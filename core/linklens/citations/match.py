@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -17,10 +17,15 @@ from linklens.citations.wording import stems, without_markers
 
 MATCH_FILE = Path(__file__).with_name("match.json")
 NO_MATCH_BELOW = 0.2
+DOUBTFUL_BELOW = 0.5  # even odds
 WHAT_A_MATCH_IS = (
     "The match is the chance that a citance is about this paper and not another of its field, from even odds. "
-    f"Below {NO_MATCH_BELOW}, nothing matches. It is about topic: a high match does not show that the claim is true."
+    f"Below {DOUBTFUL_BELOW} it is doubtful, and below {NO_MATCH_BELOW} nothing matches. Being on topic does not show "
+    "that the claim is true."
 )
+Status = Literal["on topic", "doubtful", "matches nothing", "not checked"]
+DOUBTFUL: Status = "doubtful"
+MATCHES_NOTHING: Status = "matches nothing"
 NOTHING_MATCHES = "Nothing in this paper matches."
 _CITANCES_AT_ONCE = 100
 
@@ -99,5 +104,11 @@ def match(sentences: Sequence[str], citances: Sequence[str], cosines: Floats | N
     return expit(intercept + np.hstack(features) @ slopes)
 
 
+def status_of(match: float | None) -> Status:
+    if match is None:
+        return "not checked"
+    return MATCHES_NOTHING if match < NO_MATCH_BELOW else DOUBTFUL if match < DOUBTFUL_BELOW else "on topic"
+
+
 def is_unmatched(match: float | None) -> bool:
-    return match is not None and match < NO_MATCH_BELOW
+    return status_of(match) == MATCHES_NOTHING

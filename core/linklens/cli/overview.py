@@ -37,6 +37,8 @@ PURPOSES = {
     "Follow citations": {
         "locate": "Find the sentences of a paper that a citation means.",
         "check": "Check a manuscript against the papers that it cites.",
+        "references": "List its references, and which have a paper.",
+        "read": "Show a paper as it is read, and what is left out.",
         "citations": "Score rankers of cited sentences.",
         "citation-heads": "Score every head as such a ranker.",
         "citation-task": "Write the task's files, for a ranker of your own.",

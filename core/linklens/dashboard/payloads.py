@@ -94,6 +94,24 @@ class EditorData(TypedDict):
     digest: str
 
 
+class ReviewCard(TypedDict):
+    id: str
+    """None in a result of release 0.2.0, which cannot be ticked."""
+    html: str
+    is_flagged: bool
+    findings: str
+    ticked: str
+    """Its findings when it was. A tick holds only while those are the same."""
+    note: str
+
+
+class ReviewData(TypedDict):
+    target: Target
+    result: str
+    """Differs when the cards do."""
+    cards: list[ReviewCard]
+
+
 class MentionRow(TypedDict):
     mention: int
     before: str

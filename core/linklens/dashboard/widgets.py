@@ -26,6 +26,7 @@ from linklens.dashboard.payloads import (
     MentionTableData,
     OutboxData,
     PaperViewData,
+    ReviewData,
     WorkBarData,
 )
 from linklens.dashboard.wording import for_page
@@ -254,6 +255,8 @@ def component(name: Literal["curve_pointer"], *, data: CurvePointerData, key: st
 def component(name: Literal["paper_view"], *, data: PaperViewData, key: str) -> None: ...
 @overload
 def component(name: Literal["mention_table"], *, data: MentionTableData, key: str) -> None: ...
+@overload
+def component(name: Literal["review"], *, data: ReviewData, key: str) -> None: ...
 @overload
 def component(name: Literal["work_bar"], *, data: WorkBarData, key: str) -> None: ...
 @overload

@@ -20,6 +20,8 @@ _CONTROLS = {
     r"--dtype (\w*float\d+)": r"the precision \1",
     r"--device (\w+)": r"the device \1",
     r"use --all-mentions": "turn on “Things too”",
+    r"Give a folder or an archive that holds it": "Upload it too, beside the manuscript",
+    r"To read another, give that file": "To read another, upload that file",
     r"--revision": "“Revision”",
     r"Raise --max-tokens or --sample": "Use more passages",
     r"Try `linklens fetch [\w-]+` again": "Try again",

@@ -4,19 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from linklens.citations.catalogue import full_name
-from linklens.citations.match import NOTHING_MATCHES, is_unmatched
+from linklens.citations.match import DOUBTFUL, NOTHING_MATCHES, is_unmatched, status_of
 from linklens.reports.table import Table
 from linklens.studies.citations.locating import Located, Pick
 from linklens.version import __version__
-
-_EVEN_ODDS = 0.5
 
 
 def match_note(picks: Sequence[Pick]) -> str:
     """Of one citance."""
     if (match := picks[0].match) is None:
         return ""
-    return f"{no_match_note(picks[0])} The match is {match:.2f}.".strip()
+    return no_match_note(picks[0]) or f"This citation is {status_of(match)}."
 
 
 def no_match_note(pick: Pick) -> str:
@@ -32,8 +30,8 @@ def answer(located: Located, index: int) -> str:
         said = "Nothing in the paper matches this citation."
     elif first.score == 0:
         said = f"No sentence stands out for this citation: {full_name(located.ranker)} finds nothing in any of them."
-    elif first.match is not None and first.match < _EVEN_ODDS:
-        said = f"This citation may mean sentence {first.sid}{page}, but it matches the paper only weakly."
+    elif status_of(first.match) == DOUBTFUL:
+        said = f"This citation may mean sentence {first.sid}{page}, but it is doubtful that it is about this paper."
     others = [picks[0] for number, picks in enumerate(located.picks) if number != index]
     unmatched = sum(is_unmatched(pick.match) for pick in others)
     if not unmatched:
@@ -43,7 +41,7 @@ def answer(located: Located, index: int) -> str:
 
 
 def pick_rows(picks: Sequence[Pick]) -> list[dict[str, Any]]:
-    return [vars(pick) | {"note": no_match_note(pick)} for pick in picks]
+    return [vars(pick) | {"note": no_match_note(pick), "status": status_of(pick.match)} for pick in picks]
 
 
 def located_table(located: Located, top: int | None = None) -> Table:
@@ -56,22 +54,17 @@ def located_table(located: Located, top: int | None = None) -> Table:
 
 
 def narrow_table(located: Located, top: int) -> Table:
-    """The same in three columns, which fit a phone. A citance is written once."""
+    """The same in three columns, which fit a phone. A citance is written once. A score would read as a verdict."""
     rows = [
         {
-            "citance": _with_match(citance, pick) if rank == 1 else None,
+            "citance": citance if rank == 1 else None,
+            "status": status_of(pick.match) if rank == 1 else None,
             "likeliest_sentences": f"#{rank} {pick.text} ({_place(pick)})",
-            "score": pick.score,
         }
         for citance, picks in zip(located.citances, located.picks, strict=True)
         for rank, pick in enumerate(picks[:top], start=1)
     ]
     return Table(rows, _source(located))
-
-
-def _with_match(citance: str, pick: Pick) -> str:
-    match = "" if pick.match is None else f"(match {pick.match:.3f})"
-    return " ".join(filter(None, [citance, match, no_match_note(pick)]))
 
 
 def _place(pick: Pick) -> str:

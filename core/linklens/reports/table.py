@@ -36,6 +36,11 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _SIGNED = ("difference", "change", "excess", "gap", "gap_low", "gap_high", "effect")
 
 
+def one_line(text: str) -> str:
+    """A line break or a terminal's control code becomes a space."""
+    return _CONTROLS.sub(" ", text)
+
+
 def title_of(column: str) -> str:
     if column in MEASURES:
         return MEASURES[column].title
@@ -93,8 +98,7 @@ class Table:
         return buffer.getvalue()
 
     def _render(self, form: str) -> str:
-        """A line break or a terminal's control code in a cell becomes a space."""
-        cells = [[_CONTROLS.sub(" ", cell) for cell in row] for row in self.cells()]
+        cells = [list(map(one_line, row)) for row in self.cells()]
         alignment = ["right" if self.is_numeric(column) else "left" for column in self.columns]
         return tabulate(cells, [*map(title_of, self.columns)], form, colalign=alignment, disable_numparse=True)
 
@@ -104,7 +108,7 @@ class Table:
     def to_latex(self) -> str:
         """A character that would stop pdfLaTeX is wrapped in a macro: a box there, and itself in XeTeX or LuaTeX."""
         body, wrapped = _NOT_IN_PDFLATEX.subn(r"\\anychar{\g<0>}", self._render("latex_booktabs").translate(_LATEX))
-        lines = [f"% {_CONTROLS.sub(' ', self.source)}", r"% Needs \usepackage{booktabs}."]
+        lines = [f"% {one_line(self.source)}", r"% Needs \usepackage{booktabs}."]
         if wrapped:
             lines += [
                 "% Some characters need XeLaTeX or LuaLaTeX and a font that has them. pdfLaTeX prints a box for each.",

@@ -21,6 +21,7 @@ _KINDS = {
     "tasks": "Your labelled citation sets, with their results",
     "work": "The names and histories of your saved work",
     "uploads": "Uploaded and typed text",
+    "papers": "Cited papers as they were read, for the next draft",
     "parts": "Steps of long jobs, to resume from",
     "unfinished": "Lists of the steps that stopped jobs had finished",
     "jobs": "The dashboard's jobs",
@@ -63,7 +64,7 @@ def _needs(records: Records) -> dict[str, Callable[[Path], bool]]:
         "links": lambda path: links.include(path.parent.name, path.name.partition(".")[0]),
         "uploads": lambda path: path.name in _TYPED_LABELS or reference_to(path) in uploads,
         "jobs": lambda path: path.parent.name in jobs or not path.with_name("job.json").exists(),  # just starting
-        **dict.fromkeys(("parts", "unfinished", "hashes"), lambda _: False),
+        **dict.fromkeys(("papers", "parts", "unfinished", "hashes"), lambda _: False),
     }
 
 

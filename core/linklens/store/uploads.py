@@ -1,6 +1,5 @@
 """Files and texts given to the dashboard, kept where a job can read them."""
 
-import hashlib
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +8,8 @@ from linklens import settings
 from linklens.corpora.load import load_corpus
 from linklens.errors import LinklensError
 from linklens.files import write_atomically
-from linklens.keys import KEY, digest
+from linklens.keys import KEY
+from linklens.store.papers import contents_key, forget_paper
 
 DRAFT_FILE = "your-text.jsonl"
 TYPED_CORPUS_FILE = "typed.txt"
@@ -27,7 +27,7 @@ def save_upload(name: str, data: bytes) -> Path:
     """The folder is named after the contents, so the same file gives the same run."""
     safe = re.sub(r"[^\w.-]+", "_", re.split(r"[/\\]", name)[-1])
     safe = safe.encode()[-100:].decode(errors="ignore").strip(".") or "upload"  # file systems count bytes
-    path = uploads_dir() / digest(hashlib.sha256(data).hexdigest()) / safe
+    path = uploads_dir() / contents_key(data) / safe
     if not path.exists():
         write_atomically(path, data)
     return path
@@ -53,6 +53,7 @@ def remove_upload(upload: Path) -> None:
     upload.unlink(missing_ok=True)
     with suppress(OSError):  # the same contents may be there under another name
         upload.parent.rmdir()
+        forget_paper(upload.parent.name)
 
 
 def drafted_inputs() -> set[str]:

@@ -9,9 +9,9 @@ from linklens.studies.causal.ablation import AblateRequest
 from linklens.studies.causal.patching import PatchRequest
 from linklens.studies.causal.paths import PathsRequest
 from linklens.studies.citation_heads.scoring import CitationHeadsRequest, ReadPaperRequest
-from linklens.studies.citations.checking import CheckRequest
 from linklens.studies.citations.experiment import CitationsRequest
 from linklens.studies.citations.locating import LocateRequest
+from linklens.studies.citations.manuscript.checking import CheckRequest, ReferencesRequest
 from linklens.studies.heads.combination import CombineRequest
 from linklens.studies.heads.comparison import CompareRequest
 from linklens.studies.heads.estimate import EstimateRequest
@@ -46,12 +46,14 @@ STORED_NAMES: dict[type[Request[Any]], tuple[str, str]] = {
     PathsRequest: ("paths", "PathsRequest"),
     ReadPaperRequest: ("citation_heads", "ReadPaperRequest"),
     RedrawRequest: ("redrawing", "RedrawRequest"),
+    ReferencesRequest: ("check", "ReferencesRequest"),
     ResolveRequest: ("resolve", "ResolveRequest"),
     ScanRequest: ("scan", "ScanRequest"),
     SystemRequest: ("systems", "SystemRequest"),
 }
 # Left out while they have their defaults, so that a job keeps the name that an earlier release gave it.
 _NEWER_FIELDS: dict[type[Request[Any]], tuple[str, ...]] = {
+    CheckRequest: ("assign",),
     MentionsRequest: ("all_mentions", "device", "is_unasked"),
     PatchRequest: ("cut", "antecedent", "circuit"),
     ResolveRequest: ("cast", "adds_things"),

@@ -1,41 +1,46 @@
-"""Papers as people have them: a PDF, plain text, GROBID's TEI or CL-SciSumm's XML."""
+"""Papers as people have them. The format is recognised from the content."""
 
+import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from linklens.corpora.decoding import PASTED, decode, read_bytes
-from linklens.corpora.papers import scisumm_xml, tei
+from linklens.corpora.papers import pdf, scisumm_xml
+from linklens.corpora.papers.front_matter import front_matter
+from linklens.corpora.papers.left_out import LeftOut, left_out_lines
 from linklens.corpora.papers.lines import Line
-from linklens.corpora.papers.outline import Outline, outline
-from linklens.corpora.papers.page_furniture import in_reading_order
-from linklens.corpora.papers.paper import MAX_SENTENCES, Paper, without_ligatures
-from linklens.corpora.papers.pdf import read_pages
+from linklens.corpora.papers.outline import Paragraph, outline
+from linklens.corpora.papers.paper import MAX_CHARACTERS, MAX_SENTENCES, Paper, without_ligatures
+from linklens.corpora.papers.reading import Reading
+from linklens.corpora.papers.references.finding import take_reference_list, with_records
 from linklens.corpora.papers.sentences import split_sentences
+from linklens.corpora.papers.sources import opening
+from linklens.corpora.papers.sources.project import Archive, Folder, Project, is_an_archive
 from linklens.errors import LinklensError
 from linklens.warning import warn_once_each
 
-MAX_CHARACTERS = 200 * MAX_SENTENCES
+# Raise this when a file would be read otherwise, since papers that were read are kept.
+READER_METHOD = 1
 
 
 def read_paper(path: Path) -> Paper:
-    """The format is recognised from the content."""
-    data = read_bytes(path)
-    name = str(path)
-    warnings: list[str] = []
-    is_file = path.suffix != PASTED
-    if is_file and b"%PDF-" in data[:1024]:
-        paper = _paper(path, outline(in_reading_order(read_pages(data, name, warnings, MAX_CHARACTERS))))
-    elif len(text := without_ligatures(decode(data, name))) > 5 * MAX_CHARACTERS:
-        raise _too_long(path, len(text))
-    elif is_file and tei.recognises(text):
-        paper = _paper(path, tei.read(text, name))
-    elif is_file and scisumm_xml.recognises(text):
-        paper = Paper(path.stem, tuple(scisumm_xml.xml_sentences(text, name, warnings)))
-    elif len(text) > MAX_CHARACTERS:
-        raise _too_long(path, len(text))
-    else:
-        paper = _paper(path, outline([Line(" ".join(line.split())) for line in text.strip().split("\n")]))
-    warn_once_each(warnings)
+    paper = read_quietly(path)
+    warn_of(paper, path)
+    return paper
+
+
+def warn_of(paper: Paper, path: Path) -> None:
+    """The warnings are kept without the path, which may differ the next time."""
+    warn_once_each(f"{path}: {warning}" for warning in paper.warnings)
+
+
+def read_quietly(path: Path) -> Paper:
+    try:
+        found = _read(path)
+    except RecursionError as error:
+        raise LinklensError(f"{path}: its markup is nested too deeply to be read.") from error
+    paper = found if isinstance(found, Paper) else _paper(path, found)
     if not any(re.search(r"\w", text) for text in paper.texts):
         raise LinklensError(f"{path}: the paper is empty; no sentence was found in it.")
     if len(paper.texts) > MAX_SENTENCES:
@@ -45,9 +50,98 @@ def read_paper(path: Path) -> Paper:
     return paper
 
 
-def _too_long(path: Path, characters: int) -> LinklensError:
-    return LinklensError(f"{path}: the paper has {characters:,} characters; the limit is {MAX_CHARACTERS:,}.")
+def _read(path: Path) -> Reading | Paper:
+    name = str(path)
+    if os.path.isdir(path):  # noqa: PTH112
+        return _read_project(Folder(path, name, is_whole=True))
+    data = read_bytes(path)
+    if path.suffix == PASTED:
+        return _plain(without_ligatures(decode(data, name)), "")
+    if not is_an_archive(data):
+        return _read_file(Folder(path.parent, name, is_whole=False), path.name, data)
+    archive = Archive(data, name)
+    return _read_word(data, name) if opening.is_word(archive) else _read_project(archive)
 
 
-def _paper(path: Path, parts: Outline) -> Paper:
-    return Paper(path.stem, tuple(split_sentences(parts.paragraphs)), parts.authors, tuple(parts.references))
+def _read_project(project: Project) -> Reading | Paper:
+    main = opening.main_file(project)
+    data = project.data(main)
+    if is_an_archive(data) and opening.is_word(Archive(data, f"{project.name}, {main}")):
+        return _read_word(data, f"{project.name}, {main}")
+    return _read_file(project, main, data)
+
+
+def _read_word(data: bytes, name: str) -> Reading:
+    from linklens.corpora.papers.sources import word
+
+    return word.read(data, name)
+
+
+def _read_file(project: Project, file: str, data: bytes) -> Reading | Paper:
+    name = project.name
+    if pdf.recognises(data):
+        return pdf.read(data, name, MAX_CHARACTERS)
+    opening.refuse_other_formats(data, name)
+    text = project.text(file, data)
+    if len(text) > 5 * MAX_CHARACTERS:
+        raise _too_long(name, len(text))
+    if scisumm_xml.recognises(text) and not file.lower().endswith((*opening.LATEX, *opening.MARKDOWN)):
+        notes: list[str] = []
+        sentences = tuple(scisumm_xml.xml_sentences(text, name, notes))
+        return Paper(
+            Path(file).stem, sentences, warnings=(*project.warnings, *(n.removeprefix(f"{name}: ") for n in notes))
+        )
+    if (reading := opening.read_text(project, file, text)) is None:
+        if len(text) > MAX_CHARACTERS:
+            raise _too_long(name, len(text))
+        reading = _plain(text, file)
+    reading.warnings[:0] = project.warnings
+    reading.left_out += project.unread
+    reading.files = project.used
+    return reading
+
+
+def _too_long(name: object, characters: int) -> LinklensError:
+    return LinklensError(f"{name}: the paper has {characters:,} characters; the limit is {MAX_CHARACTERS:,}.")
+
+
+def _plain(text: str, file: str) -> Reading:
+    numbered = enumerate(text.rstrip().split("\n"), start=1)
+    lines = [Line(" ".join(line.split()), file=file, number=number) for number, line in numbered]
+    return Reading(lines[next((n for n, line in enumerate(lines) if line.text), 0) :])
+
+
+def _joined(lines: Sequence[Line]) -> str:
+    return " ".join(line.text for line in lines)
+
+
+def _paper(path: Path, reading: Reading) -> Paper:
+    if (characters := sum(len(line.text) for line in reading.lines)) > MAX_CHARACTERS:
+        raise _too_long(path, characters)
+    if reading.entries:
+        reading.left_out += [LeftOut("reference", entry.text) for entry in reading.entries]
+    elif not reading.lacks:
+        take_reference_list(reading)
+        reading.entries = with_records(reading.entries, reading.cited_records)
+    title = [Line(reading.title)] if reading.title else []
+    if not title and reading.lines:
+        title, above, authors, reading.lines = front_matter(reading.lines)
+        reading.authors = reading.authors or _joined(authors)
+        reading.imprint = f"{_joined(above)} {reading.imprint}".strip()
+        reading.left_out += left_out_lines("line of authors or addresses", [*above, *authors])
+    paragraphs, headings = outline(reading.lines, marks_all_headings=reading.marks_all_headings)
+    found = list(split_sentences([Paragraph("", title), *paragraphs] if title else paragraphs))
+    return Paper(
+        path.stem,
+        tuple(sentence for sentence, _ in found),
+        origins=tuple(origin for _, origin in found),
+        title=_joined(title).lstrip("# "),
+        authors=reading.authors,
+        imprint=reading.imprint,
+        references=tuple(reading.entries or reading.notes),
+        has_exact_citations=reading.has_exact_citations,
+        left_out=(*reading.left_out, *left_out_lines("heading", headings)),
+        warnings=tuple(reading.warnings),
+        lacks=reading.lacks,
+        files=tuple(dict.fromkeys(reading.files)),
+    )

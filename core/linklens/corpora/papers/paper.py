@@ -8,10 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from linklens.corpora.decoding import read_text
+from linklens.corpora.papers.left_out import LeftOut
+from linklens.corpora.papers.lines import Cite
+from linklens.corpora.papers.references.entry import Entry
 from linklens.errors import LinklensError, log
 from linklens.keys import digest
 
 MAX_SENTENCES = 20_000
+MAX_CHARACTERS = 200 * MAX_SENTENCES
 MAX_CITANCES = 1000
 
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
@@ -24,13 +28,30 @@ class Sentence(NamedTuple):
     page: int | None = None  # counted from 1, in a PDF
 
 
+class Origin(NamedTuple):
+    """Where a sentence comes from."""
+
+    paragraph: int = 0
+    file: str = ""
+    line: int | None = None
+    cites: tuple[Cite, ...] = ()
+
+
 @dataclass(frozen=True)
 class Paper:
     id: str
     sentences: tuple[Sentence, ...]
-    # What is left out of the sentences. By these a manuscript's reference is matched to a paper.
+    origins: tuple[Origin, ...] = ()  # one for each sentence, if it was read from a user's file
+    # By these three it is matched to a manuscript's reference.
+    title: str = ""
     authors: str = ""
-    references: tuple[str, ...] = ()  # the reference list's lines
+    imprint: str = ""
+    references: tuple[Entry, ...] = ()
+    has_exact_citations: bool = False
+    left_out: tuple[LeftOut, ...] = ()
+    warnings: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()  # that were read for it, within its folder or archive
+    lacks: str = ""  # why it may have no reference list
 
     @cached_property
     def texts(self) -> list[str]:

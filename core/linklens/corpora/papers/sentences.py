@@ -1,15 +1,17 @@
 """Paragraphs of lines as sentences, each with its section and the page where it starts."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import accumulate, pairwise
 from typing import Any
 
+from linklens.corpora.papers import raised
+from linklens.corpora.papers.lines import Cite
 from linklens.corpora.papers.outline import Paragraph
-from linklens.corpora.papers.paper import Sentence
+from linklens.corpora.papers.paper import Origin, Sentence
 
 _ABBREVIATIONS = (
     "al.",
@@ -24,6 +26,9 @@ _ABBREVIATIONS = (
     "approx.",
     "pp.",
     "Ref.",
+    "Refs.",
+    "ref.",
+    "refs.",
     "No.",
 )
 # Where a paper spells a broken word nowhere else, these halves keep their hyphen.
@@ -32,6 +37,12 @@ _COMPOUND = re.compile(
 )
 # A full stop that spaCy's tokenizer leaves inside a token: after a lone letter, or before a note's number.
 _HIDDEN_STOP = re.compile(r"(?:(?<=[a-z)]{2})\.\d{1,2}(?:[,–]\d{1,2})*|(?<=\s[a-z])\.) (?=[A-Z][a-z]* [a-z])")
+# A citation that stands after the full stop belongs to the sentence before.
+_MARKER = rf"(?:{raised.RUN}|\[\d[\d,;– -]{{0,60}}\]|\([A-Z][^()]{{2,200}}(?:19|20)\d\d[a-z]?\))"
+_TRAILING_CITATION = re.compile(rf"(?<=. ){_MARKER}(?:,? ?{_MARKER}){{0,9}}\.?(?: (?=[A-Z“\"])|$)")
+_CITED_AFTER_THE_STOP = re.compile(
+    rf"(?<!\bal)(?<!\b[Rr]ef)(?<!\b[Rr]efs)(?<!\.[a-z])[.?!][”\"’)]? ?{_MARKER}(?:,? ?{_MARKER}){{0,9}} (?=[A-Z“\"])"
+)
 
 
 @cache
@@ -46,18 +57,23 @@ def _splitter() -> Any:
     return language
 
 
-def split_sentences(paragraphs: Sequence[Paragraph]) -> Iterator[Sentence]:
+def split_sentences(paragraphs: Sequence[Paragraph]) -> Iterator[tuple[Sentence, Origin]]:
     """Numbered from 0."""
     whole = " ".join(line.text for paragraph in paragraphs for line in paragraph.lines).lower()
     spellings = Counter([*re.findall(r"\w+", whole), *re.findall(r"\b(?=(\w+-\w+))", whole)])
     sid = 0
-    for section, lines in paragraphs:
+    for number, (section, lines) in enumerate(paragraphs):
         texts = [line.text for line in lines]
         pieces = [_joining(text, following, spellings) for text, following in pairwise(texts)] + texts[-1:]
         text = "".join(pieces)
-        line_ends = list(accumulate(map(len, pieces)))
-        for start, end in pairwise([*_starts(text), len(text)]):
-            yield Sentence(sid, text[start:end].strip(), section, lines[bisect_right(line_ends, start)].page)
+        line_starts = [0, *accumulate(map(len, pieces))]
+        cites = [cite.moved(start) for line, start in zip(lines, line_starts, strict=False) for cite in line.cites]
+        cite_starts = [cite.start for cite in cites]
+        for start, end in pairwise([*_starts(text, cites), len(text)]):
+            line = lines[bisect_right(line_starts, start) - 1]
+            own = cites[bisect_left(cite_starts, start) : bisect_left(cite_starts, end)]
+            origin = Origin(number, line.file, line.number, tuple(cite.moved(-start) for cite in own))
+            yield Sentence(sid, text[start:end].rstrip(), section, line.page), origin
             sid += 1
 
 
@@ -74,15 +90,19 @@ def _joining(line: str, following: str, spellings: Counter[str]) -> str:
     return line if _COMPOUND.fullmatch(hyphenated) or not right[0][0].islower() else line[:-1]
 
 
-def _starts(text: str) -> list[int]:
+def _starts(text: str, cites: Sequence[Cite]) -> list[int]:
     """A sentence starts after a space, not in lower case, and only once the one before has a word."""
-    found = [span.start_char for span in _splitter()(text).sents] + [one.end() for one in _HIDDEN_STOP.finditer(text)]
+    found = [span.start_char for span in _splitter()(text).sents]
+    found += [stop.end() for pattern in (_HIDDEN_STOP, _CITED_AFTER_THE_STOP) for stop in pattern.finditer(text)]
+    within_a_citation = {place for cite in cites for place in range(cite.start + 1, cite.end)}
     starts = [0]
     for start in sorted(found):
         start -= start > 1 and text[start - 1] in '([“"‘' and text[start - 2] == " "  # spaCy leaves it behind
         if (
             text[start - 1 : start] == " "
             and not text[start].islower()
+            and start not in within_a_citation
+            and not _TRAILING_CITATION.match(text, start)
             and re.search(r"[^\W\d]", text[starts[-1] : start])
         ):
             starts.append(start)

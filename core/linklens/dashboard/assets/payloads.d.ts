@@ -1,4 +1,4 @@
-// Written from ../payloads.py by `npm run types`; do not edit. Digest: a1d50232f055
+// Written from ../payloads.py by `npm run types`; do not edit. Digest: 1b444bd8b681
 export type Payload =
   | Edit
   | AddressData
@@ -12,6 +12,8 @@ export type Payload =
   | BoxData
   | WorkBarData
   | EditorData
+  | ReviewCard
+  | ReviewData
   | MentionRow
   | MentionTableData
   | ChartExportData
@@ -167,6 +169,28 @@ export interface WorkBarData {
 export interface EditorData {
   target: Target;
   digest: string;
+}
+export interface ReviewCard {
+  /**
+   * None in a result of release 0.2.0, which cannot be ticked.
+   */
+  id: string;
+  html: string;
+  is_flagged: boolean;
+  findings: string;
+  /**
+   * Its findings when it was. A tick holds only while those are the same.
+   */
+  ticked: string;
+  note: string;
+}
+export interface ReviewData {
+  target: Target;
+  /**
+   * Differs when the cards do.
+   */
+  result: string;
+  cards: ReviewCard[];
 }
 export interface MentionRow {
   mention: number;

@@ -10,6 +10,7 @@ from linklens.citations.match import WHAT_A_MATCH_IS, is_unmatched
 from linklens.corpora.papers import example_paper
 from linklens.dashboard import address, job_widgets, widgets
 from linklens.dashboard.paper import ranker_choice
+from linklens.dashboard.paper.checked import left_out
 from linklens.dashboard.paper.stepping import step_through
 from linklens.dashboard.payloads import RankedSentence
 from linklens.dashboard.work.desk import Desk
@@ -33,7 +34,9 @@ def show(desk: Desk, top: DeltaGenerator) -> None:
     with ranker_choice.form("The paper and the sentences that cite it", found.located.ranker if found else None):
         left, right = st.columns(2, gap="medium")
         with left:
-            paper = desk.file("file", "The cited paper: PDF, plain text, TEI or CL-SciSumm XML", shares=["citing"])
+            paper = desk.file(
+                "file", "The cited paper: PDF, LaTeX, Word, Markdown, JATS, TEI or text", shares=["citing"]
+            )
             if paper is None and desk.box("pasted", "Or paste its text", lines=3).strip():
                 paper = desk.upload("pasted")
         with right:
@@ -113,3 +116,6 @@ def _result(found: Found, reference: str, top: DeltaGenerator) -> None:
     if said := reports.match_note(located.picks[index]):
         widgets.note(f"{said} {WHAT_A_MATCH_IS}")
     widgets.table(reports.narrow_table(located, count), "located", saved=reports.located_table(located, count))
+    if located.left_out:
+        with st.expander("What was left out of the paper"):
+            left_out(located.left_out, located.paper)

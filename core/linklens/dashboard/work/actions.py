@@ -84,7 +84,7 @@ def _type(form: Form, work: Work, action: WordsAction) -> Outcome:
         raise _Refused(f"this {form.noun} has been deleted.")
     if words == now:
         return _save(work, action) if work.versions else Outcome(work.id)
-    step = Step("Rename" if field == NAME else "Typing", form.with_words(work.state, field, words))
+    step = Step(form.step_name(field, words), form.with_words(work.state, field, words))
     other = Work(id=_offshoot(action), kind=form.kind, choices=work.choices)
     if action["seen"] and not work.versions:
         note = f"This {form.noun} had been deleted elsewhere. The words in the box are saved as a new one."

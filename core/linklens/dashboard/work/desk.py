@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import streamlit as st
 from pydantic import TypeAdapter, ValidationError
@@ -22,6 +22,12 @@ from linklens.store.work import new_work_id, open_work, save_change, save_work
 from linklens.studies.requests import Request
 
 Result = TypeVar("Result")
+
+
+class Picked(NamedTuple):
+    name: str
+    data: bytes
+    is_another: bool = True  # than the file that was there, and not that one with a part added
 
 
 @dataclass
@@ -97,21 +103,36 @@ class Desk:
         widgets.component("work_box", data=data, key=f"box-{field}")
         return data["words"]
 
-    def file(self, field: str, label: str, *, is_the_work: bool = True, shares: Sequence[str] = ()) -> Path | None:
-        """A second file begins another piece of work, if it `is_the_work`. That starts with the fields in `shares`."""
+    def file(
+        self,
+        field: str,
+        label: str,
+        *,
+        is_the_work: bool = True,
+        shares: Sequence[str] = (),
+        combine: Callable[[Mapping[str, bytes], Path | None], Picked] | None = None,
+    ) -> Path | None:
+        """A second file begins another piece of work, if it `is_the_work`. That starts with the fields in `shares`.
 
-        def take(upload: Any) -> None:
+        With `combine`, several may be picked. It makes one of them and of the file that was there.
+        """
+
+        def take(given: Any) -> None:
             with changing_work():
                 newest = open_work(self.work.id, self.form.kind)
-                reference = reference_to(save_upload(upload.name, upload.getvalue()))
+                if combine:
+                    picked = combine({one.name: one.getvalue() for one in given}, find_upload(newest.state.get(field)))
+                else:
+                    picked = Picked(given.name, given.getvalue())
+                reference = reference_to(save_upload(picked.name, picked.data))
                 desk = self
-                if is_the_work and newest.state.get(field) not in (None, reference):
+                if is_the_work and picked.is_another and newest.state.get(field) not in (None, reference):
                     desk = Desk(self.form, Work(id=new_work_id(), kind=self.form.kind))
                     choosing.follow(self.work.id, desk.work.id)
                 shared = {name: newest.state.get(name) for name in shares}
-                desk.change(f"Upload {upload.name}", partial(self.form.with_inputs, **shared, **{field: reference}))
+                desk.change(f"Upload {picked.name}", partial(self.form.with_inputs, **shared, **{field: reference}))
 
-        widgets.picker(label, take)
+        widgets.picker(label, take, several=bool(combine))
         if path := self.upload(field):
             with st.container(horizontal=True, vertical_alignment="center"):
                 widgets.facts(path.name)

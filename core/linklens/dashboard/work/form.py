@@ -65,6 +65,9 @@ class Form:
         value = save_text(self.box_files[field], words) if field in self.box_files else words
         return self.with_inputs(state, **{field: value})
 
+    def step_name(self, field: str, words: str) -> str:
+        return "Rename" if field == NAME else "Typing"
+
     def with_inputs(self, state: State, /, **changes: str | None) -> State:
         return changed(state, **dict.fromkeys(self.results), **changes)
 

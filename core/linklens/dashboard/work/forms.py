@@ -2,19 +2,18 @@
 
 import json
 from dataclasses import dataclass
-from pathlib import Path
 from typing import ClassVar
 
 from pydantic import TypeAdapter
 
 from linklens.corpora.decoding import PASTED
 from linklens.corpora.prompt_pairs import FIELDS
-from linklens.dashboard.work.form import Form, State, Step, changed, read_text, save_text
+from linklens.dashboard.work.form import Form, State, Step, changed, save_text
+from linklens.dashboard.work.manuscript_form import ManuscriptForm
 from linklens.dashboard.work.text_form import TextForm
 from linklens.jobs import Job
 from linklens.reports.passages import opening_words
-from linklens.store.uploads import TYPED_CORPUS_FILE, TYPED_PAIR_FILE, find_upload, reference_to
-from linklens.studies.citations.checking import Checked, CheckRequest
+from linklens.store.uploads import TYPED_CORPUS_FILE, TYPED_PAIR_FILE, find_upload
 from linklens.studies.citations.locating import Located, LocateRequest
 
 PAPER_FILE = f"paper{PASTED}"
@@ -27,14 +26,7 @@ class Found:
     warnings: list[str]
 
 
-@dataclass(frozen=True)
-class FoundInManuscript:
-    checked: Checked
-    warnings: list[str]
-
-
 FOUND = TypeAdapter(Found)
-FOUND_IN_MANUSCRIPT = TypeAdapter(FoundInManuscript)
 
 
 class PaperForm(Form):
@@ -54,34 +46,6 @@ class PaperForm(Form):
             return None
         found = FOUND.dump_json(Found(job.answer(job.request), job.warnings))
         return Step("Locate", changed(state, found=save_text("found.json", found.decode())))
-
-
-class ManuscriptForm(Form):
-    name = "check"
-    kind = "paper"
-    noun = "manuscript"
-    inputs = ("manuscript", "cited")  # the second is one upload that lists the papers
-    results = ("checked",)
-
-    def papers(self, state: State) -> list[Path]:
-        return list(filter(None, map(find_upload, (read_text(state.get("cited")) or "").split())))
-
-    def with_papers(self, state: State, papers: list[Path]) -> State:
-        listed = "\n".join(dict.fromkeys(map(reference_to, papers)))
-        return self.with_inputs(state, cited=save_text("cited.txt", listed) if listed else None)
-
-    def title(self, state: State) -> str:
-        file = find_upload(state.get("manuscript"))
-        return file.name if file else ""
-
-    def uploads(self, state: State) -> set[str]:
-        return super().uploads(state) | set(map(reference_to, self.papers(state)))
-
-    def with_answer(self, state: State, job: Job) -> Step | None:
-        if not isinstance(job.request, CheckRequest):
-            return None
-        found = FOUND_IN_MANUSCRIPT.dump_json(FoundInManuscript(job.answer(job.request), job.warnings))
-        return Step("Check", changed(state, checked=save_text("checked.json", found.decode())))
 
 
 class TypedPairForm(Form):

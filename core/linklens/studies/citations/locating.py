@@ -10,8 +10,9 @@ import numpy as np
 from linklens.arrays import Arrays, Floats
 from linklens.citations.catalogue import CHANCE, RANKERS
 from linklens.citations.match import match
-from linklens.citations.ranker import Ranker
+from linklens.citations.ranker import Ranker, Remember
 from linklens.citations.xts import order_of
+from linklens.corpora.papers.left_out import LeftOut
 from linklens.corpora.papers.load import read_paper
 from linklens.corpora.papers.paper import MAX_CITANCES, Paper, Sentence, without_ligatures
 from linklens.errors import LinklensError, chosen_names
@@ -39,11 +40,12 @@ class Located:
     picks: list[list[Pick]]  # for each citance, likeliest first
     sentences: tuple[Sentence, ...]  # the whole paper, for context
     places: list[list[int]]  # of the picks, among those
+    left_out: tuple[LeftOut, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
 class LocateRequest(Request[Located]):
-    paper: Annotated[Path, Flag("A PDF with a text layer, plain text, TEI or CL-SciSumm XML.", positional=True)]
+    paper: Annotated[Path, Flag("A PDF, LaTeX, Word, Markdown, JATS, TEI or text.", positional=True)]
     citances: tuple[str, ...] = ()
     top: Annotated[int, Flag("Sentences for each citance.")] = 3
     ranker: RankerName = "fusion"
@@ -73,6 +75,7 @@ class Locator:
 
     def __init__(self, name: str, paper_id: str | None = None) -> None:
         self._meaning: dict[str, Arrays] = {}
+        self._on_disk: Remember | None = None
         self.name = name
         self._ranker: Ranker | None = None
         if name != CHANCE:
@@ -81,10 +84,13 @@ class Locator:
     def _remember(self, key: str, compute: Callable[[], Arrays]) -> Arrays:
         """The ranking and the match share one encoding of the paper."""
         if key not in self._meaning:
-            self._meaning = {key: compute()}
+            self._meaning = {key: self._on_disk(key, compute) if self._on_disk else compute()}
         return self._meaning[key]
 
-    def locate(self, file_name: str, paper: Paper, citances: tuple[str, ...], top: int) -> Located:
+    def locate(
+        self, file_name: str, paper: Paper, citances: tuple[str, ...], top: int, on_disk: Remember | None = None
+    ) -> Located:
+        self._on_disk = on_disk
         queries = [without_ligatures(text) for text in citances]
         if self._ranker is None:
             scores: Floats = np.random.default_rng(0).random((len(queries), len(paper.sentences)))
@@ -96,7 +102,7 @@ class Locator:
             [Pick(score=float(row[place]), match=matched, **paper.sentences[place]._asdict()) for place in chosen]
             for row, chosen, matched in zip(scores, places, match(paper.texts, queries, cosines).tolist(), strict=True)
         ]
-        return Located(file_name, self.name, citances, picks, paper.sentences, places)
+        return Located(file_name, self.name, citances, picks, paper.sentences, places, paper.left_out)
 
 
 def _between_0_and_1(scores: Floats) -> Floats:

@@ -1,0 +1,1 @@
+"""A reference list: where it is, and its entries."""

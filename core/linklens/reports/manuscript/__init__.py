@@ -1,0 +1,1 @@
+"""A checked manuscript in words, in tables, and as a page to read through."""

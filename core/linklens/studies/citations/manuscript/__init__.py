@@ -1,0 +1,1 @@
+"""Checking a manuscript against the papers that it cites."""
