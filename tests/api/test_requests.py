@@ -11,9 +11,9 @@ from linklens.studies.causal.ablation import AblateRequest
 from linklens.studies.causal.patching import PatchRequest
 from linklens.studies.causal.paths import PathsRequest
 from linklens.studies.citation_heads.scoring import CitationHeadsRequest
-from linklens.studies.citations.checking import CheckRequest
 from linklens.studies.citations.experiment import CitationsRequest
 from linklens.studies.citations.locating import LocateRequest
+from linklens.studies.citations.manuscript.checking import CheckRequest, ReferencesRequest
 from linklens.studies.heads.scanning import PassageRequest, ScanRequest
 from linklens.studies.resolving.text import ResolveRequest
 
@@ -29,6 +29,7 @@ from linklens.studies.resolving.text import ResolveRequest
         (linklens.patch, PatchRequest),
         (linklens.paths, PathsRequest),
         (linklens.check, CheckRequest),
+        (linklens.references, ReferencesRequest),
         (linklens.citation_heads, CitationHeadsRequest),
         (linklens.resolve, ResolveRequest),
     ],

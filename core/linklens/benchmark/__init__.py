@@ -5,7 +5,7 @@ import platform
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from linklens.benchmark import arrow_view, commands, edits, growth, pages, patching, resolving, scanning
+from linklens.benchmark import arrow_view, commands, edits, growth, manuscript, pages, patching, resolving, scanning
 from linklens.benchmark.setup import Comparison, Setup
 from linklens.errors import chosen_names
 from linklens.progress import track
@@ -28,6 +28,7 @@ PARTS: dict[str, Callable[[Setup], Iterator[Comparison]]] = {
     "arrows": arrow_view.clicks,
     "edits": edits.waits,
     "locate": commands.locate,
+    "manuscript": manuscript.drafts,
     "growth": growth.measure,
 }
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import cycle
+from pathlib import Path
 from typing import NamedTuple
 
 import psutil
@@ -53,15 +54,15 @@ def joined(passages: Sequence[Passage], is_enough: Callable[[Passage], bool]) ->
     return whole
 
 
-def run_python(arguments: Sequence[str]) -> Cost:
-    """A fresh process with an empty cache: its wall time and its peak resident memory.
+def run_python(arguments: Sequence[str], cache: Path | None = None) -> Cost:
+    """A fresh process, by default with an empty cache: its wall time and its peak resident memory.
 
     Memory is sampled, because the peak that the system reports for a child starts at its parent's.
     """
-    with tempfile.TemporaryDirectory() as cache, tempfile.TemporaryFile("w+") as output:
+    with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryFile("w+") as output:
         started = time.perf_counter()
         peak = 0
-        environment = os.environ | {"LINKLENS_CACHE": cache}
+        environment = os.environ | {"LINKLENS_CACHE": str(cache or empty)}
         child = psutil.Popen([sys.executable, *arguments], env=environment, stdout=output, stderr=output)
         while child.poll() is None:
             time.sleep(_SAMPLING_SECONDS)

@@ -29,14 +29,15 @@ _GOES_ON = re.compile(
 _IS_OUR_OWN = re.compile(r"(?i)\b(?:we|our|my|here|present|this (?:paper|article|section)|table|figure|fig)\b|\bI\b")
 _LEADS_TO_A_NAME = re.compile(r"(?i)(?:^|\b(?:in|by|of|refs?\.?|al\.?|colleagues))\s*[\[(]?$")
 _QUOTATION = re.compile(
-    r"""[“"„«]([^“”"«»]{2,})[”"“»]|(?<!\w)[‘']([^\s‘’'](?:[^‘’']|(?<=\w)['’](?=\w))*)['’](?!\w)|^([^“"]+)”"""
+    r"""[“"„«]([^“”"«»]{2,})[”"“»]|(?<!\w)[‘']([^\s‘’'](?:[^‘’']|(?<=\w)['’](?=\w))*)['’](?!\w)|^([^“"]+[\w.,])”"""
 )
+_OUR_OWN_NAME = re.compile(r"(?i)\bwe (?:\w+ )?(?:call|refer to|term|name|dub|denote)\b[^,;.]*$")
 _OMISSION = re.compile(r"\[[^\]]*\]|\. ?\. ?\.|…|\0+")
 _HAVE_NO_NUMBERS = (
     "reference",
     "line of another reference list",
     "line number",
-    "running head or page number",
+    "page header or footer",
     "heading",
 )
 
@@ -114,7 +115,10 @@ class Claim:
 
     @cached_property
     def quotations(self) -> list[Quoted]:
-        spans = (found.span(found.lastindex or 0) for found in _QUOTATION.finditer(self.unmarked))
+        found = _QUOTATION.finditer(self.unmarked)
+        spans = (
+            one.span(one.lastindex or 0) for one in found if not _OUR_OWN_NAME.search(self.text[: one.start()][-50:])
+        )
         return [Quoted(start, end, self.text[start:end].strip(" ,.;")) for start, end in spans]
 
 

@@ -14,6 +14,8 @@ Basis = Literal["DOI", "arXiv id", "title and authors", "title alone", "authors 
 _STRENGTH: dict[Basis, int] = {"DOI": 4, "arXiv id": 4, "title and authors": 3, "title alone": 2, "authors alone": 1}
 _SAME, _LIKE = 92, 75  # of two titles, out of 100
 _OPENING_SENTENCES = 3
+_FIRST_NAME_WORDS = 5
+_MOST_WORDS = 1000
 _SERIAL = re.compile(r"(?<![^\W_])(?:\d+|[IVX]{1,4})(?![^\W_])")
 
 
@@ -43,11 +45,11 @@ class Identity:
         where = f"{paper.authors} {paper.imprint} {self._title}" if paper.authors else self._opening
         return [folded(word) for word in re.findall(r"[^\W\d]+", raised.without_raised(where).replace("`", ""))]
 
-    def _place_of(self, surname: str) -> int | None:
+    def _place_of(self, surname: str, within: int = _MOST_WORDS) -> int | None:
         """Among the words that name its authors. A scan may have split a name or misread a letter."""
         wanted = folded(surname.rpartition(" ")[2])
         words = self._people
-        for place in range(len(words)):
+        for place in range(min(within, len(words)) if wanted else 0):
             for spelling in ("".join(words[place : place + count]) for count in (1, 2, 3)):
                 is_marked = len(wanted) > 3 and spelling[:-1] == wanted  # with an address's letter
                 if spelling == wanted or is_marked or (len(wanted) > 5 and fuzz.ratio(spelling, wanted) >= 85):
@@ -62,8 +64,16 @@ class Identity:
         closeness = self._title_closeness(entry)
         if closeness >= _LIKE:
             return self._by_title(entry, closeness)
+        if entry.title:
+            return Likeness(0, closeness, None, "another title") if self._is_first(entry) else Likeness(0, 0, None)
         is_another = any(kind in self._identifiers for kind in theirs)
-        return Likeness(0, 0, None) if entry.title or is_another else self._by_authors(entry)
+        return Likeness(0, 0, None) if is_another else self._by_authors(entry)
+
+    def _is_first(self, entry: Entry) -> bool:
+        """Whether the entry's first author is the paper's."""
+        first_name = re.split(r"[,;&\n]| and ", self._paper.authors)[0]
+        words = min(len(re.findall(r"[^\W\d]+", first_name)), _FIRST_NAME_WORDS)
+        return bool(entry.surnames) and self._place_of(entry.surnames[0], words) is not None
 
     def _title_closeness(self, entry: Entry) -> float:
         own = squeezed(self._title)
@@ -95,7 +105,7 @@ class Identity:
         if not has_author and self._paper.authors and entry.surnames:
             return Likeness(0, closeness, None, "other authors")
         if not is_same:
-            return Likeness(0, closeness, None, "not the same title")
+            return Likeness(0, closeness, None, "another title")
         basis: Basis = "title and authors" if has_author else "title alone"
         return Likeness(_STRENGTH[basis], closeness + self._has_year(entry), basis)
 
@@ -104,8 +114,8 @@ class Identity:
 
     def _by_authors(self, entry: Entry) -> Likeness:
         """For an entry with no title. All its authors must be there, the first one first."""
-        places = [self._place_of(name) for name in entry.surnames if name]
-        if not (places and self._paper.authors) or None in places or (places[0] or 0) > 4:
+        places = [self._place_of(name) for name in entry.surnames if name] if self._is_first(entry) else []
+        if not places or None in places:
             return Likeness(0, 0, None)
         years = [int(year) for year in re.findall(rf"\b{YEAR}\b", self._paper.imprint)]
         if entry.year and years and not any(-2 <= year - int(entry.year[:4]) <= 1 for year in years):

@@ -10,7 +10,7 @@ from text_to_num import alpha2digit
 from linklens.corpora.papers import raised
 
 _SCALES = {"thousand": 1e3, "k": 1e3, "K": 1e3, "million": 1e6, "M": 1e6, "billion": 1e9, "B": 1e9, "bn": 1e9}
-_AFTER = rf"(?:[ -]?(?P<scale>{'|'.join(_SCALES)})\b)?(?P<percent>(?: ?(?:[–-]|to|and) ?[\d.]+)? ?(?:%|per ?cent))?"
+_AFTER = rf"(?:[ -]?(?P<scale>{'|'.join(_SCALES)})\b)?(?=(?P<percent>(?: ?(?:[–-]|to|and) ?[\d.]+)? ?(?:%|per ?cent))?)"
 _DIGITS = r"\d{1,3}(?:[, ]\d{3})+(?!\d)(?:\.\d+)?|\d{1,15}(?:[.·]\d{1,15})?|(?<![\w.)])\.\d{1,15}"
 # Not within a name such as MUC-7, CO2 or 3D, an ordinal, a version, or a power of ten.
 _STATED = re.compile(
@@ -132,8 +132,6 @@ def _readings(text: str) -> Iterator[tuple[float, tuple[int, int]]]:
         parts = re.split("[, ]", digits)  # or they are a list, or cells of a table
         values = {_value(digits), _value(digits) * _SCALES.get(number["scale"], 1), *map(_value, parts)}
         yield from ((value, number.span("digits")) for value in values)
-        if second := re.search(r"\d*\.?\d+", number["percent"] or ""):  # of a range
-            yield float(second[0]), number.span("percent")
     for number in re.finditer(r"(?<![\d,])(\d{1,9}),(\d{1,2})(?![\d,])", text):  # with a decimal comma
         yield float(f"{number[1]}.{number[2]}"), number.span()
     for phrase in re.finditer(

@@ -28,6 +28,10 @@ def _stop_words() -> frozenset[str]:
     return ENGLISH_STOP_WORDS
 
 
+def marker_spans(text: str) -> list[tuple[int, int]]:
+    return [marker.span() for marker in _MARKER.finditer(text)]
+
+
 def marker_count(text: str) -> int:
     return max(len(_MARKER.findall(text)), len(re.findall(_YEAR, text)))
 

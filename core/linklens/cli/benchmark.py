@@ -12,7 +12,7 @@ app = Typer()
 
 _PARTS_HELP = (
     "scan, batching, memory, scaling, precision, patching, paths, resolver, book, pages, arrows, edits, locate, "
-    "growth. Default: all."
+    "manuscript, growth. Default: all."
 )
 
 

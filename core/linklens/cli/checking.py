@@ -8,13 +8,16 @@ from typer import Argument, Option, Typer
 from linklens.cli.guard import Writes
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, show
+from linklens.corpora.papers.front_matter import names_in
 from linklens.corpora.papers.load import read_paper
+from linklens.corpora.public.scisumm import SETS, load_topics
 from linklens.errors import log
 from linklens.outputs import CHECK, check_apart
 from linklens.reports.manuscript import page, tables, terminal, wording
 from linklens.reports.table import Table, one_line
 from linklens.studies.citations.manuscript.checked import Checked
 from linklens.studies.citations.manuscript.checking import CheckRequest, ReferencesRequest
+from linklens.studies.citations.manuscript.measuring import measure_flags
 
 app = Typer()
 Outputs = Annotated[
@@ -63,11 +66,18 @@ def read(
     rows = [one._asdict() for one in found.sentences]
     about = [
         f"Title: {found.title or 'none found'}",
-        f"Authors: {found.authors or 'none found'}",
+        f"Authors: {names_in(found.authors) or 'none found'}",
         f"Sentences: {len(rows):,}. Left out of them: {wording.left_out(found.left_out)}.",
     ]
     blocks: list[str | Table] = ["\n".join(map(one_line, about))]
     blocks += ["\n".join(one_line(f"{one.sid}  {one.text}") for one in found.sentences)] * sentences
     blocks += [terminal.left_out(left_out)] * bool(found.left_out)
-    whole = {"title": found.title, "authors": found.authors, "sentences": rows, "left_out": left_out.rows}
+    whole = {"title": found.title, "authors": names_in(found.authors), "sentences": rows, "left_out": left_out.rows}
     show(whole, *blocks, as_json=as_json)
+
+
+@app.command("measure-flags", hidden=True)
+def measure(as_json: Json = False) -> None:
+    """Count the citances of CL-SciSumm's human-labelled sets whose numbers or quotations their paper lacks."""
+    counts = measure_flags([topic for topic in load_topics()[0] if topic.set in SETS])
+    show(counts, Table([{"citances": what, "count": count} for what, count in counts.items()]), as_json=as_json)

@@ -20,13 +20,15 @@ def test_the_reference_list_is_left_out_and_an_appendix_is_not(read):
         "On Moths\n\n1 Method\nWe built a lamp.\n\nReferences\nAnn Lee. 2020. Lamps for moths. Night Studies.\n\n"
         "Appendix A\nThe lamp is blue."
     )
-    assert paper.texts == ["On Moths", "We built a lamp.", "The lamp is blue."] and "Lamps for" in paper.references[0]
+    assert (
+        paper.texts == ["On Moths", "We built a lamp.", "The lamp is blue."] and "Lamps for" in paper.references[0].text
+    )
 
 
 def test_a_draft_of_short_lines_is_not_taken_for_an_author_block(read):
     sentences, entry = ["Rain helps (Lee, 2020).", "Wind too."], "Lee, A. 2020. Moths at lamps in the rain."
     paper = read("\n\n".join([*sentences, "References", entry]))
-    assert (paper.texts, paper.authors) == (sentences, "") and entry in paper.references
+    assert (paper.texts, paper.authors) == (sentences, "") and paper.references[0].text == entry
 
 
 def test_list_items_are_text(read):

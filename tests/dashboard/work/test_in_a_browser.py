@@ -49,7 +49,7 @@ def test_a_paper_and_a_manuscript_never_merge(page, shared_cache, tmp_path):
     page.goto("/locate")
     write(page, "Citing sentences", "Rain lowers the count.")
     page.get_by_text("Check a manuscript").click()
-    expect(page.get_by_text("Your manuscript, with")).to_be_visible()
+    expect(page.get_by_text("Your manuscript: LaTeX")).to_be_visible()
     page.locator("input[type=file]").first.set_input_files(tmp_path / "draft.txt")
     expect(page.get_by_role("button", name="Remove")).to_be_visible()
     choose(page, "Your papers", "Rain lowers")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from linklens.corpora.papers import headings
+from linklens.corpora.papers import headings, raised
 from linklens.corpora.papers.lines import Line
 from linklens.corpora.papers.references.finding import AFTER_THE_LIST
 
@@ -16,6 +16,10 @@ _BANNER = re.compile(
     r"|and|discussions) ?)+$"
 )
 _CITES = re.compile(r"\[\d[\d,– -]*\]\.|\d{4}[a-z]?\)\.")
+_ADDRESS = re.compile(
+    r"(?i)\d|@|univ|institut|department|dept\b|school|college|laborator|\blabs?\b|cent(?:er|re)\b|faculty|academy|hospital"
+    r"|\bInc\b|research|science|\bUSA\b|\bUK\b|www\."
+)
 _FRONT_LINES = 120
 _MOST_TITLE_LINES = 6
 
@@ -44,6 +48,13 @@ def front_matter(given: Sequence[Line]) -> FrontMatter:
     kept = [line for line in front[last + 1 :] if not line.page and line.is_prose]
     authors = [line for line in front[last + 1 :] if line not in kept]
     return FrontMatter(front[first : last + 1], front[:first], authors, [*kept, *lines[end:]])
+
+
+def names_in(authors: str) -> str:
+    """For showing: without the lines that look like addresses, and without the marks that point to them."""
+    lines = [raised.without_raised(line) for line in authors.split("\n")]
+    names = [line for line in lines if not _ADDRESS.search(line)] or lines
+    return " ".join(re.sub(r"(?:\s*,)+", ",", re.sub("[*∗†‡§¶\ufffd]", "", ", ".join(names))).split()).strip(", ")
 
 
 def _start_of_the_title(front: list[Line]) -> int:

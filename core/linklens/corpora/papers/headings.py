@@ -16,7 +16,8 @@ REFERENCES = re.compile(
     r"(?i)[#*■\s]*(?:[\dIVX]{1,4}\.?\s*)?"
     r"(?:(?:notes and |cited |supplementary |selected )?r ?e ?f ?e ?r ?e ?n ?c ?e ?s?"
     r"(?: cited| list| and (?:notes|links|further reading))?|bibliogra(?:ph|f)(?:y|ie|[ií]a)"
-    r"|(?:works|literature) cited|(?:cited )?literature|literatur(?:verzeichnis)?|références|refer[eê]ncias|参考文献)[.:*]*"
+    r"|(?:works|literature) cited|(?:cited )?literature"
+    r"|literatur(?:verzeichnis)?|références|refer[eê]ncias|参考文献)[.:*]*"
 )
 LIST_ITEM = re.compile(r"(?:[•◦▪]|(\d{1,2})[.)])\s+(?=\S)|[-*]\s+(?=[A-Z])")
 _PLAIN = re.compile(r"[A-Z][^\W\d]{2,}(?:[ ,:&/-]+[^\W\d]+){0,8}")
@@ -47,7 +48,8 @@ def ends_a_reference_list(lines: Sequence[Line], place: int) -> bool:
     line = lines[place]
     named = NAMED.fullmatch(line.text.lstrip("# "))
     is_named = named and named[1][0].isupper() and not (line.text.endswith(".") and not line.stands_out)
-    return bool(line.is_heading or is_named or line.text.startswith("# ") or _unmarked(lines, place))
+    is_marked = line.is_heading or line.text.startswith("# ")
+    return bool(is_marked or is_named or REFERENCES.fullmatch(line.text) or _unmarked(lines, place))
 
 
 class Headings:

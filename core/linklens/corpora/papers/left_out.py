@@ -11,7 +11,7 @@ Kind = Literal[
     "line of LaTeX that was not understood",
     "line of authors or addresses",
     "heading",
-    "running head or page number",
+    "page header or footer",
     "line number",
     "table row",
     "formula",

@@ -51,7 +51,7 @@ def _counted(pages: list[list[Line]], pattern: re.Pattern[str]) -> list[Place]:
         return [place for place in each if place[0] in full_pages]
     if pattern is _AFTER:
         return []
-    margins = [median(line.left for line in lines) - lines[0].size if lines else 0 for lines in pages]
+    margins = [median(line.left - 0.8 * line.size for line in lines) if lines else 0 for lines in pages]
     in_margin = {(page, row): n for (page, row), n in numbers.items() if pages[page][row].left < margins[page]}
     fifths = _in_steps({place: n for place, n in in_margin.items() if n % 5 == 0}, 5)
     return fifths if len(fifths) > max(2, total / 12) else []

@@ -120,13 +120,13 @@ def _paper(path: Path, reading: Reading) -> Paper:
         raise _too_long(path, characters)
     if reading.entries:
         reading.left_out += [LeftOut("reference", entry.text) for entry in reading.entries]
-    elif not reading.lacks:
+    elif not reading.has_exact_citations:
         take_reference_list(reading)
         reading.entries = with_records(reading.entries, reading.cited_records)
     title = [Line(reading.title)] if reading.title else []
     if not title and reading.lines:
         title, above, authors, reading.lines = front_matter(reading.lines)
-        reading.authors = reading.authors or _joined(authors)
+        reading.authors = reading.authors or "\n".join(line.text for line in authors)
         reading.imprint = f"{_joined(above)} {reading.imprint}".strip()
         reading.left_out += left_out_lines("line of authors or addresses", [*above, *authors])
     paragraphs, headings = outline(reading.lines, marks_all_headings=reading.marks_all_headings)
@@ -135,7 +135,7 @@ def _paper(path: Path, reading: Reading) -> Paper:
         path.stem,
         tuple(sentence for sentence, _ in found),
         origins=tuple(origin for _, origin in found),
-        title=_joined(title).lstrip("# "),
+        title=_joined(title).lstrip("# ").rstrip(" *∗†\ufffd"),
         authors=reading.authors,
         imprint=reading.imprint,
         references=tuple(reading.entries or reading.notes),

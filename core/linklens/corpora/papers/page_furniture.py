@@ -32,7 +32,7 @@ _SMALL, _LARGE = 0.93, 1.15  # of the body's size
 def in_reading_order(pages: Sequence[list[Line]]) -> Reading:
     pages, left_out = without_line_numbers(pages)
     furniture = _running_heads(pages)
-    left_out += left_out_lines("running head or page number", furniture)
+    left_out += left_out_lines("page header or footer", furniture)
     apart = set(furniture)
     return Reading(
         _flow([[line for line in lines if line not in apart] for lines in pages]),

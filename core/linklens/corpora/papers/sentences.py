@@ -35,8 +35,11 @@ _ABBREVIATIONS = (
 _COMPOUND = re.compile(
     r"(?i)(?:well|self|cross|semi)-\w+|\w{3,}-(?:based|driven|specific|level|aware|dependent|independent|scale|free)"
 )
-# A full stop that spaCy's tokenizer leaves inside a token: after a lone letter, or before a note's number.
-_HIDDEN_STOP = re.compile(r"(?:(?<=[a-z)]{2})\.\d{1,2}(?:[,–]\d{1,2})*|(?<=\s[a-z])\.) (?=[A-Z][a-z]* [a-z])")
+# A full stop that spaCy's tokenizer leaves inside a token: after a lone letter, or beside a note's number.
+_HIDDEN_STOP = re.compile(
+    r"(?:(?<=[a-z)]{2})\.\d{1,2}(?:[,–]\d{1,2})*|(?<=\s[a-z])\.) (?=[A-Z][a-z]* [a-z])"
+    rf"|(?<=[{raised.DIGITS}])\)?[.?!] (?=[A-Z“])"
+)
 # A citation that stands after the full stop belongs to the sentence before.
 _MARKER = rf"(?:{raised.RUN}|\[\d[\d,;– -]{{0,60}}\]|\([A-Z][^()]{{2,200}}(?:19|20)\d\d[a-z]?\))"
 _TRAILING_CITATION = re.compile(rf"(?<=. ){_MARKER}(?:,? ?{_MARKER}){{0,9}}\.?(?: (?=[A-Z“\"])|$)")

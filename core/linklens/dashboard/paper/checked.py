@@ -13,6 +13,7 @@ from linklens.dashboard.work.forms import MANUSCRIPT
 from linklens.dashboard.work.manuscript_form import FoundInManuscript
 from linklens.reports.manuscript import markup, page, tables, wording
 from linklens.reports.passages import opening_words
+from linklens.reports.plain import listed
 from linklens.reports.table import Table
 from linklens.studies.citations.manuscript.checked import Checked
 from linklens.studies.citations.manuscript.review import Remark, Review, earlier_notes
@@ -21,6 +22,7 @@ Assign = Callable[[str, str], None]  # a reference's id, and a paper's name
 _NO_PAPER = "/"  # which is no file's name
 _ENTRY_CHARACTERS = 90
 _MOST_SHOWN = 500
+_WARNINGS_IN_VIEW = 2  # the manuscript's own come first
 
 
 def _html(body: str) -> None:
@@ -32,7 +34,10 @@ def show(desk: Desk, saved: FoundInManuscript, assign: Assign | None) -> None:
     checked = saved.checked
     review = MANUSCRIPT.review(desk.state)
     name = Path(checked.manuscript).stem
-    widgets.warn(saved.warnings)
+    widgets.warn(saved.warnings[:_WARNINGS_IN_VIEW])
+    if folded := saved.warnings[_WARNINGS_IN_VIEW:]:
+        with st.expander(f"More warnings: {len(folded)}"):
+            widgets.warn(folded)
     st.html(f"<style>{markup.STYLE}</style>")
     parts = {"citations": "Citations"} if checked.cited else {}
     parts |= {"references": "References", "left-out": "Left out"} if checked.entries else {}
@@ -101,12 +106,14 @@ def _assigning(checked: Checked, assign: Assign) -> None:
 def _left_out(checked: Checked) -> None:
     files = {one.name: one.left_out for one in checked.files if one.left_out}
     parts = {checked.manuscript: checked.left_out} | files
-    name = address.choice("Of", "of", list(parts))
+    name = address.choice("What is not among the sentences of", "of", list(parts))
+    if name == checked.manuscript and len(checked.sources) > 1:
+        widgets.note(f"It was read from {listed(checked.sources)}.")
     left_out(parts[name], name)
 
 
 def left_out(parts: Sequence[LeftOut], name: str) -> None:
-    widgets.note(f"Left out of the sentences of {name}: {wording.left_out(parts)}.")
+    widgets.facts(*wording.counts(parts) or ["Nothing is left out"])
     whole = tables.left_out(parts, name)
     shown = [row for row in whole.rows if row["kind"] != "line number"][:_MOST_SHOWN]
     if shown:

@@ -62,7 +62,8 @@ def card(citation: Citation) -> str:
 
 
 def _file(file: GivenFile, more: str) -> str:
-    return f"<b>{escape(file.name)}</b><br>{escape(wording.as_read(file))} <small>{escape(more)}</small>"
+    lines = [f"<b>{escape(file.name)}</b>", escape(wording.as_read(file)), f"<small>{escape(more)}</small>"]
+    return "<br>".join(filter(None, lines))
 
 
 def _reference(entry: Reference) -> str:

@@ -23,7 +23,7 @@ _PLURALS = {
     "line of authors or addresses": "lines of authors or addresses",
     "line of LaTeX that was not understood": "lines of LaTeX that were not understood",
     "line of another reference list": "lines of another reference list",
-    "running head or page number": "running heads or page numbers",
+    "page header or footer": "page headers or footers",
     "picture or listing": "pictures or listings",
 }
 
@@ -49,37 +49,40 @@ def _flagged(checked: Checked) -> str:
     cited = checked.cited
     flagged = sum(one.is_flagged for one in cited)
     if len(cited) == 1:
-        return (
-            "Its one citation is flagged."
-            if flagged
-            else "Its one citation is not flagged, which does not show that it is right."
-        )
-    if not flagged:
-        return f"None of their {len(cited):,} citations is flagged, which does not show that they are right." * bool(
-            cited
-        )
-    return f"{flagged:,} of their {len(cited):,} citations {'is' if flagged == 1 else 'are'} flagged."
+        return f"The one citation checked is {'flagged' if flagged else 'not flagged, but it may still be wrong'}."
+    verdict = (
+        f"{flagged:,} {'is' if flagged == 1 else 'are'} flagged"
+        if flagged
+        else "none is flagged, but any may still be wrong"
+    )
+    return f"Of the {len(cited):,} citations checked, {verdict}." * bool(cited)
 
 
 def _lost(checked: Checked) -> str:
     return "A part of the manuscript could not be read." * any(one.kind in LOST for one in checked.left_out)
 
 
+def _why_not_the_others(checked: Checked) -> str:
+    states = [entry.state for entry in checked.entries if entry.state != "checked"]
+    have, are = ("has", "is") if len(states) == 1 else ("have", "are")
+    causes = {
+        "no paper given": f"{have} no paper",
+        "unreadable": f"{have} an unreadable one",
+        "never cited": f"{are} never cited",
+    }
+    if "no paper given" not in states:
+        causes["unreadable"] = f"{have} an unreadable paper"
+    which = "the other" if len(states) == 1 else "the others"
+    which = which if len(states) < len(checked.entries) else "it" if len(states) == 1 else "they"
+    return f"; {which} {' or '.join(words for state, words in causes.items() if state in states)}" * bool(states)
+
+
 def answer(checked: Checked) -> str:
     """Short however many there are, where `finding` gives every count."""
-    states = {entry.state for entry in checked.entries} - {"checked"}
-    why = {"no paper given": "have no paper", "unreadable": "have an unreadable one", "never cited": "are never cited"}
-    if "no paper given" not in states:
-        why["unreadable"] = "have an unreadable paper"
-    others = " or ".join(words for state, words in why.items() if state in states)
-    unused = [one for one in checked.unused_files if not one.is_a_copy]
-    strays = "One file fits no reference." if len(unused) == 1 else "Some files fit no reference."
-    rest = "The others" if len(states) == len({entry.state for entry in checked.entries}) - 1 else "They"
-    if sum(entry.state != "checked" for entry in checked.entries) == 1:
-        rest, others = "One", others.replace("have", "has").replace("are", "is")
-    return as_many_as_fit(
-        how_many(checked), _flagged(checked), _lost(checked), others and f"{rest} {others}.", strays * bool(unused)
-    )
+    unused = sum(not one.is_a_copy for one in checked.unused_files)
+    strays = "One file fits no reference." if unused == 1 else "Some files fit no reference." * bool(unused)
+    opening = f"{how_many(checked)[:-1]}{_why_not_the_others(checked)}."
+    return as_many_as_fit(opening, _flagged(checked), _lost(checked), strays)
 
 
 def finding(checked: Checked) -> str:
@@ -112,7 +115,11 @@ def as_read(file: GivenFile) -> str:
     return f"“{file.title}”, " + (f"by {file.authors}" if file.authors else "with no authors found")
 
 
-def left_out(parts: Sequence[LeftOut]) -> str:
+def counts(parts: Sequence[LeftOut]) -> list[str]:
     """What was lost comes first."""
     kinds = Counter(one.kind for one in sorted(parts, key=lambda one: one.kind not in LOST))
-    return listed([_some(number, kind) for kind, number in kinds.items()]) or "nothing"
+    return [_some(number, kind) for kind, number in kinds.items()]
+
+
+def left_out(parts: Sequence[LeftOut]) -> str:
+    return listed(counts(parts)) or "nothing"

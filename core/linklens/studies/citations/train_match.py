@@ -8,7 +8,7 @@ import numpy as np
 
 from linklens.arrays import Arrays, Bools, Floats
 from linklens.citations.catalogue import DEFAULT_ENCODER
-from linklens.citations.match import NO_MATCH_BELOW, Rarity, lexical_features, meaning_features
+from linklens.citations.match import DOUBTFUL_BELOW, NO_MATCH_BELOW, Rarity, lexical_features, meaning_features
 from linklens.citations.wording import without_markers
 from linklens.corpora.public.scisumm import SETS, Topic, load_topics
 from linklens.files import write_atomically
@@ -65,6 +65,8 @@ def _measured(matches: Floats, is_own: Bools) -> dict[str, float]:
         "auc": roc_auc_score(is_own, matches),
         "own_below_threshold": float((matches[is_own] < NO_MATCH_BELOW).mean()),
         "others_below_threshold": float((matches[~is_own] < NO_MATCH_BELOW).mean()),
+        "own_below_even_odds": float((matches[is_own] < DOUBTFUL_BELOW).mean()),
+        "others_below_even_odds": float((matches[~is_own] < DOUBTFUL_BELOW).mean()),
         "calibration_error": float(np.abs(np.bincount(tenth, weights * (matches - is_own))).sum()),
     }
 

@@ -21,13 +21,13 @@ _STYLES = (
     re.compile(r"(\d{1,3})(?:\s+|$|(?=[A-Z]))"),
 )
 _NEAR = 14  # lines, within which the next number is believed whatever follows it
-_OUT_OF_ORDER = 150  # lines by which a column may come too early
 _MOST_SKIPPED = 2
 
 
 @dataclass(frozen=True)
 class _Item:
     place: int
+    page: int | None
     number: int
     label_length: int
     is_dated: bool
@@ -69,7 +69,7 @@ def _items(lines: Sequence[Line], style: re.Pattern[str]) -> list[_Item]:
             texts.append(lines[n].text)
         text = joined(texts)[:1500]
         has_people = starts_with_initials(text[:300]) or _starts_with_full_names(text)
-        items.append(_Item(place, int(label[1]), label.end(), is_dated(text), has_people))
+        items.append(_Item(place, lines[place].page, int(label[1]), label.end(), is_dated(text), has_people))
     return items
 
 
@@ -92,7 +92,9 @@ def _following(items: list[_Item]) -> dict[_Item, _Item | None]:
             later = same[start : start + 5]
             close = [one for one in later if one.place <= item.place + _NEAR]
             near += sorted(close, key=lambda one: not one.is_entry)
-            earlier = [one for one in same[max(0, start - 1) : start] if one.place > item.place - _OUT_OF_ORDER]
+            earlier = [
+                one for one in same[max(0, start - 1) : start] if one.page and one.page == item.page
+            ]  # a column early
             far += [one for one in (*later, *earlier) if one.is_entry]
         exact = [one for one in (*near, *far) if one.number == item.number + 1]
         return next(iter(exact + [one for one in near if one.is_dated]), None)

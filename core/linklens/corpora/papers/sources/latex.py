@@ -37,6 +37,7 @@ def read(project: Project, main: str, text: str) -> Reading:
         reading.entries = [replace(entry, label=str(n)) for n, entry in enumerate(reading.entries, start=1)]
     _note_lost_lines(reading, document)
     if not found and document.prose.citings:
+        reading.has_exact_citations = True
         reading.lacks = (
             f"{document.lacks or 'It cites keys, but names no bibliography'}. Give its .bib or .bbl file too."
         )

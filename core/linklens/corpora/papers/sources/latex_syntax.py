@@ -74,6 +74,7 @@ _DEF = re.compile(rf"{_NAME}(?P<parameters>[^{{}}\n]{{0,60}})\s*")
 _LET = re.compile(rf"{_NAME}\s*=?\s*(?P<body>\\[A-Za-z]+|.)")
 _NEW_ENVIRONMENT = re.compile(r"\*?\s*\{[^{}]*\}(?:\s*\[[^\]]*\]){0,2}")
 _NEW_COMMANDS = ("newcommand", "renewcommand", "providecommand", "DeclareRobustCommand", "DeclareMathOperator")
+_OWN_NAMES = ("newcommand", "def")  # by which authors give one of these names, such as \name, a meaning of their own
 _BEYOND_US = re.compile(r"\\(?:if|else|csname|expandafter|[A-Za-z]*Q|[egx]?def\b|let\b)")
 _GROUP_SIGNS = re.compile(r"\\.|%.*|[{}]")
 _OPENINGS = {"*": re.compile(r"\*"), "[": re.compile(r" ?\[[^\]]{0,500}\]"), "{": re.compile(r"\s*\{|\\")}
@@ -233,8 +234,7 @@ class Syntax(LatexContextDb):
         name = given["name"]
         parameters = (given.get("parameters") or "").strip()
         count = int(given.get("count") or parameters.count("#"))
-        # Authors give these names to commands of their own too, such as \name for their system's.
-        is_ours = name in _UNPARSED or CITE.fullmatch(name) or (name in _BUILT_IN and command != "newcommand")
+        is_ours = name in _UNPARSED or CITE.fullmatch(name) or (name in _BUILT_IN and command not in _OWN_NAMES)
         if is_ours or not re.fullmatch(r"(?:#\d)*", parameters) or _BEYOND_US.search(body):
             return end
         alias = re.fullmatch(r"\s*\\([A-Za-z]+)\s*", body)

@@ -22,7 +22,7 @@ _FORMULAS = re.compile(r"(?:equation|eqnarray|align|alignat|flalign|gather|multl
 _TABLES = re.compile(r"(?:tabular[xy]?|longtable|deluxetable|tabu|tblr|algorithmic)\*?")
 _FLOATS = re.compile(r"(?:sideways|wrap)?(?:figure|table|algorithm)\*?")
 _SPACES = {"\\", " ", "\n", ",", ";", ":", "quad", "qquad", "newline", "newblock", "and", "And", "AND", "hfill", "cr"}
-_SYMBOLS = {"percent": "%", "BibitemShut": ".", "etal": "et al.", "sim": "~", "textasciitilde": "~", "slash": "/"}
+_SYMBOLS = {"percent": "%", "etal": "et al.", "sim": "~", "textasciitilde": "~", "slash": "/"}
 _WORKED_OUT = re.compile(r"""\W|[cHkbdruv]|(?:nice)?frac|sqrt""")  # accents and fractions
 _POWER = re.compile(r"\^\s*(?:\{([-\d,\s]+)\}|(\d))")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from linklens.citations.identifying import Identity, Likeness, is_named_after
-from linklens.corpora.papers import raised
+from linklens.corpora.papers.front_matter import names_in
 from linklens.corpora.papers.load import warn_of
 from linklens.corpora.papers.paper import Paper
 from linklens.errors import LinklensError, log
@@ -40,7 +40,7 @@ class Given:
         if self.paper is None:
             return GivenFile(self.path.name, labels=labels, note=self.note, is_readable=False)
         title = _shortened(self.paper.title or self.paper.texts[0])
-        authors = _shortened(raised.without_raised(self.paper.authors))
+        authors = _shortened(names_in(self.paper.authors))
         left_out = () if self.is_a_copy else self.paper.left_out
         return GivenFile(self.path.name, title, authors, labels, self.note, True, self.is_a_copy, left_out)
 

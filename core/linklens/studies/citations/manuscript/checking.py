@@ -188,6 +188,8 @@ class _Checker:
             citation,
             numbers_not_found=tuple(dict.fromkeys(one.text for one in numbers)),
             quotes_not_found=tuple(dict.fromkeys(one.text for one in quotes)),
-            not_found=tuple(sorted(one[:2] for one in (*numbers, *quotes))),
+            not_found=tuple(
+                sorted([(one.start, one.end) for one in numbers] + [(one.start, one.end) for one in quotes])
+            ),
             id=digest(citation.reference_id, wording),
         )
