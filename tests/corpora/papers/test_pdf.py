@@ -87,7 +87,7 @@ def test_a_rotated_page_reads_the_same(typeset, tmp_path, degrees, turns_the_tex
 def test_a_figure_does_not_cut_a_sentence(typeset):
     figure = r"\begin{table}[t]\centering 17 23 88\caption{Counts of moths in the three fields.}\end{table}"
     long = "Rain was seen " + "again and " * 130 + figure + "again and " * 130 + r"again\CITE{k0}."
-    paper = read_paper(typeset("", options="twocolumn", body=f"{FILLER * 2} {long}"))
+    paper = read_paper(typeset("", options="twocolumn", body=f"{FILLER * 2} {long}"), is_manuscript=True)
     assert "Rain was seen " + "again and " * 260 + "again [1]." in paper.texts
     assert "17 23 88" in " ".join(paper.texts)
 

@@ -24,8 +24,8 @@ from linklens.warning import warn_once_each
 READER_METHOD = 1
 
 
-def read_paper(path: Path) -> Paper:
-    paper = read_quietly(path)
+def read_paper(path: Path, *, is_manuscript: bool = False) -> Paper:
+    paper = read_quietly(path, is_manuscript=is_manuscript)
     warn_of(paper, path)
     return paper
 
@@ -35,9 +35,9 @@ def warn_of(paper: Paper, path: Path) -> None:
     warn_once_each(f"{path}: {warning}" for warning in paper.warnings)
 
 
-def read_quietly(path: Path) -> Paper:
+def read_quietly(path: Path, *, is_manuscript: bool = False) -> Paper:
     try:
-        found = _read(path)
+        found = _read(path, is_manuscript)
     except RecursionError as error:
         raise LinklensError(f"{path}: its markup is nested too deeply to be read.") from error
     paper = found if isinstance(found, Paper) else _paper(path, found)
@@ -50,13 +50,15 @@ def read_quietly(path: Path) -> Paper:
     return paper
 
 
-def _read(path: Path) -> Reading | Paper:
+def _read(path: Path, is_manuscript: bool) -> Reading | Paper:
     name = str(path)
     if os.path.isdir(path):  # noqa: PTH112
         return _read_project(Folder(path, name, is_whole=True))
     data = read_bytes(path)
     if path.suffix == PASTED:
         return _plain(without_ligatures(decode(data, name)), "")
+    if not is_an_archive(data) and pdf.recognises(data):
+        return pdf.read(data, name, MAX_CHARACTERS, is_manuscript=is_manuscript)
     if not is_an_archive(data):
         return _read_file(Folder(path.parent, name, is_whole=False), path.name, data)
     archive = Archive(data, name)
@@ -79,8 +81,6 @@ def _read_word(data: bytes, name: str) -> Reading:
 
 def _read_file(project: Project, file: str, data: bytes) -> Reading | Paper:
     name = project.name
-    if pdf.recognises(data):
-        return pdf.read(data, name, MAX_CHARACTERS)
     opening.refuse_other_formats(data, name)
     text = project.text(file, data)
     if len(text) > 5 * MAX_CHARACTERS:

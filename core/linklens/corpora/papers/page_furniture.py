@@ -29,13 +29,14 @@ _ENTRY = re.compile(r"\[\d+\] ")
 _SMALL, _LARGE = 0.93, 1.15  # of the body's size
 
 
-def in_reading_order(pages: Sequence[list[Line]]) -> Reading:
+def in_reading_order(pages: Sequence[list[Line]], *, moves_figures: bool) -> Reading:
+    """A figure within a sentence would be taken for a part of its claim. Moving it does not help a ranker."""
     pages, left_out = without_line_numbers(pages)
     furniture = _running_heads(pages)
     left_out += left_out_lines("page header or footer", furniture)
     apart = set(furniture)
     return Reading(
-        _flow([[line for line in lines if line not in apart] for lines in pages]),
+        _flow([[line for line in lines if line not in apart] for lines in pages], moves_figures),
         imprint=" ".join(line.text for lines in pages[:1] for line in lines if line in apart or _is_own_id(line)),
         left_out=left_out,
     )
@@ -46,7 +47,7 @@ def _is_own_id(line: Line) -> bool:
     return bool(_OWN_ID.match(line.text))
 
 
-def _flow(pages: Sequence[list[Line]]) -> list[Line]:
+def _flow(pages: Sequence[list[Line]], moves_figures: bool) -> list[Line]:
     prose = [line for lines in pages for line in lines if line.is_prose]
     if not prose:
         return [line for lines in pages for line in lines]
@@ -57,7 +58,7 @@ def _flow(pages: Sequence[list[Line]]) -> list[Line]:
     for column in (column for lines in pages for column in _columns(lines, width)):
         end = len(column) - _footnote_lines(column, size)
         is_midway = flow and flow[-1].is_prose and not flow[-1].ends_a_sentence
-        start = _figure_lines(column[:end], size, width) if is_midway else 0
+        start = _figure_lines(column[:end], size, width) if is_midway and moves_figures else 0
         waiting += [*column[:start], Line("")] if start else []
         for line in column[start:end]:
             if waiting and (not flow or flow[-1].ends_a_sentence):

@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from statistics import median
 
@@ -19,6 +20,7 @@ _PDFIUM = threading.Lock()  # it may not be entered from two threads at once
 _TEX_LIGATURES = dict(zip("\x0b\x0c\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f", ("ff", "fi", "fl", "ffi", "ffl") * 2, strict=True))
 _TEX_LIGATURE = re.compile("(?<=[A-Za-z])[{0}]|[{0}](?=[a-z]{{2}})".format("".join(_TEX_LIGATURES)))
 _MEASURED_A_LINE = 7
+_MAY_BE_RAISED = frozenset("0123456789-–−")
 _RAISED_BY = 0.18  # at least, as a share of the line's size
 
 Signs = list[tuple[int, str]]  # each with its index on the page
@@ -28,10 +30,11 @@ def recognises(data: bytes) -> bool:
     return b"%PDF-" in data[:1024]
 
 
-def read(data: bytes, name: str, max_characters: int) -> Reading:
+def read(data: bytes, name: str, max_characters: int, *, is_manuscript: bool) -> Reading:
     pages = read_pages(data, name, max_characters)
     faults = _unreadable(pages, name)
-    reading = in_reading_order([[] if n in faults else lines for n, lines in enumerate(pages, start=1)])
+    readable = [[] if n in faults else lines for n, lines in enumerate(pages, start=1)]
+    reading = in_reading_order(readable, moves_figures=is_manuscript)
     reading.left_out += [LeftOut("unreadable page", f"It has {fault}.", page) for page, fault in faults.items()]
     for fault in dict.fromkeys(faults.values()):
         numbers = ", ".join(str(page) for page in faults if faults[page] == fault)
@@ -74,12 +77,18 @@ def _unreadable(pages: list[list[Line]], name: str) -> dict[int, str]:
 
 def _is_garbled(text: str) -> bool:
     """Fonts with no table to Unicode give signs, accents, glyph names, or letters that spell nothing."""
-    signs = [sign for sign in text if not sign.isspace() and not sign.isdigit() and sign not in ".,"]
-    letters = sum(unicodedata.category(sign)[0] in "LM" and not "\xa0" <= sign <= "\xff" for sign in signs)
+    signs = {sign: n for sign, n in Counter(text).items() if not (sign.isspace() or sign.isdigit() or sign in ".,")}
+    letters = sum(
+        n for sign, n in signs.items() if unicodedata.category(sign)[0] in "LM" and not "\xa0" <= sign <= "\xff"
+    )
     words = re.findall(r"\b[A-Za-z]{4,}\b", text)
     unspeakable = sum(not re.search("[aeiouy]", word, re.IGNORECASE) for word in words)
     glyph_names = len(re.findall(r"/[A-Za-z]{1,3}\d+|\(cid:\d+\)", text))
-    return 2 * letters < len(signs) or (len(words) > 5 and 4 * unspeakable > len(words)) or glyph_names > len(words) + 2
+    return (
+        2 * letters < sum(signs.values())
+        or (len(words) > 5 and 4 * unspeakable > len(words))
+        or glyph_names > len(words) + 2
+    )
 
 
 def _inked(signs: Signs) -> list[int]:
@@ -113,15 +122,13 @@ def _line(layer: TextLayer, page: int, signs: Signs) -> Line:
     baseline = median(one.baseline for one in measured)
 
     def written(index: int, sign: str) -> str:
-        if not (sign.isdecimal() or sign in "-–−"):
-            return sign
         own = layer.setting(index)
         return raised.raised(sign) if own.baseline > baseline + _RAISED_BY * size and own.size < 0.92 * size else sign
 
     first_space = next((n for n, (index, sign) in enumerate(signs) if sign.isspace() and index > inked[0]), 0)
     second_word = next(iter(_inked(signs[first_space:])), inked[0])
     return Line(
-        _tidied("".join(written(*one) for one in signs)),
+        _tidied("".join(written(index, sign) if sign in _MAY_BE_RAISED else sign for index, sign in signs)),
         page,
         left=layer.extent(inked[0])[0],
         right=layer.extent(inked[-1])[1],

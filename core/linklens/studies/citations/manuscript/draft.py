@@ -29,7 +29,7 @@ class Draft:
 
     @classmethod
     def read(cls, path: Path) -> "Draft":
-        paper = read_paper(path)
+        paper = read_paper(path, is_manuscript=True)
         entries = paper.references
         if not entries:
             usual = (
