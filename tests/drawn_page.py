@@ -25,6 +25,7 @@ class Page:
         rows = (row for table in self._data_of("mention_table") for row in table["rows"])
         cells = " {before}{text}{after} {entity} {confidence} {start}"
         markup += "".join(html.escape(cells.format(**row)) for row in rows)
+        markup += "".join(card["html"] for review in self._data_of("review") for card in review["cards"])
         return " ".join(html.unescape(re.sub(r"(?s)<style>.*?</style>|<[^>]+>", " ", markup)).split())
 
     @property

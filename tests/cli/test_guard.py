@@ -30,6 +30,8 @@ ONLY_READ = {
     "citation-heads": {"task"},
     "citations": {"run_files", "task"},
     "locate": {"paper", "citances"},
+    "read": {"paper"},
+    "references": {"manuscript", "papers"},
     "mentions": {"file"},
     "resolve": {"cast"},
     "runs fill": {"text"},

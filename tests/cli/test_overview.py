@@ -7,7 +7,7 @@ from linklens.cli import app
 from linklens.cli.overview import PURPOSES
 
 COMMANDS = typer.main.get_command(app).commands
-MAINTAINERS = ("train-fusion", "train-attention", "train-match", "benchmark", "measure-resolve")
+MAINTAINERS = ("train-fusion", "train-attention", "train-match", "benchmark", "measure-resolve", "measure-flags")
 MAINTAINERS += ("train-finder", "train-resolver", "score-resolver")
 
 

@@ -41,4 +41,5 @@ SECOND_HOME = Path("/tmp/linklens-release-0.2.0")
 
 def stored_arrays(cache):
     """Every result and kept step, with when it was written. Whatever is computed again changes this."""
-    return {path.relative_to(cache).as_posix(): path.stat().st_mtime_ns for path in cache.rglob("*.npz")}
+    stored = set(cache.rglob("*.npz")) - set(cache.glob("papers/*"))  # no release kept a paper as it was read
+    return {path.relative_to(cache).as_posix(): path.stat().st_mtime_ns for path in stored}

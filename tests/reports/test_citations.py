@@ -138,10 +138,10 @@ def test_an_invented_citance_is_said_to_match_nothing_in_every_form(cli, tmp_pat
         assert [row["note"] for row in csv.DictReader(file)] == ["", NOTHING_MATCHES]
     citances = tuple((tmp_path / "citing.txt").read_text().splitlines())
     located = LocateRequest(paper=example_paper.PAPER, citances=citances, ranker="bm25").perform()
-    assert [NOTHING_MATCHES in row["citance"] for row in locating.narrow_table(located, 1).rows] == [False, True]
+    assert [row["status"] for row in locating.narrow_table(located, 1).rows] == ["on topic", "matches nothing"]
     assert brief(locating.answer(located, 0)).endswith("Nothing matches your other citation.")
     unsure = replace(located, picks=[[replace(located.picks[0][0], match=0.4)]])
-    assert locating.answer(unsure, 0).endswith("matches the paper only weakly.")
+    assert locating.answer(unsure, 0).endswith("doubtful that it is about this paper.")
     blank = replace(located, picks=[[replace(located.picks[0][0], match=0.4, score=0)]])
     assert locating.answer(blank, 0).startswith("No sentence stands out")
     assert brief(locating.answer(located, 1)).startswith("Nothing in the paper matches this citation.")

@@ -67,6 +67,15 @@ def narrow_table(located: Located, top: int) -> Table:
     return Table(rows, _source(located))
 
 
+def scores_table(located: Located, top: int) -> Table:
+    rows = [
+        {"citance": number, "match": pick.match, "rank": rank, "sentence": pick.sid, "score": pick.score}
+        for number, picks in enumerate(located.picks, start=1)
+        for rank, pick in enumerate(picks[:top], start=1)
+    ]
+    return Table(rows, _source(located))
+
+
 def _place(pick: Pick) -> str:
     return ", ".join(filter(None, [f"sentence {pick.sid}", pick.section, f"page {pick.page}" if pick.page else ""]))
 

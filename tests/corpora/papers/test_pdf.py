@@ -12,8 +12,9 @@ WORDS = ["Rain", "Ferries", "Rafts", "Clocks", "Lamps", "Bats", "Owls", "Boats",
 NAMES = ["Aho", "Berg", "Cruz", "Dahl", "Eder", "Falk", "Gold", "Holm", "Ito", "Jung", "Kurz", r"L\"ow"]
 FILLER = "The nights were long and the work went on slowly in every field that we could reach by the road. " * 3
 BIBLIOGRAPHY = "\n".join(
-    f"@article{{k{n}, author = {{Ann {name} and Bo Kim}}, title = {{A long study of {word} in the northern valleys, with "
-    f"notes on the weather}}, journal = {{Night Studies}}, volume = {n + 1}, pages = {{19{n}1--19{n}9}}, year = {2000 + n}}}"
+    f"@article{{k{n}, author = {{Ann {name} and Bo Kim}}, year = {2000 + n}, journal = {{Night Studies}}, "
+    f"title = {{A long study of {word} in the northern valleys, with notes on the weather}}, "
+    f"volume = {n + 1}, pages = {{19{n}1--19{n}9}}}}"
     for n, (name, word) in enumerate(zip(NAMES, WORDS, strict=True))
 )
 CLAIMS = "\n\n".join(rf"{word} were seen beside an LED\CITE{{k{n}}}. {FILLER}" for n, word in enumerate(WORDS))

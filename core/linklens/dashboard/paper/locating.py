@@ -114,8 +114,13 @@ def _result(found: Found, reference: str, top: DeltaGenerator) -> None:
         attention=None,
     )
     if said := reports.match_note(located.picks[index]):
-        widgets.note(f"{said} {WHAT_A_MATCH_IS}")
+        widgets.note(f"{said} Being on topic does not show that a claim is true.")
     widgets.table(reports.narrow_table(located, count), "located", saved=reports.located_table(located, count))
+    with st.expander("Matches and scores"):
+        match = located.picks[index][0].match
+        own = "" if match is None else f" This citation's is {match:.2f}."
+        widgets.note(f"{WHAT_A_MATCH_IS}{own} A score only compares the sentences of this paper.")
+        widgets.table(reports.scores_table(located, count), "scores")
     if located.left_out:
         with st.expander("What was left out of the paper"):
             left_out(located.left_out, located.paper)

@@ -145,10 +145,13 @@ def test_flagged_citations_come_first_in_every_file(check, tmp_path, browser):
         assert page.locator("img, script, link").count() == 0
         false = page.locator("article").nth(1)
         assert false.locator("mark.missing").all_inner_texts() == ["74"]
-        assert (
-            false.locator(".passage").first.locator("mark").all_inner_texts()
-            == "Rain lowered nightly count moths".split()
-        )
+        assert false.locator(".passage").first.locator("mark").all_inner_texts() == [
+            "Rain",
+            "lowered",
+            "nightly",
+            "count",
+            "moths",
+        ]
         assert page.locator(".references .tag").all_inner_texts() == ["checked", "never cited", "never cited"]
 
 
