@@ -49,6 +49,10 @@ def test_a_number_is_not_found(claim, paper, numbers):
     assert missing(claim, paper) == numbers
 
 
+def test_a_long_row_of_a_table_is_not_one_number():
+    assert missing("of 100 moths", "100 " * 500) == []
+
+
 def test_what_is_no_number_of_a_claim():
     claim = (
         "(1) In 2019 and the 1990s, from 2001–05, MUC-7, CO2, word2vec and 3D came 2nd in Tables 2 and 3 (p. 44, "

@@ -11,7 +11,7 @@ from linklens.corpora.papers import raised
 
 _SCALES = {"thousand": 1e3, "k": 1e3, "K": 1e3, "million": 1e6, "M": 1e6, "billion": 1e9, "B": 1e9, "bn": 1e9}
 _AFTER = rf"(?:[ -]?(?P<scale>{'|'.join(_SCALES)})\b)?(?=(?P<percent>(?: ?(?:[–-]|to|and) ?[\d.]+)? ?(?:%|per ?cent))?)"
-_DIGITS = r"\d{1,3}(?:[, ]\d{3})+(?!\d)(?:\.\d+)?|\d{1,15}(?:[.·]\d{1,15})?|(?<![\w.)])\.\d{1,15}"
+_DIGITS = r"\d{1,3}(?:[, ]\d{3}){1,5}(?!\d)(?:\.\d{1,15})?|\d{1,15}(?:[.·]\d{1,15})?|(?<![\w.)])\.\d{1,15}"
 # Not within a name such as MUC-7, CO2 or 3D, an ordinal, a version, or a power of ten.
 _STATED = re.compile(
     rf"(?<![\w.,#§])(?<![^\W\d][–-])(?P<digits>{_DIGITS})(?![.,]?\d|(?:st|nd|rd|th|s)\b|[A-JLN-Z]|(?<=10)[⁻{raised.DIGITS}])"

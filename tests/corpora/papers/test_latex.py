@@ -145,6 +145,11 @@ def test_a_bbl_stands_in_for_a_missing_bib(read, bbl, text):
     ] and not paper.warnings
 
 
+def test_a_pasted_bib_may_have_spaces_that_do_not_break(read):
+    paper = read(r"So \cite{lee}.", **{"refs.bib": BIBTEX.replace(" and ", "\xa0and\xa0")})
+    assert paper.references[0].surnames == ("Lee", "Kim")
+
+
 def test_a_missing_bibliography_is_named(cli, tmp_path):
     write_files(tmp_path, {"main.tex": document(r"So \cite{lee}.")})
     assert "“refs”, which line 5 of main.tex names, is missing" in cli("references", tmp_path / "main.tex", fails=True)

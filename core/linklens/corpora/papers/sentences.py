@@ -35,16 +35,17 @@ _ABBREVIATIONS = (
 _COMPOUND = re.compile(
     r"(?i)(?:well|self|cross|semi)-\w+|\w{3,}-(?:based|driven|specific|level|aware|dependent|independent|scale|free)"
 )
+_OPENS = r"(?=[A-ZÀ-ÞΑ-ΩА-Я\d“\"])"
 # A full stop that spaCy's tokenizer leaves inside a token: after a lone letter, or beside a note's number.
 _HIDDEN_STOP = re.compile(
     r"(?:(?<=[a-z)]{2})\.\d{1,2}(?:[,–]\d{1,2})*|(?<=\s[a-z])\.) (?=[A-Z][a-z]* [a-z])"
-    rf"|(?<=[{raised.DIGITS}])\)?[.?!] (?=[A-Z“])"
+    rf"|(?<=[{raised.DIGITS}])\)?[.?!] {_OPENS}"
 )
 # A citation that stands after the full stop belongs to the sentence before.
 _MARKER = rf"(?:{raised.RUN}|\[\d[\d,;– -]{{0,60}}\]|\([A-Z][^()]{{2,200}}(?:19|20)\d\d[a-z]?\))"
-_TRAILING_CITATION = re.compile(rf"(?<=. ){_MARKER}(?:,? ?{_MARKER}){{0,9}}\.?(?: (?=[A-Z“\"])|$)")
+_TRAILING_CITATION = re.compile(rf"(?<=. ){_MARKER}(?:,? ?{_MARKER}){{0,9}}\.?(?: {_OPENS}|$)")
 _CITED_AFTER_THE_STOP = re.compile(
-    rf"(?<!\bal)(?<!\b[Rr]ef)(?<!\b[Rr]efs)(?<!\.[a-z])[.?!][”\"’)]? ?{_MARKER}(?:,? ?{_MARKER}){{0,9}} (?=[A-Z“\"])"
+    rf"(?<!\bal)(?<!\b[Rr]ef)(?<!\b[Rr]efs)(?<!\.[a-z])[.?!][”\"’)]? ?{_MARKER}(?:,? ?{_MARKER}){{0,9}} {_OPENS}"
 )
 
 

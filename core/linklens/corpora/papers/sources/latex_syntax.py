@@ -76,6 +76,7 @@ _NEW_ENVIRONMENT = re.compile(r"\*?\s*\{[^{}]*\}(?:\s*\[[^\]]*\]){0,2}")
 _NEW_COMMANDS = ("newcommand", "renewcommand", "providecommand", "DeclareRobustCommand", "DeclareMathOperator")
 _OWN_NAMES = ("newcommand", "def")  # by which authors give one of these names, such as \name, a meaning of their own
 _BEYOND_US = re.compile(r"\\(?:if|else|csname|expandafter|[A-Za-z]*Q|[egx]?def\b|let\b)")
+_LONGEST_GROUP = 20_000  # characters, beyond which a brace is taken to be unclosed
 _GROUP_SIGNS = re.compile(r"\\.|%.*|[{}]")
 _OPENINGS = {"*": re.compile(r"\*"), "[": re.compile(r" ?\[[^\]]{0,500}\]"), "{": re.compile(r"\s*\{|\\")}
 _CONDITIONS = re.compile(r"(?<!\\)%.*|\\(if(?!f\b|thenelse)[a-zA-Z]*|else\b|fi\b)")
@@ -110,7 +111,7 @@ def group_at(source: str, at: int, signs: re.Pattern[str] = _GROUP_SIGNS) -> tup
     if lone is None or lone[1] != "{":
         return (lone[1], lone.end()) if lone else ("", at)
     depth = 1
-    for sign in signs.finditer(source, lone.end()):
+    for sign in signs.finditer(source, lone.end(), lone.end() + _LONGEST_GROUP):
         if not (depth := depth + {"{": 1, "}": -1}.get(sign[0], 0)):
             return source[lone.end() : sign.start()], sign.end()
     return "", lone.end()
@@ -130,7 +131,7 @@ def _delimited(source: str, at: int) -> tuple[str, int]:
 
 
 def _citation(source: str, at: int, *, takes_several: bool) -> tuple[str, int]:
-    group = r"\s*(?:(?:\[(?:\{[^{}]*\}|[^\]{}])*\]|<[^<>]*>|\([^()]*\))\s*){0,4}\{((?:\{[^{}]*\}|[^{}])*)\}"
+    group = r"\s*(?:(?:\[(?:\{[^{}]*\}|[^\]{}]){0,500}\]|<[^<>]{0,500}>|\([^()]{0,500}\))\s*){0,4}\{((?:\{[^{}]*\}|[^{}])*)\}"
     found = re.compile(rf"\*?(?:{group}){'+' * takes_several}").match(source, at)
     keys = ",".join(re.findall(group, found[0])) if found else ""
     return re.sub(r"%.*|\[[^\]]*\]", "", keys), found.end() if found else at
@@ -138,6 +139,8 @@ def _citation(source: str, at: int, *, takes_several: bool) -> tuple[str, int]:
 
 def _switched_off(source: str, at: int) -> tuple[str, int]:
     """From \\iffalse to its \\else or \\fi."""
+    if source.find("\\fi", at) < 0:
+        return "", at
     depth = 1
     for word in (one for one in _CONDITIONS.finditer(source, at) if one[1]):
         depth += {"fi": -1, "else": 0}.get(word[1], 1)

@@ -25,7 +25,7 @@ def from_bibtex(text: str, as_text: Callable[[str], str]) -> Records:
     import bibtexparser
 
     logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)  # we name the keys that are cited and not found
-    library = bibtexparser.parse_string(text)
+    library = bibtexparser.parse_string(text.replace("\xa0", " "))
     with_a_field_twice = (getattr(block, "ignore_error_block", None) for block in library.failed_blocks)
     blocks = [*library.entries, *(one for one in with_a_field_twice if isinstance(one, bibtexparser.model.Entry))]
     by_key = {block.key.lower(): block for block in reversed(blocks)}
