@@ -131,7 +131,8 @@ def _delimited(source: str, at: int) -> tuple[str, int]:
 
 
 def _citation(source: str, at: int, *, takes_several: bool) -> tuple[str, int]:
-    group = r"\s*(?:(?:\[(?:\{[^{}]*\}|[^\]{}]){0,500}\]|<[^<>]{0,500}>|\([^()]{0,500}\))\s*){0,4}\{((?:\{[^{}]*\}|[^{}])*)\}"
+    option = r"\[(?:\{[^{}]*\}|[^\]{}]){0,500}\]|<[^<>]{0,500}>|\([^()]{0,500}\)"
+    group = rf"\s*(?:(?:{option})\s*){{0,4}}" + r"\{((?:\{[^{}]*\}|[^{}])*)\}"
     found = re.compile(rf"\*?(?:{group}){'+' * takes_several}").match(source, at)
     keys = ",".join(re.findall(group, found[0])) if found else ""
     return re.sub(r"%.*|\[[^\]]*\]", "", keys), found.end() if found else at
