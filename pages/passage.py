@@ -13,7 +13,7 @@ top = st.container(key="passage-top", gap="xsmall")
 top.title("How is a passage linked?", anchor=False)
 opening = top.container(key="passage-answer")
 asked_run = current.run()
-slice_name = passage_choice.chosen_slice()
+slice_name = passage_choice.chosen_slice(asked_run)
 with top.container():
     run = passage_controls.readable_run(asked_run)
     passages = current.passages(run)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import strategies as st
 
 from linklens.coreference.links import PassageLinks
-from linklens.corpora.load import read_corpus_text
+from linklens.corpora.corpus_files import read_corpus_text
 from linklens.store.runs import list_runs
 
 ROOT = Path(__file__).parents[1]

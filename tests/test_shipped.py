@@ -36,6 +36,7 @@ from linklens.studies.heads.scanning import ScanRequest
 from linklens.studies.heads.systems import links_of
 from linklens.studies.models import open_run_model
 from linklens.studies.resolving.sources import usual_heads, usual_source
+from linklens.studies.heads.slicing import with_every_baseline
 from linklens.studies.texts import passages_of
 
 LAST_STEP = 143_000  # of the checkpoints, only this one comes with its links
@@ -66,15 +67,15 @@ def test_every_heads_links_on_the_samples_give_the_shipped_scores():
         again = score_heads(
             (passage, load_links(run, passage, run.heads, Detail.FIRST_CHOICES)) for passage in passages_of(run)
         )
-        np.testing.assert_allclose(again.counts, run.scores.counts, rtol=1e-6)
-        np.testing.assert_array_equal(again.slice_counts, run.scores.slice_counts)
+        np.testing.assert_allclose(again.counts, with_every_baseline(run).scores.counts, rtol=1e-6)
+        np.testing.assert_array_equal(again.slice_counts, with_every_baseline(run).scores.slice_counts)
 
 
 def test_every_head_is_shipped_and_gives_its_scores(corpora):
     for run in (run for run in list_runs() if run.corpus != "samples" and run.step in (None, LAST_STEP)):
         passages, whole = passages_of(run), run.passages_holding(run.heads)
         is_default = (run.model.name, run.corpus) == (settings.DEFAULT_MODEL, "bookcoref-predicted")
-        is_whole = is_default or run.has_conditions or run.step is not None
+        is_whole = is_default or run.has_conditions or run.step is not None or run.corpus == "wikipedia-ja"
         assert whole == [one.id for one in evenly_spaced(passages, None if is_whole else 12)], run.title
         indexes = list(map(run.passage_index, evenly_spaced(whole, 200)))
         choices = [load_links(run, passages[n], run.heads, Detail.COARSE).candidates[:, :, 0] for n in indexes]

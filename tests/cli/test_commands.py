@@ -36,7 +36,7 @@ def test_people_and_scripts_are_told_the_same_figures(cli, tiny, stories, argume
         (["links", "--head", "best"], "LAYER.HEAD"),
         (["links", "--head", "3.0"], "layers 0 to 2"),
         (["combine", "--method", "mean"], "oracle, max, learned"),
-        (["combine", "--baseline", "best"], "rules, nearest, random, best-head"),
+        (["combine", "--baseline", "best"], "rules, nearest, random, same-string, best-head"),
         (["combine", "--measure", "spearman"], "no measure 'spearman'"),
         (["heads", "--baseline", "oracle"], "no baseline 'oracle'"),
         (["links", "--heads", "0.1,0.2"], "needs --method"),

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from helpers import clusters, labelled_words, partition, typed
 from linklens import LinklensError
+from linklens.corpora.corpus_files import read_corpus_text
 from linklens.corpora.formats import conll_writer, jsonl
-from linklens.corpora.load import load_corpus, read_corpus_text
+from linklens.corpora.load import load_corpus
 from linklens.corpora.prepare import select
 
 TEXT = "Zoë met her aunt. She’s “tall”."

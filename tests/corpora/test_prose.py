@@ -94,7 +94,7 @@ def test_passages_overlap_cover_the_text_and_keep_near_their_length(sentences, m
     ends = [start + len(piece.text) for start, piece in zip(starts, pieces, strict=True)]
     assert (starts[0], ends[-1]) == (0, len(document.text))
     assert all(earlier < start < end for earlier, start, end in zip(starts, starts[1:], ends, strict=False))
-    assert all(len(word_starts(piece.text)) <= most + 4 for piece in pieces)
+    assert all(len(word_starts(piece)) <= most + 4 for piece in pieces)
 
 
 @pytest.mark.parametrize("text", ["Marie a vu Paul. Elle lui a souri.", "太郎は花子に会った。", "Анна увидела Петра."])

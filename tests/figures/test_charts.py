@@ -18,6 +18,7 @@ from linklens.figures.comparison import across_corpora, by_depth, by_step, side_
 from linklens.figures.head_grid import head_grid
 from linklens.figures.heads import by_layer, by_slice, calibration, gap_heatmap, heatmap, kind_heatmap
 from linklens.figures.patching import effect_against_links, effect_heatmap, preferences
+from linklens.reports.agreement import Agreement
 from linklens.reports.conditions import group_view
 from linklens.reports.head_view import head_view
 from linklens.reports.heads import calibration_table, slice_table
@@ -66,7 +67,7 @@ def test_every_figure_is_valid_plotly_and_carries_its_source():
         by_depth: [([run, smaller],)],
         by_step: [(steps,)],
         side_by_side: [(steps,)],
-        across_corpora: [(run, runs["SmolLM2-1.7B-Instruct on litbank"])],
+        across_corpora: [(Agreement.of(run, runs["SmolLM2-1.7B-Instruct on litbank"]),)],
         curves: [(results, ["fusion", "nn0", "random"])],
         by_topic: [(results["pooled"], "fusion", "bm25", 0, colours_of([]))],
     }

@@ -46,6 +46,8 @@ def test_commands_whose_values_vary_keep_their_keys(cli, tiny, stories, scan):
 def test_a_released_program_gets_the_same_frames_from_the_store(in_place, no_model_run):
     before = stored_arrays(in_place)
     frames = runpy.run_path(str(SECOND.folder / "program.py"))["frames"]()
+    assert frames["baselines"].baseline.tolist()[3:] == ["same-string"]  # a new row comes last
+    frames["baselines"] = frames["baselines"][:3]
     for name, then in SECOND.record("frames").items():
         assert released.frame_differences(then, frames[name], name) == []
     assert stored_arrays(in_place) == before

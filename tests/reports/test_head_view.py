@@ -63,14 +63,6 @@ def test_with_no_anaphor_nothing_is_scored(cli, tiny, tmp_path):
         linklens.scan_heads(tiny(), corpus)
 
 
-def test_a_profile_of_another_language_says_that_kinds_are_english(cli, tiny, stories, tmp_path):
-    (corpus := tmp_path / "c.txt").write_text("[Anna|a] traf [Bernd|b], und [sie|a] dankte [ihm|b].")
-    cli("profile", "--model", tiny(), "--corpus", corpus)
-    assert "0 of the 2 anaphors are English pronouns" in cli.stderr and "English only" in cli.stderr
-    cli("profile", "--model", tiny(), "--corpus", stories)
-    assert "English" not in cli.stderr
-
-
 def test_heads_are_ranked_and_combined_by_link_f1(cli):
     run = get_run("23471133")
     by_links = [str(run.heads[index]) for index in head_view(run, "link_f1").ranking[:5]]

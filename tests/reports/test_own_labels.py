@@ -3,7 +3,7 @@ import json
 from scorch.conll import parse_file
 
 from helpers import partition, typed
-from linklens.corpora.load import read_corpus_text
+from linklens.corpora.corpus_files import read_corpus_text
 from linklens.reports.own_labels import OwnLabels
 from linklens.reports.resolving import as_corpus
 from linklens.studies.resolving.reading import ResolvedText

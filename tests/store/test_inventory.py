@@ -79,7 +79,7 @@ def test_nothing_is_freed_while_any_record_is_unreadable(cli, needed, cache):
 
 def test_what_a_stopped_command_had_finished_is_kept_unless_asked_for(cli, scan, cache, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("linklens.studies.heads.scanning.score_heads", lambda _: 1 / 0)
+        patch.setattr("linklens.studies.heads.scanning.score_heads", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             cli(*scan, "--limit", 3)
     assert "kept for stopped jobs" in cli("cache", "--free", as_json=False)

@@ -50,7 +50,10 @@ def test_an_older_run_opens_and_says_what_it_lacks(cli, stored, scan, axis, labe
     after = cli(*rest)
     assert said in cli.stderr and said in after["notes"][0]
     assert after["ranking"] == before["ranking"] and after["baselines"]["random"] == before["baselines"]["random"]
-    assert said in cli("heads", *run, *asking, fails=True)
+    if axis == "system":  # a baseline needs only the text
+        assert cli("heads", *run, *asking)["baselines"] == before["baselines"]
+    else:
+        assert said in cli("heads", *run, *asking, fails=True)
     assert linklens.scan_heads(scan[2], scan[4]).heatmap().data[0].z
     assert cli(*scan, "--force", *asking)["notes"] == []
 

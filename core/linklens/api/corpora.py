@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 from linklens.api.given import Given, corpus_name
 from linklens.coreference.key_and_response import score_files
 from linklens.corpora.load import LABELS, load_corpus
-from linklens.reports.heads import baseline_report
+from linklens.reports.heads import baseline_report, mention_records
 from linklens.reports.table import Table
 from linklens.studies.heads.scanning import PassageRequest
 from linklens.studies.texts import FetchRequest
+from linklens.warning import warn_once_each
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,7 +22,8 @@ def fetch(name: str) -> list[Path]:
     """Download a public corpus if it is not here yet, and return its files.
 
     Args:
-        name: bookcoref, bookcoref-predicted, litbank, winobias, winobias-test, winogender, gap or scisumm.
+        name: bookcoref, bookcoref-predicted, litbank, winobias, winobias-test, winogender, gap, wikipedia-ja or
+            scisumm.
 
     >>> len(linklens.fetch("litbank"))
     100
@@ -39,10 +41,11 @@ def inspect(corpus: Given) -> pd.DataFrame:
     ['Ada', 'her', 'her cat']
     """
     loaded = load_corpus(corpus_name(corpus))
+    warn_once_each(loaded.notes)
     rows = [
-        {"passage": passage.id, **mention._asdict(), "text": text}
+        {"passage": passage.id, **mention, "text": text}
         for passage in loaded.passages
-        for mention, text in zip(passage.mentions, passage.strings, strict=True)
+        for mention, text in zip(mention_records(passage), passage.strings, strict=True)
     ]
     return Table(rows, f"{loaded.name} ({LABELS[loaded.labels]})").to_frame()
 
@@ -54,8 +57,9 @@ def baselines(
     spread: bool = False,
     use_filter: bool = True,
     passage_words: int | None = None,
+    language: str | None = None,
 ) -> pd.DataFrame:
-    """The scores of the three ways to link that need no model.
+    """The scores of the ways to link that need no model. The rules know English only.
 
     Args:
         corpus: As in `scan_heads`.
@@ -63,14 +67,20 @@ def baselines(
         spread: As in `scan_heads`.
         use_filter: Drop the passages that one entity dominates.
         passage_words: As in `scan_heads`.
+        language: As in `scan_heads`.
 
     >>> linklens.baselines("samples").baseline.tolist()
-    ['rules', 'nearest', 'random']
+    ['rules', 'nearest', 'random', 'same-string']
     """
     request = PassageRequest(
-        corpus=corpus_name(corpus), limit=limit, spread=spread, use_filter=use_filter, passage_words=passage_words
+        corpus=corpus_name(corpus),
+        limit=limit,
+        spread=spread,
+        use_filter=use_filter,
+        passage_words=passage_words,
+        language=language,
     )
-    loaded = load_corpus(request.corpus)
+    loaded = request.load()
     scores = baseline_report(request.select(loaded).passages)["baselines"]
     rows = [{"baseline": name} | found for name, found in scores.items()]
     return Table(rows, f"{loaded.name} ({LABELS[loaded.labels]})").to_frame()

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from linklens.corpora.cast import cast_of
+from linklens.corpora.corpus_files import read_corpus_text
 from linklens.corpora.formats import jsonl
-from linklens.corpora.load import canonical_corpus, read_corpus_text
+from linklens.corpora.load import canonical_corpus
+from linklens.corpora.localising import localise
 from linklens.corpora.papers import scisumm_xml
 from linklens.corpora.papers.paper import Sentence
 from linklens.corpora.passage import Passage
@@ -73,7 +75,9 @@ def corpus_name(corpus: Given, what: str = "corpus") -> str:
         text = item if isinstance(item, str) else _json_line(item, f"item {number}")
         passages = read_corpus_text(text, f"item {number}", warnings := list[str]())
         is_json = jsonl.recognises(text)  # kept as it is, with its words and any predicted clusters
-        lines.append(text + "\n" * isinstance(item, str) if is_json else jsonl.write(passages))
+        lines.append(
+            text + "\n" * isinstance(item, str) if is_json else jsonl.write(localise(passages, None, warnings))
+        )
         warn_once_each([] if is_json else warnings)
     return _kept("in-memory.jsonl", "".join(lines))
 

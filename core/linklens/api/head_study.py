@@ -117,7 +117,8 @@ class HeadStudy:
 
         Args:
             measure: conll_f1, link_f1, muc_f1, b3_f1, ceafe_f1, spearman or spearman_weighted.
-            baseline: rules, nearest, random, or None for no comparison.
+            baseline: rules, nearest, random, same-string, or None for no comparison. Outside English, rules
+                stands for same-string.
             slice: Which anaphors count, such as pronoun or hard. Any but all is scored by link F1.
 
         >>> study.ranking(slice="pronoun").columns.tolist()
@@ -285,7 +286,7 @@ class HeadStudy:
             top: How many of the best heads.
             heads: These heads instead.
             measure: What the difference is measured in: conll_f1, link_f1, muc_f1, b3_f1 or ceafe_f1.
-            baseline: What it is the difference from: rules, nearest, random or best-head.
+            baseline: What it is the difference from: As for `ranking`, or best-head.
             rank_by: What makes a head one of the best, such as link_f1.
             source: A study of the same model on other text, on which the heads and weights are then chosen.
             force: Compute it again even if it is stored.

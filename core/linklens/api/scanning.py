@@ -10,6 +10,7 @@ from linklens.api.given import Given, corpus_name, model_and_revision
 from linklens.api.head_study import HeadStudy
 from linklens.figures.comparison import across_corpora, side_by_side
 from linklens.reports import comparison
+from linklens.reports.agreement import Agreement
 from linklens.store import archive
 from linklens.store.runs import Run
 from linklens.studies.heads.scanning import ScanRequest
@@ -28,6 +29,7 @@ def scan_heads(
     spread: bool = False,
     use_filter: bool = True,
     passage_words: int | None = None,
+    language: str | None = None,
     dtype: str | None = None,
     device: str | None = None,
     revision: str | None = None,
@@ -41,14 +43,15 @@ def scan_heads(
         model: A Hugging Face id, a folder, or a loaded model, with or without a LoRA adapter. That is left exactly
             as it is, runs in its own precision and on its own device, and is scanned afresh once it has changed.
             One with hooks, a replaced `forward` or classes of your own is scanned afresh every time, as a new run.
-        corpus: A name that `fetch` takes, samples, a file or a folder. Or the corpus itself: text in bracket
-            notation, JSON Lines rows as dictionaries, a list of either, or a data frame of such rows.
+        corpus: A name that `fetch` takes, samples, a file, a folder or a .zip. Or the corpus itself: text in
+            bracket notation, JSON Lines rows as dictionaries, a list of either, or a data frame of such rows.
         tokenizer: A loaded model's.
         limit: Only the first so many passages that the filter keeps.
         spread: Take those passages evenly from all books, and not the first.
         use_filter: Drop the passages that one entity dominates.
         passage_words: Cut documents into passages of at most about so many words. By default one of over 4,000
             is cut into passages of 1,500. What the model's context cannot hold is cut to fit, with a warning.
+        language: Such as ja or French. By default what the corpus says, or what its text seems to be.
         dtype: float32, bfloat16 or float16. By default a stored run's, or else bfloat16 if
             the checkpoint and the hardware both have it, and float32 if not.
         device: cpu, cuda, cuda:1, mps, or spread for several GPUs. By default the best.
@@ -66,6 +69,7 @@ def scan_heads(
         model=name,
         corpus=corpus,
         passage_words=passage_words,
+        language=language,
         limit=limit,
         spread=spread,
         use_filter=use_filter,
@@ -107,8 +111,8 @@ def compare(*studies: HeadStudy, measure: str = "conll_f1", slice: str = "all") 
     runs = [study._run for study in studies]
     if len(runs) == 2 and _are_of_one_model(*runs) and runs[0].corpus != runs[1].corpus:
         first, second = runs
-        table = comparison.leader_table(first, second, measure, slice)
-        return head_frame(table), across_corpora(first, second, measure, slice)
+        both = Agreement.of(first, second, measure, slice)
+        return head_frame(both.table()), across_corpora(both)
     return comparison.comparison_table(runs, measure, slice).to_frame(), side_by_side(runs, measure, slice)
 
 

@@ -13,6 +13,7 @@ from linklens.figures.comparison import across_corpora, side_by_side
 from linklens.files import write_atomically
 from linklens.outputs import CHART
 from linklens.reports import comparison as reports
+from linklens.reports.agreement import Agreement
 from linklens.reports.head_view import check_view
 from linklens.studies.heads.comparison import CompareRequest
 
@@ -38,15 +39,22 @@ def compare(
     runs = [run, *others]
     if chart:
         if request.other_corpus:
-            figure = across_corpora(run, others[0], measure, slice_name)
+            figure = across_corpora(Agreement.of(run, others[0], measure, slice_name))
         else:
             reports.require_comparable(runs)
             figure = side_by_side(runs, measure, slice_name)
         write_atomically(chart, as_page(figure).encode())
     if request.other_corpus:
-        found = reports.agreement(run, others[0], measure, slice_name)
-        leaders = reports.leader_table(run, others[0], measure, slice_name)
-        show(found | {"leaders": leaders.rows}, found["finding"], leaders, as_json=as_json, output=output)
+        both = Agreement.of(run, others[0], measure, slice_name)
+        leaders = both.table()
+        show(
+            both.report() | {"leaders": leaders.rows},
+            both.answer(),
+            both.finding(),
+            leaders,
+            as_json=as_json,
+            output=output,
+        )
         return
     table = reports.comparison_table(runs, measure, slice_name)
     show(table.rows, reports.comparison_finding(runs, measure, slice_name), table, as_json=as_json, output=output)

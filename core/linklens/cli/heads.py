@@ -11,8 +11,9 @@ from linklens.cli.output import Json, Output, show
 from linklens.coreference.baselines import BASELINES
 from linklens.coreference.kinds import KINDS_OF_HEAD
 from linklens.coreference.measures import MEASURES
+from linklens.corpora.load import BUILT_IN
 from linklens.corpora.prepare import describe_dropped
-from linklens.errors import LinklensError
+from linklens.errors import LinklensError, log
 from linklens.figures import arrows
 from linklens.files import write_atomically
 from linklens.head import parse_head
@@ -22,9 +23,10 @@ from linklens.reports.conditions import GroupView, group_view
 from linklens.reports.examples import find_examples
 from linklens.reports.head_view import check_view, head_view, interval_note
 from linklens.reports.kinds import kinds_finding, kinds_table
+from linklens.reports.language import language_note, language_warning, on_slices
 from linklens.reports.links import clusters_as_conll, link_records, link_table, warn_if_coarse
 from linklens.reports.table import Table
-from linklens.store.runs import get_run
+from linklens.store.runs import Run, get_run
 from linklens.studies.heads.estimate import EstimateRequest
 from linklens.studies.heads.kinds_request import KindsRequest
 from linklens.studies.heads.scanning import ScanRequest
@@ -41,7 +43,9 @@ def heads(
     request: ScanRequest,
     slice_name: Slice = "all",
     measure: Annotated[str, Option(help=f"What to rank by: {', '.join(MEASURES)}.")] = "conll_f1",
-    baseline: Annotated[str, Option(help=f"What to test against: {', '.join(BASELINES)}.")] = "rules",
+    baseline: Annotated[
+        str, Option(help=f"What to test against: {', '.join(BASELINES)}. Outside English, rules is same-string.")
+    ] = "rules",
     by: Annotated[str | None, Option(help="A condition, such as gender: score each of its groups.")] = None,
     where: Annotated[list[str] | None, Option(help="With --by, only FIELD=VALUE or FIELD=A,B. Repeatable.")] = None,
     as_json: Json = False,
@@ -53,15 +57,26 @@ def heads(
         raise LinklensError("--where narrows the groups of --by, so it needs --by.")
     run = request.perform()
     view = head_view(run, measure, baseline, slice_name)
-    report = reports.run_report(run) | {"ranking": view.report()}
+    if warning := language_warning(run):
+        log.warning(warning)
+    report = reports.run_report(view.run) | {"ranking": view.report()}
     if slice_name != "all":
         report["slice"] = {"name": slice_name, "anaphors": view.anaphors, "heads": view.table.rows}
     if by is not None:
         _show_groups(group_view(run, by, tuple(where or ()), slice_name), report, as_json, output)
         return
-    blocks = () if as_json else (view.finding(), view.table.only(first=10), view.baseline_table(), view.table.source)
+    blocks: list[str | Table] = []
+    if not as_json:
+        blocks = [view.finding(), view.table.only(first=10), view.baseline_table(), view.table.source]
+        blocks += _about_corpus(run)
     saved = reports.all_heads_table(run) if slice_name == "all" else view.table
     show(report, *blocks, *describe_dropped(run.meta.dropped), as_json=as_json, output=output, saved=saved)
+
+
+def _about_corpus(run: Run) -> list[str]:
+    own = run.meta.corpus.own_slices
+    language = [language_note(run.language)] * (run.corpus not in BUILT_IN or not run.language.is_english)
+    return language + [f"The corpus's own slices, for --slice: {', '.join(own)}."] * bool(own)
 
 
 def _show_groups(view: GroupView, report: dict[str, Any], as_json: bool, output: Path | None) -> None:
@@ -126,12 +141,12 @@ def profile(request: HeadRequest, slice_name: Slice = "all", as_json: Json = Fal
     run, chosen = request.perform()
     tables = reports.profile(run, chosen, slice_name)
     value: dict[str, object] = {"head": str(chosen)} | {name: table.rows for name, table in tables.items()}
-    value["notes"] = [reports.language_warning(run) or reports.ENGLISH_ONLY]
+    value["notes"] = [note := language_warning(run) or on_slices(run.language)]
     show(
         value,
         reports.habit_finding(run, chosen, slice_name),
         *tables.values(),
-        f"{interval_note(tables['slices'].rows)} {reports.ENGLISH_ONLY}",
+        f"{interval_note(tables['slices'].rows)} {note}",
         run.caption,
         as_json=as_json,
         output=output,

@@ -13,7 +13,7 @@ from linklens.coreference.slices import SLICES
 from linklens.studies.requests import Flag
 
 MeasureName = Annotated[str, Option(help=", ".join(counted_measures()))]
-Slice = Annotated[str, Option("--slice", help=", ".join(SLICES))]
+Slice = Annotated[str, Option("--slice", help=f"{', '.join(SLICES)}, or a label such as type=person.")]
 
 
 def _described(request: Any) -> Iterator[tuple[Field[Any], Any, Flag | None]]:

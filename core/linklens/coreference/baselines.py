@@ -1,4 +1,4 @@
-"""Three ways to link mentions that need no model."""
+"""Ways to link mentions that need no model."""
 
 import numpy as np
 
@@ -6,6 +6,8 @@ from linklens import lexicon
 from linklens.arrays import Ints
 from linklens.coreference.anaphors import candidate_counts, nearest_sharing
 from linklens.coreference.links import NO_LINK
+from linklens.corpora.function_words import folded
+from linklens.corpora.language import Language
 from linklens.corpora.passage import Passage
 
 
@@ -23,6 +25,12 @@ def rules(passage: Passage) -> Ints:
     return nearest_sharing(passage, wanted, offered)
 
 
+def same_string(passage: Passage) -> Ints:
+    """The nearest candidate with the same characters, whatever their case. It needs no dictionary."""
+    strings: list[list[object]] = [[folded(string)] for string in passage.strings]
+    return nearest_sharing(passage, strings, strings)
+
+
 def nearest(passage: Passage) -> Ints:
     anything: list[list[object]] = [[0]] * len(passage.mentions)
     return nearest_sharing(passage, anything, anything)
@@ -35,7 +43,25 @@ def random(passage: Passage) -> Ints:
     return np.where(counts > 0, (draws * counts).astype(np.int64), NO_LINK)
 
 
-BASELINES = {"rules": rules, "nearest": nearest, "random": random}
+BASELINES = {"rules": rules, "nearest": nearest, "random": random, "same-string": same_string}
+
+
+def usual_baseline(language: Language) -> str:
+    return "rules" if language.is_english else "same-string"
+
+
+def usual_links(passage: Passage) -> Ints:
+    return BASELINES[usual_baseline(passage.language)](passage)
+
+
+def baselines_to_beat(language: Language) -> list[str]:
+    return [
+        name for name in dict.fromkeys([usual_baseline(language), *BASELINES]) if name != _other_than_usual(language)
+    ]
+
+
+def _other_than_usual(language: Language) -> str:
+    return "same-string" if language.is_english else "rules"
 
 
 def baseline_links(passage: Passage) -> Ints:

@@ -1,7 +1,7 @@
 """From links to named entities."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,12 +9,13 @@ import numpy as np
 from linklens import lexicon
 from linklens.arrays import Ints
 from linklens.coreference.links import NO_LINK
+from linklens.coreference.slices import kinds_of
 from linklens.corpora.passage import Mention, Passage
 
 
-def commonest_name(strings: Sequence[str]) -> str:
+def commonest_name(strings: Sequence[str], kind_of: Callable[[str], str] = lexicon.mention_kind) -> str:
     """Of an entity's mentions: its commonest name, or else noun phrase, or else pronoun. A tie goes to the first."""
-    by_kind = ([one for one in strings if lexicon.mention_kind(one) == kind] for kind in ("name", "nominal", "pronoun"))
+    by_kind = ([one for one in strings if kind_of(one) == kind] for kind in ("name", "nominal", "pronoun"))
     telling = next(filter(None, by_kind))
     counts = Counter(map(lexicon.name_key, telling))
     return " ".join(max(telling, key=lambda one: counts[lexicon.name_key(one)]).split())
@@ -30,7 +31,11 @@ def strings_by_entity(passage: Passage) -> dict[int, list[str]]:
 def entity_names(passage: Passage) -> dict[int, str]:
     """The corpus's name for each entity, or else its commonest."""
     given = passage.entity_names
-    return {entity: given.get(entity) or commonest_name(own) for entity, own in strings_by_entity(passage).items()}
+    kinds = {string: kind or "nominal" for string, kind in zip(passage.strings, kinds_of(passage), strict=True)}
+    return {
+        entity: given.get(entity) or commonest_name(own, kinds.__getitem__)
+        for entity, own in strings_by_entity(passage).items()
+    }
 
 
 def first_mentions(antecedents: Ints) -> Ints:

@@ -34,15 +34,23 @@ class Scores:
     calibration: Ints  # (TALLIES, SLICES, heads, WEIGHT_BINS); "all" has every mention with a candidate
     correlations: Floats  # (CORRELATIONS, heads), NaN where undefined
     hidden: Ints  # (layers,): anaphors whose antecedents all lie outside the layer's window
+    own_slices: tuple[str, ...] = ()  # they come after SLICES
+
+    @property
+    def arrays(self) -> Arrays:
+        return {name: array for name, array in vars(self).items() if name != "own_slices"}
+
+    def place_of(self, slice_name: str) -> int:
+        return [*SLICES, *self.own_slices].index(slice_name)
 
     def counts_in(self, slice_name: str) -> Floats:
         """A slice has only the link rows: clusters are not defined on a part of the links."""
         if slice_name == "all":
             return self.counts.astype(np.float64)
-        return self.slice_counts[:, list(SLICES).index(slice_name)].astype(np.float64)
+        return self.slice_counts[:, self.place_of(slice_name)].astype(np.float64)
 
 
-def score_heads(scanned: Iterable[tuple[Passage, PassageLinks]]) -> Scores:
+def score_heads(scanned: Iterable[tuple[Passage, PassageLinks]], own_slices: Sequence[str] = ()) -> Scores:
     """Takes one passage at a time, and keeps of its links only what the correlations need."""
     counts = []
     slice_counts = []
@@ -52,7 +60,7 @@ def score_heads(scanned: Iterable[tuple[Passage, PassageLinks]]) -> Scores:
     sums: Arrays = {}
     for passage, stored in scanned:
         links = np.concatenate([stored.candidates[:, :, 0], baseline_links(passage)])
-        members = slice_members(passage).astype(np.float32)
+        members = slice_members(passage, own_slices).astype(np.float32)
         correct = is_right(passage, links)
         counts.append(link_counts(passage, links).astype(np.float32))
         slice_counts.append(_by_slice(members, links, correct))
@@ -73,6 +81,7 @@ def score_heads(scanned: Iterable[tuple[Passage, PassageLinks]]) -> Scores:
         counts=np.stack(counts, axis=1),
         slice_counts=np.stack(slice_counts, axis=2),
         correlations=_correlations(weights, distances, right),
+        own_slices=tuple(own_slices),
         **sums,
     )
 
@@ -103,6 +112,18 @@ def with_slices(
     if not exact:
         habits[HABITS.index("mention_share"), rows] = np.nan
     return replace(scores, slice_counts=slice_counts, habits=habits, calibration=calibration)
+
+
+def with_baselines(scores: Scores, passages: Iterable[Passage]) -> Scores:
+    """Scores the baselines anew, which takes the text and no links."""
+    counts = scores.counts.copy()
+    slice_counts = scores.slice_counts.copy()
+    for index, passage in enumerate(passages):
+        links = baseline_links(passage)
+        members = slice_members(passage, scores.own_slices).astype(np.float32)
+        counts[:, index, -len(links) :] = link_counts(passage, links)
+        slice_counts[:, :, index, -len(links) :] = _by_slice(members, links, is_right(passage, links))
+    return replace(scores, counts=counts, slice_counts=slice_counts)
 
 
 def _habits(passage: Passage, links: Ints, mention_share: Floats, members: Floats) -> Floats:

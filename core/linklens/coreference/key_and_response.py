@@ -11,7 +11,7 @@ import numpy as np
 
 from linklens.coreference.metrics import ABSENT, COUNTS, LINK_ROWS, cluster_counts, conll_f1, f1, precision_recall
 from linklens.corpora.formats import conll, conllu
-from linklens.corpora.formats.document import Document
+from linklens.corpora.formats.document import Document, left_out_notes
 from linklens.corpora.limits import MAX_DOCUMENT_MENTIONS
 from linklens.corpora.load import documents
 from linklens.errors import LinklensError
@@ -32,6 +32,10 @@ def score_files(key: str | Path, response: str | Path) -> dict[str, Any]:
         counts[LINK_ROWS:] += cluster_counts(
             *(np.array([side.get(mention, ABSENT) for mention in mentions], dtype=np.int64) for side in sides)
         )
+    for name, side in ((key, keys), (response, responses)):
+        warnings += [
+            f"{name}: {note}" for note in left_out_notes(sum((Counter(one.left_out) for one in side), Counter()))
+        ]
     warn_once_each(warnings)
     result: dict[str, Any] = {}
     for metric in ("muc", "b3", "ceafe"):

@@ -1,13 +1,17 @@
 """Subsets of the anaphors. They depend on the text and labels alone, so they are the same for every model."""
 
 import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 
 import numpy as np
 
 from linklens.arrays import Bools, Ints
 from linklens.coreference.anaphors import is_right, true_antecedents
-from linklens.coreference.baselines import nearest, rules
+from linklens.coreference.baselines import nearest, usual_links
 from linklens.coreference.links import NO_LINK
+from linklens.corpora.function_words import ARTICLES, folded
+from linklens.corpora.language import Language
 from linklens.corpora.passage import Passage
 from linklens.lexicon import mention_kind, words
 
@@ -41,12 +45,48 @@ _QUOTATION = re.compile(
         ]
     )
 )
+# A mark that closes in one language opens in another, so each quotation takes its closing mark with it.
+_OTHER_QUOTATION = re.compile(
+    "|".join(
+        f"{opening}{_PARAGRAPH.format(stop=closing)}[{closing}]?"
+        for opening, closing in (
+            *("“”", "«»", "「」", "『』", '""'),
+            ("„", '“”"'),
+            (r"»(?=\w)", "«»"),
+            (r"”(?=\w)", "”“"),
+        )
+    )
+)
+_KINDS = ("pronoun", "name", "nominal")
+
+
+def slice_title(name: str, language: Language | None = None) -> str:
+    if name == "hard" and language and not language.is_english:
+        return SLICES[name].replace("rules", "same-string")
+    return SLICES.get(name) or name.replace("=", ": ", 1)
+
+
+def slice_in_words(name: str, language: Language | None = None) -> str:
+    """For the middle of a sentence."""
+    return slice_title(name, language).lower() if name in SLICES else slice_title(name)
+
+
+def workable_slices(language: Language) -> list[str]:
+    """Those that can be worked out from what is known of the corpus."""
+    unknown = () if language.is_english else {"tags": (), "pronoun list": _KINDS[1:], "": _KINDS}[language.kinds]
+    return [name for name in SLICES if name not in unknown]
+
+
+def counted_words(passage: Passage) -> list[int]:
+    """Where the words start that count in a distance, as punctuation does not."""
+    if passage.language.is_english:
+        return [match.start() for match in re.finditer(r"\w+(?:['’]\w+)*", passage.text)]
+    return [start for start, end in passage.words if re.search(r"\w", passage.text[start:end])]
 
 
 def word_positions(passage: Passage) -> Ints:
     """How many words come before each mention."""
-    word_starts = [match.start() for match in re.finditer(r"\w+(?:['’]\w+)*", passage.text)]
-    return np.searchsorted(word_starts, passage.spans[:, 0])
+    return np.searchsorted(counted_words(passage), passage.spans[:, 0])
 
 
 def word_distances(passage: Passage, antecedents: Ints) -> Ints:
@@ -61,13 +101,15 @@ def quotations(text: str) -> list[tuple[int, int]]:
 
 def is_quoted(passage: Passage) -> Bools:
     inside = np.zeros(len(passage.text), dtype=bool)
-    for start, end in quotations(passage.text):
-        inside[start:end] = True
+    for match in (_QUOTATION if passage.language.is_english else _OTHER_QUOTATION).finditer(passage.text):
+        inside[slice(*match.span())] = True
     return inside[passage.spans[:, 0]]
 
 
 def is_unseen(passage: Passage) -> Bools:
     """No word of the mention, articles aside, occurs earlier in the text. So matching strings cannot link it."""
+    if not passage.language.is_english:
+        return _is_unseen_in_own_words(passage)
     first_at: dict[str, int] = {}
     for match in re.finditer(r"\w+", passage.text):
         first_at.setdefault(match[0].casefold(), match.start())
@@ -81,10 +123,39 @@ def is_unseen(passage: Passage) -> Bools:
     )
 
 
-def slice_members(passage: Passage) -> Bools:
-    """(SLICES, mentions)."""
+def _is_unseen_in_own_words(passage: Passage) -> Bools:
+    spans = [(start, end) for start, end in passage.words if re.search(r"\w", passage.text[start:end])]
+    starts, ends = [start for start, _ in spans], [end for _, end in spans]
+    forms = [folded(passage.text[start:end]).strip("'’-") for start, end in spans]
+    # A mention may be a part of a word, so whole mentions count as words too.
+    strings = [folded(string) for string in passage.strings]
+    first_at: dict[str, int] = {}
+    for start, form in sorted(zip([*starts, *passage.spans[:, 0].tolist()], [*forms, *strings], strict=True)):
+        first_at.setdefault(form, start)
+    unseen = []
+    for (start, end, _), string in zip(passage.mentions, strings, strict=True):
+        own = set(forms[bisect_left(starts, start) : bisect_right(ends, end)]) - ARTICLES.get(
+            passage.language.code, set()
+        )
+        unseen.append(all(first_at[form] >= start for form in (string, *own)))
+    return np.array(unseen, dtype=bool)
+
+
+def kinds_of(passage: Passage) -> list[str]:
+    """Empty for a mention whose kind cannot be told."""
+    if passage.language.is_english:
+        return [mention_kind(string) for string in passage.strings]
+    return [passage.kinds.get(mention[:2], "") for mention in passage.mentions]
+
+
+def has_label(passage: Passage, label: str) -> Bools:
+    return np.array([label in passage.labels.get(mention[:2], ()) for mention in passage.mentions], dtype=bool)
+
+
+def slice_members(passage: Passage, own: Sequence[str] = ()) -> Bools:
+    """(SLICES and then the corpus's own, mentions)."""
     antecedents = true_antecedents(passage)
-    kinds = np.array([mention_kind(string) for string in passage.strings])
+    kinds = np.array(kinds_of(passage))
     distance = word_distances(passage, antecedents)
     quoted = is_quoted(passage)
     members = {
@@ -102,6 +173,8 @@ def slice_members(passage: Passage) -> Bools:
         "unseen": is_unseen(passage),
         "quoted": quoted,
         "unquoted": ~quoted,
-        "hard": ~is_right(passage, rules(passage)) & ~is_right(passage, nearest(passage)),
+        "hard": ~is_right(passage, usual_links(passage)) & ~is_right(passage, nearest(passage)),
     }
-    return np.stack([members[name] for name in SLICES]) & (antecedents != NO_LINK)
+    return np.stack([*(members[name] for name in SLICES), *(has_label(passage, name) for name in own)]) & (
+        antecedents != NO_LINK
+    )

@@ -15,7 +15,7 @@ def offset_of(piece: Passage) -> int:
 
 def overlapping_passages(document: Passage, passage_words: int | None = None) -> list[Passage]:
     check_passage_words(passage_words)
-    words = word_starts(document.text)
+    words = word_starts(document)
     if len(words) <= (passage_words or LONG_DOCUMENT_WORDS):
         return [document]
     step = _BLOCKS - 1

@@ -1,11 +1,11 @@
 """The link that a prompt pair names, as places in its prompt."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from linklens.corpora.prompt_pairs import PromptPair
+from linklens.corpora.scripts import is_wide
 from linklens.errors import LinklensError
 
 Span = tuple[int, int]
@@ -19,7 +19,7 @@ class PairLink(NamedTuple):
 
 def _joins(one: str, other: str) -> bool:
     """Whether two characters are of one word. Chinese and Japanese do not show where a word ends."""
-    return all(character.isalnum() and unicodedata.east_asian_width(character) != "W" for character in (one, other))
+    return all(character.isalnum() and not is_wide(character) for character in (one, other))
 
 
 def occurrences(prompt: str, words: str) -> list[Span]:

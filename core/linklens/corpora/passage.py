@@ -6,18 +6,23 @@ from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from linklens.arrays import Ints
+from linklens.corpora.language import Language
 from linklens.corpora.limits import MAX_DOCUMENT_MENTIONS, MAX_NESTING
+from linklens.corpora.spans import Span
+from linklens.corpora.tagging import Word, kinds_from_tags
 from linklens.errors import LinklensError
 from linklens.keys import digest
 
 _SENTENCE_END = re.compile(
-    r"""(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\b[A-Z])[.!?]["'”’)\]]*\s+(?![a-z\s])|[。！？][」』]*\s*|\n\s*\n"""
+    r"""(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\b[A-Z])[.!?]["'”’)\]]*\s+(?![a-z\s])|[。！？؟।][」』]*\s*|\n\s*\n"""
 )
+_LABEL_CHARACTERS = 40
+Value = TypeVar("Value")
 
 
 class Mention(NamedTuple):
@@ -41,6 +46,11 @@ class Passage:
     conditions: Mapping[str, str] = field(default_factory=dict)
     pair: str | None = None  # shared by the passages that differ in one condition
     unscorable: str = ""  # why no backward link can answer what this passage asks
+    language: Language = Language()  # noqa: RUF009
+    labels: Mapping[Span, tuple[str, ...]] = field(default_factory=dict)  # of mentions, such as "type=person"
+    # These two count outside English only.
+    words: tuple[Span, ...] = ()
+    kinds: Mapping[Span, str] = field(default_factory=dict)  # pronoun, name or nominal, where that is known
 
     @cached_property
     def spans(self) -> Ints:
@@ -69,7 +79,13 @@ class Passage:
         sentences = self.sentence_starts[
             bisect_left(self.sentence_starts, start) : bisect_left(self.sentence_starts, end)
         ]
+        words = self.words[bisect_left(self.words, (start,)) : bisect_left(self.words, (end,))]
         document, offset = self.origin or (self.id, 0)
+
+        def moved(by_span: Mapping[Span, Value]) -> dict[Span, Value]:
+            inside = (one[:2] for one in nearby if one.end <= end) if by_span else ()
+            return {(span[0] - start, span[1] - start): by_span[span] for span in inside if span in by_span}
+
         return replace(
             self,
             id=new_id,
@@ -77,6 +93,9 @@ class Passage:
             mentions=tuple(Mention(m.start - start, m.end - start, m.entity) for m in nearby if m.end <= end),
             sentence_starts=tuple(position - start for position in sentences),
             origin=(document, offset + start),
+            labels=moved(self.labels),
+            words=tuple((first - start, min(last, end) - start) for first, last in words),
+            kinds=moved(self.kinds),
         )
 
 
@@ -86,6 +105,11 @@ class Corpus:
     passages: tuple[Passage, ...]
     labels: str  # gold, predicted, model-labelled or user
     warnings: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # what a run on it keeps saying
+
+    @property
+    def language(self) -> Language:
+        return self.passages[0].language
 
     @cached_property
     def has_conditions(self) -> bool:
@@ -95,7 +119,10 @@ class Corpus:
     def key(self) -> str:
         # Only where there are any, so that other corpora keep their keys.
         design = [[(dict(one.conditions), one.pair) for one in self.passages]] if self.has_conditions else []
-        return digest([(passage.key, passage.sentence_starts) for passage in self.passages], *design)
+        labels = [[sorted(one.labels.items()) for one in self.passages]] * any(one.labels for one in self.passages)
+        words = [(one.language.code, one.words, sorted(one.kinds.items())) for one in self.passages if one.words]
+        plain = [(passage.key, passage.sentence_starts) for passage in self.passages]
+        return digest(plain, *design, *labels, *words)
 
 
 def _repeat_warning(where: str, text: str, start: int, end: int, is_conflict: bool) -> str:
@@ -122,6 +149,9 @@ def make_passage(
     book: str | None = None,
     conditions: Mapping[str, str] | None = None,
     pair: str | None = None,
+    words: Sequence[Word] = (),
+    labels: Mapping[Span, Iterable[tuple[str, str]]] | None = None,
+    language: Language | None = None,
 ) -> Passage:
     """Check a reader's clusters, given in the file's order. `where` names the file and line for messages."""
     entity_of: dict[tuple[int, int], int] = {}
@@ -150,7 +180,19 @@ def make_passage(
         pair=pair,
         sentence_starts=tuple(sentence_starts),
         entity_names={entity: names[label] for entity, label in enumerate(clusters) if names and label in names},
+        language=language or Language(),
+        labels={span: own for span, pairs in (labels or {}).items() if span in entity_of and (own := _named(pairs))},
+        # The words of a contraction may share its characters.
+        words=tuple(dict.fromkeys(word[:2] for word in words if word.start < word.end)),
+        kinds=kinds_from_tags(words, entity_of),
     )
+
+
+def _named(labels: Iterable[tuple[str, str]]) -> tuple[str, ...]:
+    def tidy(words: str) -> str:
+        return " ".join("".join(one if one.isprintable() else " " for one in words).split())[:_LABEL_CHARACTERS]
+
+    return tuple(sorted({f"{tidy(name).replace('=', ' ')}={tidy(value)}" for name, value in labels if tidy(value)}))
 
 
 def _check_nesting(mentions: Sequence[Mention], where: str) -> None:

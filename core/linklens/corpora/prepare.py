@@ -78,7 +78,7 @@ def select(
     taken = spread_over_books(kept, limit) if spread and limit else kept[:limit]
     require_anaphors(corpus, taken)
     notes = _cutting_notes(long_documents, their_pieces, passage_words)
-    return Selection(taken, dropped, notes + _design_notes(corpus, taken))
+    return Selection(taken, dropped, [*notes, *_design_notes(corpus, taken), *corpus.notes])
 
 
 def spread_over_books(passages: Sequence[Passage], count: int) -> list[Passage]:
@@ -138,7 +138,7 @@ def require_anaphors(corpus: Corpus, passages: Sequence[Passage]) -> None:
     if not any(count_anaphors([passage]) for passage in passages):
         raise LinklensError(
             f"{corpus.name}: no entity is mentioned twice in any of the {len(passages)} passages to be scored, "
-            "so there is no anaphor and nothing to score."
+            "so there is no anaphor and nothing to score." + "".join(f" {note}" for note in corpus.notes)
         )
 
 
@@ -194,14 +194,20 @@ def check_passage_words(passage_words: int | None) -> None:
         raise LinklensError(f"--passage-words must be {MIN_PASSAGE_WORDS} or more, not {passage_words}.")
 
 
-def word_starts(text: str) -> Ints:
-    return np.fromiter((match.start() for match in _WORD.finditer(text)), dtype=np.int64)
+def word_starts(passage: Passage) -> Ints:
+    if not passage.language.is_english:
+        return np.array([start for start, _ in passage.words], dtype=np.int64)
+    return np.fromiter((match.start() for match in _WORD.finditer(passage.text)), dtype=np.int64)
+
+
+def count_words(passage: Passage) -> int:
+    return len(passage.text.split() if passage.language.is_english else passage.words)
 
 
 def cut_long_document(document: Passage, passage_words: int | None = None) -> list[Passage]:
     """Into the fewest even pieces of about `passage_words` at most, or else as the head paper does."""
     check_passage_words(passage_words)
-    words = word_starts(document.text)
+    words = word_starts(document)
     if len(words) <= (passage_words or LONG_DOCUMENT_WORDS):
         return [document]
     count = math.ceil(len(words) / passage_words) if passage_words else round(len(words) / PASSAGE_WORDS)
@@ -234,7 +240,8 @@ def split_evenly(passage: Passage, units: Ints, count: int) -> list[Passage]:
     free = depth.cumsum() == 0
     sentences = np.array(passage.sentence_starts, dtype=np.int64)
     words = np.array([match.end() for match in re.finditer(r"\s+", text)], dtype=np.int64)
-    choices = [places[free[places]] for places in (sentences, words, units)] + [units]
+    own = [] if passage.language.is_english else [word_starts(passage)]
+    choices = [places[free[places]] for places in (sentences, words, *own, units)] + [units]
     size = len(units) / count
     cuts = {0, len(text)}
     for piece in range(1, count):

@@ -5,17 +5,11 @@ import re
 from pathlib import Path
 from typing import Any
 
+from linklens.corpora.corpus_files import UnknownFormatError, read_corpus_text
 from linklens.corpora.decoding import PASTED, read_text
 from linklens.corpora.formats import jsonl
 from linklens.corpora.formats.json_layouts import LAYOUTS
-from linklens.corpora.load import (
-    BUILT_IN,
-    UnknownFormatError,
-    canonical_corpus,
-    load_corpus,
-    read_corpus_text,
-    with_unique_ids,
-)
+from linklens.corpora.load import BUILT_IN, canonical_corpus, load_corpus, with_unique_ids
 from linklens.corpora.passage import Passage, make_passage
 from linklens.errors import LinklensError
 from linklens.warning import warn_once_each
@@ -28,7 +22,7 @@ def read_unlabelled(given: str) -> list[Passage]:
     name = canonical_corpus(given)
     warnings: list[str] = []
     if name in BUILT_IN or not os.path.isfile(name):  # noqa: PTH113
-        return list(load_corpus(given).passages)
+        return list(load_corpus(given, role="text").passages)
     passages = with_unique_ids(read_unlabelled_text(read_text(Path(name), warnings.append), name, warnings), warnings)
     warn_once_each(warnings)
     return passages

@@ -8,7 +8,8 @@ from pathlib import Path
 import streamlit as st
 
 from linklens.coreference.measures import USUAL_MEASURE
-from linklens.coreference.slices import SLICES
+from linklens.coreference.own_slices import is_own_slice
+from linklens.coreference.slices import SLICES, slice_title
 from linklens.corpora.load import BUILT_IN, PUBLIC, canonical_corpus
 from linklens.corpora.passage import Passage
 from linklens.corpora.public.download import is_downloaded
@@ -18,6 +19,7 @@ from linklens.errors import LinklensError
 from linklens.head import Head, parse_head
 from linklens.keys import KEY
 from linklens.models import canonical_name, short_name
+from linklens.reports.language import language_warning
 from linklens.reports.runs import local_time, runs_to_open
 from linklens.reports.table import title_of
 from linklens.store.runs import Run, with_scores
@@ -26,6 +28,7 @@ from linklens.store.work import list_work
 from linklens.studies.texts import passages_of
 
 IN_A_PASSAGE = ("passage", "mention", "entity")
+_LONGEST_SLICE = 100
 
 
 def has_text(run: Run) -> bool:
@@ -69,6 +72,8 @@ def run() -> Run:
         model=chosen.model.name, corpus=chosen.corpus, run=chosen.key if len(variants) > 1 else None, **kept
     )
     address.carry(slice=asked.get("slice"))
+    if warning := language_warning(chosen):
+        widgets.warn([warning])
     with st.sidebar:
         _draw_choice(runs, chosen, variants)
     return chosen
@@ -142,21 +147,29 @@ def ranking(*, resets: Sequence[str] = ()) -> str:
     return address.choice("Rank heads by", "rank", offered, format_func=title_of, resets=resets)
 
 
+def asked_slice() -> str:
+    name = address.get("slice") or "all"
+    return name if name in SLICES or (is_own_slice(name) and len(name) < _LONGEST_SLICE) else "all"
+
+
 def anaphors(run: Run, offered: Sequence[str] = ()) -> str:
     """The choice of slice. One that this run has nothing in is kept in the address, for the pages that have."""
     offered = offered or run.filled_slices
-    listed = [name for name in SLICES if name in (*offered, address.get("slice"))]
-    chosen = address.choice("Anaphors", "slice", listed, format_func=SLICES.get)
+    asked = asked_slice()
+    listed = [name for name in dict.fromkeys([*SLICES, *run.every_slice, asked]) if name in (*offered, asked)]
+    chosen = address.choice("Anaphors", "slice", listed, format_func=run.slice_title)
     if chosen in offered:
         return chosen
-    widgets.note(f"{short_name(run.corpus)} has none of these, so all its anaphors are shown.")
+    is_unknown = chosen in SLICES and chosen not in run.every_slice
+    why = "These cannot be told apart here" if is_unknown else f"{short_name(run.corpus)} has none of these"
+    widgets.note(f"{why}, so all {'' if is_unknown else 'its '}anaphors are shown.")
     return "all"
 
 
 def say_if_sliced() -> None:
     """For a view that has no slices."""
-    if (asked := address.get("slice")) in SLICES and asked != "all":
-        widgets.note(f"This view is of all anaphors. Your slice, “{SLICES[asked]}”, is kept for the others.")
+    if (asked := asked_slice()) != "all":
+        widgets.note(f"This view is of all anaphors. Your slice, “{slice_title(asked)}”, is kept for the others.")
 
 
 def head(run: Run, default: Head) -> Head:
@@ -173,6 +186,8 @@ def head(run: Run, default: Head) -> Head:
 
 def describe(run: Run) -> None:
     facts = [run.title, f"{len(run.ids)} passages kept, {len(run.meta.dropped)} dropped", f"{run.anaphors:,} anaphors"]
+    if run.meta.corpus.language or run.corpus in BUILT_IN:
+        facts.insert(1, run.language.name)
     if run.corpus not in BUILT_IN:
         facts.append(f"scanned {local_time(run.meta.provenance.created)}")
     if run.meta.corpus.labels in ("gold", "user"):

@@ -8,7 +8,7 @@ from linklens.dashboard import current, widgets
 from linklens.dashboard.payloads import ExampleRow, ExamplesData
 from linklens.files import Stamp, stamp
 from linklens.head import Head
-from linklens.reports.examples import KINDS, Example, Examples, find_examples
+from linklens.reports.examples import Example, Examples, find_examples, kind_title
 from linklens.reports.passages import opening_words, places
 from linklens.store.runs import Run
 
@@ -37,7 +37,7 @@ def _found(run: Run, head: Head, slice_name: str, _links_stamp: Stamp | None) ->
     found = find_examples(run, current.passages(run), head, _LISTED, slice_name)
     place = places(run)
     kinds = [
-        (KINDS[kind], [_entry(kind, one, place[one.passage.id]) for one in examples])
+        (kind_title(run, kind), [_entry(kind, one, place[one.passage.id]) for one in examples])
         for kind, examples in found.by_kind.items()
     ]
     return found, {"head": str(head), "kinds": kinds}

@@ -4,7 +4,6 @@ import streamlit as st
 
 from linklens.coreference.kinds import KINDS_OF_HEAD
 from linklens.coreference.measures import is_correlation
-from linklens.coreference.slices import SLICES
 from linklens.dashboard import address, current, job_widgets, picking, widgets
 from linklens.figures.head_grid import clicked_head
 from linklens.figures.heads import by_layer, by_slice, calibration, kind_heatmap
@@ -13,6 +12,7 @@ from linklens.reports import heads as reports
 from linklens.reports.comparison import PAPER_NOTE, paper_table
 from linklens.reports.head_view import NO_INTERVAL, HeadView, head_view, interval_note
 from linklens.reports.kinds import HOW_MEASURED, kind_profile, kinds_finding, kinds_table
+from linklens.reports.language import language_note, on_slices, why_not_offered
 from linklens.reports.plain import BASELINE_NAMES
 from linklens.reports.table import Table, in_sentence, title_of
 from linklens.store.runs import Run
@@ -36,18 +36,26 @@ def _offered_slices(run: Run) -> list[str]:
     """Those that hold an anaphor or are asked for, and those that the stored links can add."""
     addable = run.lacks["slice"] if can_add_slices(run) and current.has_text(run) else []
     asked = {address.get("slice")} & set(run.slices)
-    return [name for name in SLICES if name in ("all", *run.filled_slices, *addable, *asked)]
+    return [name for name in run.every_slice if name in ("all", *run.filled_slices, *addable, *asked)]
+
+
+def _offered_baselines(run: Run) -> list[str]:
+    """An older run gets same-string from its text."""
+    has_it = "same-string" not in run.lacks.get("system", ()) or current.has_text(run)
+    return list(dict.fromkeys([*run.baselines, *["same-string"] * has_it]))
 
 
 def choose_view(run: Run) -> HeadView:
     with st.container(horizontal=True):
         slice_name = current.anaphors(run, _offered_slices(run))
         measure = picking.measure(run.measures, slice_name)
-        names = {name: f"minus {name}" for name in run.baselines} | {"none": "absolute"}
+        names = {name: f"minus {name}" for name in _offered_baselines(run)} | {"none": "absolute"}
         usual = "random" if slice_name == "hard" else None  # the other two score 0 there by definition
         baseline = address.choice(
             "Baseline", "baseline", list(names), default=usual, format_func=names.get, disabled=is_correlation(measure)
         )
+    if why := why_not_offered(run.language):
+        widgets.note(why)
     return head_view(run, measure, None if baseline == "none" else baseline, slice_name)
 
 
@@ -68,7 +76,8 @@ def in_full(view: HeadView, head: Head) -> None:
         widgets.note(f"{head.label} has {lead.value:+.3f} on {view.baseline}. {interval}")
     widgets.note(
         f"A winner {view.winning}, corrected for all the heads. Only anaphors link, which gives away the number of "
-        "entities, so even a random link has a high CoNLL F1. The rules baseline is English only. "
+        "entities, so even a random link has a high CoNLL F1. "
+        + f"{language_note(view.run.language)} "
         + " ".join(view.run.notes[:3])
     )
     widgets.table(view.table.only(first=_ROWS), "best-heads", saved=view.table)
@@ -97,7 +106,9 @@ def _passage_for(view: HeadView, head: Head) -> str | None:
 
 
 def details(view: HeadView, head: Head) -> None:
-    shown = address.optional_tabs("Details", "details", _DETAILS)
+    # The paper's figures are on English novels.
+    offered = {name: title for name, title in _DETAILS.items() if name != "paper" or view.run.language.is_english}
+    shown = address.optional_tabs("Details", "details", offered)
     if shown == "layers":
         widgets.chart(by_layer(view), "by-layer")
     elif shown == "slices":
@@ -113,7 +124,7 @@ def details(view: HeadView, head: Head) -> None:
 
 
 def _slices(view: HeadView, head: Head) -> None:
-    baseline = view.baseline or "rules"
+    baseline = view.baseline or view.run.usual_baseline
     table = reports.slice_table(view.run, head, baseline)
     if not table.rows:
         return
@@ -129,7 +140,7 @@ def _slices(view: HeadView, head: Head) -> None:
         widgets.table(table, "slices")
     widgets.note(
         "Choose a slice under “Anaphors” above for its heatmap and a way to its examples. "
-        f"{interval_note(table.rows)} {reports.language_warning(view.run) or reports.ENGLISH_ONLY}"
+        f"{interval_note(table.rows)} {on_slices(view.run.language)}"
     )
 
 
@@ -167,7 +178,9 @@ def _habits(view: HeadView, head: Head) -> None:
         widgets.chart(calibration(by_weight), "accuracy-by-weight")
         plain, weighted = (head_view(run, name).value(head) for name in ("spearman", "spearman_weighted"))
         over = (
-            "every mention with a candidate, first mentions too" if view.slice == "all" else SLICES[view.slice].lower()
+            "every mention with a candidate, first mentions too"
+            if view.slice == "all"
+            else run.slice_in_words(view.slice)
         )
         widgets.note(
             f"Bars cover {over}. Over all mentions, weight and being right correlate at {plain:.2f} "

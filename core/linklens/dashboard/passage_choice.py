@@ -8,9 +8,8 @@ from itertools import islice
 
 import streamlit as st
 
-from linklens.coreference.slices import SLICES
 from linklens.corpora.passage import Passage
-from linklens.dashboard import address, widgets
+from linklens.dashboard import address, current, widgets
 from linklens.dashboard.current import IN_A_PASSAGE
 from linklens.figures.view_data import Navigation
 from linklens.reports.passage_finding import ErrorFilter, next_with_error, telling_passage
@@ -36,12 +35,11 @@ class Choice:
     mapped: list[str]  # those that have every head's links
 
 
-def chosen_slice() -> str:
+def chosen_slice(run: Run) -> str:
     """The arrow view has the control, and tells the server of a change."""
-    name = address.get("slice")
-    known = name if name in SLICES else None
-    address.carry(slice=known)
-    return known or "all"
+    name = current.asked_slice()
+    address.carry(slice=address.get("slice") and name)
+    return name if name in run.every_slice else "all"
 
 
 def _searched() -> re.Pattern[str] | None:

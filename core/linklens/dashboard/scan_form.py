@@ -3,7 +3,8 @@
 import streamlit as st
 
 from linklens import settings
-from linklens.corpora.load import BUILT_IN, read_corpus_text
+from linklens.corpora.corpus_files import read_corpus_text
+from linklens.corpora.load import BUILT_IN
 from linklens.dashboard import address, current, job_widgets, widgets
 from linklens.dashboard.wording import BOXES
 from linklens.dashboard.work import choosing
@@ -22,7 +23,7 @@ _SOURCES = {name: name for name in BUILT_IN} | {
     "typed": "Type in bracket notation",
     "path": "A file or folder on this machine",
 }
-_OPTIONS = ("limit", "spread", "words", "dtype", "device", "revision", "unfiltered", "afresh")
+_OPTIONS = ("limit", "spread", "words", "language", "dtype", "device", "revision", "unfiltered", "afresh")
 _FIELDS = ("scan", "on", "work", "path", *_OPTIONS)
 _OWN = {"upload": CORPUS_FILE, "typed": TYPED_CORPUS}
 _USUAL = "usual"
@@ -63,7 +64,9 @@ def _corpus(desk: Desk | None) -> str | None:
     desk.bar()
     if desk.form is TYPED_CORPUS:
         return _typed_corpus(desk)
-    path = desk.file("file", "JSON Lines, CoNLL-2012, CorefUD CoNLL-U or bracket notation")
+    path = desk.file(
+        "file", "JSON Lines, CoNLL, CoNLL-U, WebAnno TSV, KNP or brackets; a .zip for brat or several files"
+    )
     return str(path) if path else None
 
 
@@ -89,6 +92,7 @@ def show() -> None:
                 "longer links. What the model's context cannot hold is cut to fit, and the estimate says so."
             )
             words = address.number("Words in a passage, at most; 0 for the usual", "words", 0, 10**7, 0, help=about)
+            language = address.text("Language", "language", placeholder="What the corpus says, or its text seems to be")
             names = {_USUAL: "bfloat16 if model and hardware have it"} | {name: name for name in settings.DTYPES}
             dtype = address.choice("Precision", "dtype", list(names), format_func=names.get)
             device = address.text("Device", "device", placeholder="The best available")
@@ -108,6 +112,7 @@ def show() -> None:
             limit=limit or None,
             spread=spread and bool(limit),
             passage_words=words or None,
+            language=language or None,
             dtype=None if dtype == _USUAL else dtype,
             device=device or None,
             revision=revision or None,

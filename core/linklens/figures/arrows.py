@@ -10,7 +10,7 @@ import numpy as np
 from linklens.arrays import Floats, Ints
 from linklens.coreference.head_scores import hidden_antecedents
 from linklens.coreference.links import NO_LINK
-from linklens.coreference.slices import SLICES
+from linklens.coreference.slices import counted_words, slice_title, workable_slices
 from linklens.corpora.passage import Mention, Passage
 from linklens.figures import bundling
 from linklens.figures.bundling import ASSETS
@@ -84,7 +84,9 @@ def combination_system(run: Run, combination: Combination, passage: Passage) -> 
     return system(combination.title, antecedents, weights, notes) | {"unaided": combination.is_unaided}
 
 
-def view_data(passage: Passage, systems: Sequence[SystemData], source: str, *, scored: bool = True) -> ViewData:
+def view_data(
+    passage: Passage, systems: Sequence[SystemData], source: str, *, scored: bool = True, own_slices: Sequence[str] = ()
+) -> ViewData:
     """Unscored, every mention with a candidate shows its link, since nobody knows which are anaphors."""
     facts = facts_of(passage)
     data: ViewData = {
@@ -96,9 +98,14 @@ def view_data(passage: Passage, systems: Sequence[SystemData], source: str, *, s
         "scored": scored,
         "source": source,
     }
+    if not passage.language.is_english:
+        data |= {"language": passage.language.code, "wordStarts": counted_words(passage)}
     if not scored or not passage.mentions:
         return data
-    slices = [Slice(name, label, np.flatnonzero(facts.members(name)).tolist()) for name, label in SLICES.items()]
+    slices = [
+        Slice(name, slice_title(name, passage.language), np.flatnonzero(facts.members(name)).tolist())
+        for name in (*workable_slices(passage.language), *own_slices)
+    ]
     return data | {
         "anaphors": facts.anaphors.astype(int).tolist(),
         "rules": facts.rules.tolist(),
@@ -117,7 +124,9 @@ def head_view_data(run: Run, passage: Passage, head: System, rival: Rival | None
 
     first = combination_system(run, head, passage) if isinstance(head, Combination) else of_head(run, head)
     source = run.caption + (f" | B: {rival[0].caption}" if rival and rival[0].key != run.key else "")
-    data = view_data(passage, [first, of_head(*rival)] if rival else [first], source)
+    data = view_data(
+        passage, [first, of_head(*rival)] if rival else [first], source, own_slices=run.meta.corpus.own_slices
+    )
     if packed := head_map(run, passage):
         data["map"] = packed
     return data
@@ -127,6 +136,7 @@ def pair_view_data(run: Run, passages: Sequence[Passage], names: Sequence[str], 
     """Passages one above the other, each after its name. No link and no entity crosses from one to the next."""
     text = ""
     mentions: list[Mention] = []
+    words: list[tuple[int, int]] = []
     links = []
     weights = []
     coarse = False
@@ -139,8 +149,16 @@ def pair_view_data(run: Run, passages: Sequence[Passage], names: Sequence[str], 
         text += "\n\n" * bool(number) + f"{name}:  "
         unused = 1 + max((mention.entity for mention in mentions), default=-1)
         mentions += [Mention(len(text) + start, len(text) + end, unused + one) for start, end, one in passage.mentions]
+        words += [(len(text) + start, len(text) + end) for start, end in passage.words]
         text += passage.text
-    joined = Passage(" and ".join(one.id for one in passages), text, tuple(mentions), passages[0].book)
+    joined = Passage(
+        " and ".join(one.id for one in passages),
+        text,
+        tuple(mentions),
+        passages[0].book,
+        language=run.language,
+        words=tuple(words),
+    )
     drawn = system(head.label, np.concatenate(links), np.concatenate(weights)) | {"coarse": coarse}
     return view_data(joined, [drawn], run.caption) | {"brief": True}
 

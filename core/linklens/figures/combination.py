@@ -9,6 +9,7 @@ from linklens.figures.charts import BLUE, GREY, SERIES, axis, figure, level, lin
 from linklens.head import list_heads
 from linklens.reports.combination import METHOD_NAMES, best_alone, error_overlaps, how_chosen, most_fitted
 from linklens.reports.head_view import head_view
+from linklens.reports.plain import BASELINE_NAMES
 from linklens.reports.table import in_sentence, title_of
 from linklens.store.attachments import Combination
 from linklens.store.runs import Run
@@ -26,7 +27,7 @@ def combination_curve(run: Run, combinations: Sequence[Combination], measure: st
         style = {"dash": "dot" if method == "oracle" else "solid"}
         scores = [one.score(measure) for one in own]
         traces.append(line(_NAMES[method], [one.meta.top for one in own], scores, _COLOURS[method], line=style))
-    traces.append(level("rules", head_view(run, measure).value("rules"), sizes))
+    traces.append(level(run.usual_baseline, head_view(run, measure).value(run.usual_baseline), sizes))
     return figure(
         traces,
         f"The top heads by {in_sentence(ranked[0].meta.ranked_by)}, combined in three ways. {run.caption}",
@@ -41,7 +42,10 @@ def combination_bars(run: Run, combinations: Sequence[Combination], measure: str
     system = most_fitted(combinations)
     view = head_view(run, measure)
     alone = best_alone(run, system, measure)
-    rows = [("simple rules", view.value("rules"), GREY), (f"{alone.label} alone", view.value(alone), GREY)]
+    rows = [
+        (BASELINE_NAMES[run.usual_baseline], view.value(run.usual_baseline), GREY),
+        (f"{alone.label} alone", view.value(alone), GREY),
+    ]
     rows += [(_NAMES[one.meta.method], one.score(measure), _COLOURS[one.meta.method]) for one in combinations[::-1]]
     names, scores, colours = zip(*rows, strict=True)
     bars = {"type": "bar", "orientation": "h", "x": scores, "y": names, "marker": {"color": colours}}

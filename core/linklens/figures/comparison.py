@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from linklens.coreference.slices import SLICES
-from linklens.figures.charts import BLUE, GREY, RED, SERIES, axis, figure, level, line
+from linklens.coreference.slices import slice_title
+from linklens.figures.charts import BLUE, GREY, RED, SERIES, axis, figure, level, line, plain
 from linklens.models import short_name
+from linklens.reports.agreement import LEADERS, Agreement
 from linklens.reports.checkpoints import BestHead, are_checkpoints, over_training
-from linklens.reports.comparison import LEADERS, relative_depth, run_names
+from linklens.reports.comparison import relative_depth, run_names
 from linklens.reports.head_view import HeadView, head_view
 from linklens.reports.table import in_sentence, title_of
 from linklens.store.runs import Run
@@ -27,11 +28,11 @@ def by_depth(runs: Sequence[Run], measure: str = "conll_f1", slice_name: str = "
         traces.append(
             line(name, [relative_depth(run, layer) for layer in range(len(best))], best, SERIES[index % len(SERIES)])
         )
-    traces.append(level("rules", views[0].value("rules"), [0, 1]))
+    traces.append(level(runs[0].usual_baseline, views[0].value(runs[0].usual_baseline), [0, 1]))
     xaxis = axis("Relative depth", tickformat=".0%", zeroline=False)
     return figure(
         traces,
-        f"{SLICES[slice_name]}. " + " | ".join(run.caption for run in runs),
+        f"{slice_title(slice_name)}. " + " | ".join(run.caption for run in runs),
         height=400,
         xaxis=xaxis,
         yaxis=axis(f"Best {in_sentence(views[0].measure)} in the layer"),
@@ -101,7 +102,8 @@ def by_step(runs: Sequence[Run], measure: str = "conll_f1", slice_name: str = "a
     traces += [level(name, first.value(name), places) | {"showlegend": False} for name in first.run.baselines]
     return figure(
         traces,
-        f"{SLICES[slice_name]}. {trace[-1].view.run.caption} | Earlier checkpoints, on the same passages: {earlier}",
+        f"{slice_title(slice_name)}. {trace[-1].view.run.caption} | "
+        f"Earlier checkpoints, on the same passages: {earlier}",
         height=420,
         xaxis=axis(
             "Training step",
@@ -120,21 +122,22 @@ def side_by_side(runs: Sequence[Run], measure: str = "conll_f1", slice_name: str
     return (by_step if are_checkpoints(runs) else by_depth)(runs, measure, slice_name)
 
 
-def across_corpora(first: Run, second: Run, measure: str = "conll_f1", slice_name: str = "all") -> go.Figure:
-    here = head_view(first, measure, slice_name=slice_name)
-    there = head_view(second, measure, slice_name=slice_name)
-    traces = []
-    for name, colour, chosen in (
-        ("other heads", GREY, here.ranking[LEADERS:]),
-        (f"top {LEADERS} on {short_name(first.corpus)}", RED, here.ranking[:LEADERS]),
-    ):
-        points = {
-            "mode": "markers",
-            "marker": {"size": 6, "opacity": 0.75},
-            "text": [first.heads[n].label for n in chosen],
-            "hoverinfo": "text+x+y",
-        }
-        traces.append(line(name, here.values[chosen].tolist(), there.values[chosen].tolist(), colour, **points))
-    xaxis, yaxis = (axis(f"{title_of(here.measure)} on {short_name(run.corpus)}") for run in (first, second))
-    source = f"Each point is a head. {SLICES[slice_name]}. {first.caption} | {second.caption}"
+def across_corpora(both: Agreement) -> go.Figure:
+    here, there = both.here, both.there
+    heads = here.run.heads
+
+    def points(name: str, colour: str, chosen: Sequence[int], **marker: Any) -> dict[str, Any]:
+        look = {"mode": "markers", "marker": {"size": 6, "opacity": 0.75} | marker, "hoverinfo": "text+x+y"}
+        x, y = (view.values[list(chosen)].tolist() for view in (here, there))
+        return line(name, x, y, colour, text=[heads[n].label for n in chosen], **look)
+
+    traces = [
+        points("other heads", GREY, here.ranking[LEADERS:].tolist()),
+        points(plain(f"top {LEADERS} on {short_name(here.run.corpus)}"), RED, here.ranking[:LEADERS].tolist()),
+    ]
+    if both.matchers:
+        matchers = list(map(here.run.index, both.matchers))
+        traces.append(points("a string matcher", BLUE, matchers, symbol="circle-open", size=14, line={"width": 1.5}))
+    xaxis, yaxis = (axis(f"{title_of(here.measure)} {both.place(view)}") for view in (here, there))
+    source = f"Each point is a head. {slice_title(here.slice)}. {here.run.caption} | {there.run.caption}"
     return figure(traces, source, height=400, xaxis=xaxis, yaxis=yaxis)

@@ -10,7 +10,6 @@ import plotly.graph_objects as go
 from linklens.arrays import Floats
 from linklens.coreference.kinds import KINDS_OF_HEAD
 from linklens.coreference.measures import is_correlation
-from linklens.coreference.slices import SLICES
 from linklens.figures.charts import BLUE, GREY, RED, axis, error_bars, figure, level, line, plain
 from linklens.figures.head_grid import DOT, RING, UNMEASURED, Marks, head_grid
 from linklens.head import Head
@@ -106,11 +105,12 @@ def by_layer(view: HeadView) -> go.Figure:
     ]
     if not is_correlation(view.measure):
         traces += [
-            level(name, view.value(name), layers, dash) for name, dash in (("rules", "dash"), ("nearest", "dot"))
+            level(name, view.value(name), layers, dash)
+            for name, dash in ((view.run.usual_baseline, "dash"), ("nearest", "dot"))
         ]
     return figure(
         traces,
-        f"{title_of(view.measure)} by layer, {SLICES[view.slice].lower()}. {view.run.caption}",
+        f"{title_of(view.measure)} by layer, {view.run.slice_in_words(view.slice)}. {view.run.caption}",
         height=270,
         xaxis=axis("Layer", zeroline=False, **UNMEASURED),
         yaxis=axis(title_of(view.measure), **UNMEASURED),
@@ -120,7 +120,7 @@ def by_layer(view: HeadView) -> go.Figure:
 
 def by_slice(table: Table, baseline: str) -> go.Figure:
     rows = table.rows[::-1]
-    names = [f"{row['slice']} ({row['anaphors']:,})" for row in rows]
+    names = [f"{plain(row['slice'])} ({row['anaphors']:,})" for row in rows]
     scores = [row["link_f1"] for row in rows]
     bounds = ([np.nan if row[side] is None else row[baseline] + row[side] for row in rows] for side in ("low", "high"))
     traces = [

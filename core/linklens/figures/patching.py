@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from linklens.coreference.slices import SLICES
 from linklens.errors import LinklensError
 from linklens.figures.charts import BLUE, GREY, RED, axis, figure, head_scatter, plain
 from linklens.figures.head_grid import DOT, RING, head_grid
@@ -105,12 +104,12 @@ def effect_against_links(
         "selected": (np.array([head == selected for head in run.heads]), {"size": 9, "color": RED}),
     }
     links = head_view(run, "link_f1", slice_name=slice_name).head_values
-    of_slice = f", {SLICES[slice_name].lower()}" * (slice_name != "all")
+    of_slice = f", {run.slice_in_words(slice_name)}" * (slice_name != "all")
     effects = whole.effects.value
     named = [*filter(None, [selected]), *(run.heads[n] for n in reports.ranking(whole)[:_NAMED_BY_EFFECT]), *ringed]
     return figure(
         head_scatter(run.heads, links, effects, series),
-        f"Each point is a head. {reports.caption(whole)} | Link F1, {SLICES[slice_name].lower()}: {run.caption}",
+        f"Each point is a head. {reports.caption(whole)} | Link F1, {run.slice_in_words(slice_name)}: {run.caption}",
         height=height,
         xaxis=axis(f"Where it looks: link F1 on {short_name(run.corpus)}{of_slice}", zeroline=False),
         yaxis=axis("Whether it matters: share of the change", tickformat=".0%"),

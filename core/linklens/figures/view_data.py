@@ -87,7 +87,11 @@ class ViewData(TypedDict):
     anaphors: NotRequired[list[int]]
     """1 or 0 for each mention."""
     rules: NotRequired[list[int]]
-    """The links of the rules baseline."""
+    """The links of the rules baseline or, with a `language`, of same-string."""
+    language: NotRequired[str]
+    """Unless it is English. It brings `wordStarts`."""
+    wordStarts: NotRequired[list[int]]
+    """Of the words that count in a distance."""
     slices: NotRequired[list[Slice]]
     map: NotRequired[PackedMap]
     navigation: NotRequired[Navigation]

@@ -1,12 +1,12 @@
 """A prompt's words along a chart's axis, in units of about a pixel. A long prompt loses its dullest stretches."""
 
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from linklens.arrays import Floats
+from linklens.corpora.scripts import is_wide
 from linklens.figures.charts import plain
 from linklens.reports.patching.circuit import Word
 
@@ -25,7 +25,7 @@ def text_width(text: str) -> float:
     """At 12 pixels."""
 
     def of(character: str) -> float:
-        if unicodedata.east_asian_width(character) == "W":
+        if is_wide(character):
             return 12
         return 3.4 if character in "fijlrtI .,;:'’" else 9 if character.isupper() or character in "mw%" else 6.4
 

@@ -12,7 +12,7 @@ from linklens.coreference.combination import BESIDE, BEST_HEAD, FITTED, METHODS,
 from linklens.coreference.measures import counted_measures
 from linklens.coreference.metrics import ratio
 from linklens.coreference.statistics import differences
-from linklens.errors import require_choice
+from linklens.errors import LinklensError, require_choice
 from linklens.head import Head, list_heads
 from linklens.intervals import Estimate, number
 from linklens.reports import plain
@@ -35,7 +35,7 @@ def check_comparison(measure: str, baseline: str) -> None:
 
 def difference_title(run: Run, measure: str, baseline: str) -> str:
     best = f"the best head alone ({head_view(run, measure).best.label})"
-    return f"{title_of(measure)} from {best if baseline == BEST_HEAD else baseline}"
+    return f"{title_of(measure)} from {best if baseline == BEST_HEAD else run.in_place_of(baseline)}"
 
 
 def how_chosen(run: Run, combination: Combination) -> str:
@@ -59,10 +59,13 @@ def combination_table(
 ) -> Table:
     """The best head is the one on all books, which has had sight of the answers: a bar that errs on the high side."""
     check_comparison(measure, baseline)
-    head_view(run, measure, None if baseline == BEST_HEAD else baseline)  # says so if the run lacks either
+    baseline = run.in_place_of(baseline)
+    run = head_view(run, measure, None if baseline == BEST_HEAD else baseline).run
     counts = np.stack([combination.counts for combination in combinations], axis=2).astype(np.float64)
     if combinations[0].is_unaided:
         other = combinations[0].counts_beside(baseline)
+        if np.isnan(other).any():
+            raise LinklensError(f"This resolver was scored before Linklens had {baseline}. Combine again with --force.")
         against = f"{title_of(measure)} from {baseline}{_SAME}"
     else:
         system = head_view(run, measure).best if baseline == BEST_HEAD else baseline
@@ -91,7 +94,7 @@ def _lead(run: Run, resolver: Combination, other: str, measure: str) -> Estimate
 def _beside(run: Run, resolver: Combination, measure: str) -> dict[str, dict[str, float | None]]:
     """Each other system's scores, and the resolver's lead over it."""
     found = {}
-    for name in BESIDE:
+    for name in (one for one in BESIDE if not np.isnan(resolver.counts_beside(one)).any()):
         scores = {one: number(resolver.score_beside(name, one)) for one in counted_measures()}
         found[name] = scores | _lead(run, resolver, name, measure).columns("difference")
     return found
@@ -100,7 +103,7 @@ def _beside(run: Run, resolver: Combination, measure: str) -> dict[str, dict[str
 def resolver_table(run: Run, resolver: Combination, measure: str = "conll_f1") -> Table:
     beside = _beside(run, resolver, measure)
     shown = list(dict.fromkeys(("link_f1", "conll_f1", measure)))
-    names = {NO_ATTENTION: "resolver with no attention", "rules": "rules"}
+    names = {NO_ATTENTION: "resolver with no attention", run.usual_baseline: run.usual_baseline}
     rows: list[dict[str, Any]] = [
         {"method": "resolver", "heads": resolver.which}
         | {name: resolver.score(name) for name in shown}
@@ -132,8 +135,9 @@ def resolver_finding(run: Run, resolver: Combination, measure: str = "conll_f1")
         added = f"the heads {verdict} {gain.value:+.3f}, {gain.interval_in_words('+.3f')}"
     return (
         f"Given the mentions alone, the resolver reaches {in_sentence(measure)} {resolver.score(measure):.3f}. With no "
-        f"attention it has {resolver.score_beside(NO_ATTENTION, measure):.3f} ({added}), and rules have "
-        f"{resolver.score_beside('rules', measure):.3f}."
+        f"attention it has {resolver.score_beside(NO_ATTENTION, measure):.3f} ({added}), and "
+        f"{'rules have' if run.language.is_english else 'same-string has'} "
+        f"{resolver.score_beside(run.usual_baseline, measure):.3f}."
     )
 
 
@@ -141,7 +145,7 @@ def combination_report(
     run: Run, combination: Combination, row: dict[str, Any], measure: str, baseline: str
 ) -> dict[str, Any]:
     """`row` is the combination's own in `combination_table`."""
-    against = {"measure": measure, "baseline": baseline} | {name: row[name] for name in _DIFFERENCE}
+    against = {"measure": measure, "baseline": run.in_place_of(baseline)} | {name: row[name] for name in _DIFFERENCE}
     meta = combination.meta
     books = np.array(run.books)
     return {
@@ -246,14 +250,17 @@ def combination_answer(run: Run, combinations: Sequence[Combination], measure: s
 
 def _beside_the_scores(run: Run, system: Combination, alone: Head, measure: str, *, is_a_gain: bool) -> str:
     """The caveat that changes the answer most, or else the scores in plainer terms."""
-    if head_view(run, measure).value("rules") > system.score(measure):
-        return "Simple rules do better than either." if is_a_gain else "Simple rules do better."
+    name, does, picks = (
+        ("simple rules", "do", "pick") if run.language.is_english else ("string matching", "does", "picks")
+    )
+    if head_view(run, measure).value(run.usual_baseline) > system.score(measure):
+        return plain.sentence(f"{name} {does} better{' than either' * is_a_gain}.")
     if not system.meta.top:
         return "They were picked by hand, which can flatter them."
     if measure == "link_f1":
         return ""
     links = head_view(run, "link_f1")
     together = system.score("link_f1")
-    if links.value("rules") >= together:
-        return "But simple rules pick the right antecedent at least as often."
+    if links.value(run.usual_baseline) >= together:
+        return f"But {name} {picks} the right antecedent at least as often."
     return f"They pick {plain.percent(together)} of antecedents right, against {plain.percent(links.value(alone))}."

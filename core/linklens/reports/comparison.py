@@ -1,4 +1,4 @@
-"""Runs side by side: models on the same passages, or one model on two corpora."""
+"""Models side by side, on the same passages."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,7 +9,6 @@ from linklens.coreference.baselines import BASELINES
 from linklens.coreference.measures import counted_measures
 from linklens.coreference.statistics import differences
 from linklens.errors import LinklensError, require_choice
-from linklens.models import short_name
 from linklens.reports import plain
 from linklens.reports.checkpoints import BestHead, are_checkpoints, over_training, training_answer, training_finding
 from linklens.reports.head_view import HeadView, head_view, interval_note
@@ -17,7 +16,6 @@ from linklens.reports.table import Table, in_sentence, title_of
 from linklens.store.runs import Run
 from linklens.studies.heads.combination import stored_combinations
 
-LEADERS = 10
 PAPER_NOTE = (
     "The paper ran Qwen2.5-1.5B-Instruct on BookCoref's gold labels. Its figures are as printed, and where the "
     "model or the labels differ from this run's they are a guide, not a like-for-like comparison."
@@ -135,25 +133,6 @@ def comparison_answer(runs: Sequence[Run], measure: str = "conll_f1", slice_name
     return f"{which} {has} a head that clearly beats every baseline. {plain.on_slice(slice_name, spread)}"
 
 
-def agreement(first: Run, second: Run, measure: str = "conll_f1", slice_name: str = "all") -> dict[str, Any]:
-    """Whether the same heads of one model lead on two corpora."""
-    if first.model.lineage != second.model.lineage:
-        raise LinklensError(f"{first.title} and {second.title} are different models, so their heads do not correspond.")
-    from scipy.stats import spearmanr
-
-    views = [head_view(run, measure, slice_name=slice_name) for run in (first, second)]
-    leaders = [set(view.ranking[:LEADERS].tolist()) for view in views]
-    shared = [first.heads[index] for index in views[0].ranking[:LEADERS] if index in leaders[1]]
-    correlation = float(np.nan_to_num(spearmanr(views[0].head_values, views[1].head_values).statistic))
-    finding = plain.on_slice(
-        slice_name,
-        f"{len(shared)} of the top {len(leaders[0])} heads on {short_name(first.corpus)} are also in the top "
-        f"{len(leaders[1])} on {short_name(second.corpus)}, and over all heads the two rankings "
-        f"correlate at {correlation:.2f}.",
-    )
-    return {"shared_leaders": [str(head) for head in shared], "spearman": correlation, "finding": finding}
-
-
 def paper_table(run: Run) -> Table:
     oracles = [one for one in stored_combinations(run) if (one.meta.method, one.which) == ("oracle", "top 5")]
     oracle = (oracles[0].score("link_f1"), oracles[0].score("conll_f1")) if oracles else (None, None)
@@ -171,19 +150,3 @@ def paper_table(run: Run) -> Table:
         for (name, there), here in zip(_PRINTED.items(), [*ours, oracle], strict=True)
     ]
     return Table(rows, f"{PAPER_NOTE} {run.caption}")
-
-
-def leader_table(first: Run, second: Run, measure: str = "conll_f1", slice_name: str = "all") -> Table:
-    here = head_view(first, measure, None, slice_name)
-    there = head_view(second, measure, None, slice_name)
-    rows = [
-        {
-            "head": first.heads[index].label,
-            "rank_here": rank,
-            "score_here": float(here.values[index]),
-            "rank_there": there.ranking.tolist().index(index) + 1,
-            "score_there": float(there.values[index]),
-        }
-        for rank, index in enumerate(here.ranking[:LEADERS], start=1)
-    ]
-    return Table(rows, f"{here.title}. Here: {first.caption} | There: {second.caption}")

@@ -10,15 +10,14 @@ import numpy as np
 from linklens.arrays import Bools, Floats, Ints
 from linklens.coreference.conditions import gaps
 from linklens.coreference.metrics import LINK_COUNTS, ratio
-from linklens.coreference.slices import SLICES
 from linklens.coreference.statistics import MIN_PASSAGES_TO_TEST, sum_by_unit
 from linklens.errors import LinklensError, require_choice
 from linklens.head import Head, list_heads
 from linklens.intervals import Differences
+from linklens.reports.head_view import sliced
 from linklens.reports.table import Table
 from linklens.store.runs import Run
 from linklens.studies.heads.leaders import leaders_on_novels
-from linklens.studies.heads.slicing import with_slice
 from linklens.studies.texts import conditions_of
 
 MAX_GROUPS = 50
@@ -49,7 +48,7 @@ class GroupView:
     @cached_property
     def _counts(self) -> tuple[Floats, Floats]:
         """Right links by passage and system, and anaphors by passage. A head always links, so F1 is their ratio."""
-        counts = self.run.scores.slice_counts[:, list(SLICES).index(self.slice)]
+        counts = self.run.scores.slice_counts[:, self.run.scores.place_of(self.slice)]
         right = counts[LINK_COUNTS.index("right")]
         anaphors = counts[LINK_COUNTS.index("anaphors"), :, 0]
         return right.astype(np.float64), anaphors.astype(np.float64)
@@ -124,7 +123,7 @@ class GroupView:
 
     @property
     def source(self) -> str:
-        only = [*self.where, *([SLICES[self.slice].lower()] if self.slice != "all" else [])]
+        only = [*self.where, *([self.run.slice_in_words(self.slice)] if self.slice != "all" else [])]
         sizes = ", ".join(f"{name} {count:,.0f}" for name, count in zip(self.names, self.anaphors, strict=True))
         scope = f", only {' and '.join(only)}" if only else ""
         nearest = ", ".join(f"{name} {score:.3f}" for name, score in self.of("nearest").items())
@@ -213,7 +212,7 @@ def _parse_where(where: Where, known: Mapping[str, list[str]]) -> dict[str, list
 @lru_cache(maxsize=16)
 def group_view(run: Run, field: str, where: Where = (), slice_name: str = "all") -> GroupView:
     """The groups are in the corpus's order, or in that of a `where` on the field itself."""
-    run = with_slice(run, slice_name)
+    run = sliced(run, slice_name)
     conditions = conditions_of(run, [field, *(one.partition("=")[0] for one in where)])
     if not (known := values_by_field(conditions)):
         raise LinklensError(f'{run.title} cannot be split by {field}: no row of that corpus has "conditions".')
@@ -222,7 +221,7 @@ def group_view(run: Run, field: str, where: Where = (), slice_name: str = "all")
     names = wanted.get(field, known[field])
     if len(names) > MAX_GROUPS:
         raise LinklensError(f"The condition {field} has {len(names):,} values; the limit is {MAX_GROUPS}.")
-    counted = run.scores.slice_counts[LINK_COUNTS.index("anaphors"), list(SLICES).index(slice_name), :, 0] > 0
+    counted = run.scores.slice_counts[LINK_COUNTS.index("anaphors"), run.scores.place_of(slice_name), :, 0] > 0
     kept = counted & [all(one.get(name) in values for name, values in wanted.items()) for one in conditions]
     members = {name: kept & [one.get(field) == name for one in conditions] for name in names}
     members = {name: found for name, found in members.items() if found.any()}

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linklens.coreference.anaphors import is_right
-from linklens.coreference.slices import SLICES
 from linklens.corpora.passage import Passage
+from linklens.corpora.scripts import is_mostly_unspaced
 from linklens.errors import LinklensError
 from linklens.head import Head
 from linklens.reports.passage_facts import facts_of
@@ -25,6 +25,10 @@ KINDS = {
     "beats-rules": "Right where the rules fail",
 }
 _CONTEXT_CHARACTERS = 48
+
+
+def kind_title(run: Run, kind: str) -> str:
+    return KINDS[kind] if run.language.is_english else KINDS[kind].replace("the rules fail", "string matching fails")
 
 
 class Example(NamedTuple):
@@ -45,10 +49,13 @@ class Example(NamedTuple):
         start, end, _ = self.passage.mentions[self.mention]
         before = re.sub(r"\s+", " ", self.passage.text[max(0, start - _CONTEXT_CHARACTERS) : start])
         after = re.sub(r"\s+", " ", self.passage.text[end : end + _CONTEXT_CHARACTERS])
+        is_unspaced = is_mostly_unspaced(
+            before + after
+        )  # its characters are twice as wide, and a cut may fall anywhere
         if start > _CONTEXT_CHARACTERS:
-            before = "…" + before.split(" ", 1)[-1]
+            before = "…" + (before[len(before) // 2 :] if is_unspaced else before.split(" ", 1)[-1])
         if end + _CONTEXT_CHARACTERS < len(self.passage.text):
-            after = after.rsplit(" ", 1)[0] + "…"
+            after = (after[: len(after) // 2] if is_unspaced else after.rsplit(" ", 1)[0]) + "…"
         return before, after
 
 
@@ -67,7 +74,7 @@ class Examples:
         some = f"the {self.searched} of {total} passages where its links are stored"
         said = f"From {f'all {total} passages' if self.searched == total else some}."
         if self.slice_name != "all":
-            said += f" Only the slice “{SLICES[self.slice_name]}”."
+            said += f" Only the slice “{self.run.slice_title(self.slice_name)}”."
         return said + " Weights are coarse, so links of about the same weight are in corpus order." * self.coarse
 
     def table(self) -> Table:

@@ -13,15 +13,17 @@ from linklens.coreference.baselines import BASELINES
 from linklens.coreference.head_scores import CORRELATIONS
 from linklens.coreference.measures import MEASURES, is_correlation, score
 from linklens.coreference.metrics import COUNTS
+from linklens.coreference.own_slices import is_own_slice
 from linklens.coreference.slices import SLICES
 from linklens.coreference.statistics import MIN_PASSAGES_TO_TEST, differences, held_out_best
 from linklens.errors import LinklensError, require_choice
 from linklens.head import Head
 from linklens.intervals import Differences, number
 from linklens.reports.kinds import string_matcher_note
+from linklens.reports.language import why_not_offered
 from linklens.reports.table import Table, in_sentence, title_of
 from linklens.store.runs import Run
-from linklens.studies.heads.slicing import with_slice
+from linklens.studies.heads.slicing import with_baseline, with_slice
 
 ANAPHORS = COUNTS.index("anaphors")
 NO_INTERVAL = f"There is no interval, since fewer than {MIN_PASSAGES_TO_TEST} passages have anaphors to resample."
@@ -93,7 +95,7 @@ class HeadView:
     @property
     def title(self) -> str:
         title = title_of(self.measure) + (f" minus {self.baseline}" if self.baseline else "")
-        return title if self.slice == "all" else f"{title}: {SLICES[self.slice].lower()}"
+        return title if self.slice == "all" else f"{title}: {self.run.slice_in_words(self.slice)}"
 
     @property
     def source(self) -> str:
@@ -207,7 +209,7 @@ class HeadView:
         scores = {name: score(totals, name) for name in names if not is_correlation(name)}
         rows = [
             {"system": name} | {measure: float(values[self.run.index(name)]) for measure, values in scores.items()}
-            for name in self.run.baselines
+            for name in dict.fromkeys([*self.run.baselines, *filter(None, [self.baseline])])
         ]
         median = {"system": "median head"} | {m: float(np.median(v[: len(self.run.heads)])) for m, v in scores.items()}
         return Table([*rows, median], self.source)
@@ -216,16 +218,29 @@ class HeadView:
 def check_view(measure: str = "conll_f1", baseline: str | None = "rules", slice_name: str = "all") -> None:
     require_choice(measure, MEASURES, "There is no measure")
     require_choice(baseline or "rules", BASELINES, "There is no baseline")
-    require_choice(slice_name, SLICES, "There is no slice")
+    if not is_own_slice(slice_name):
+        require_choice(slice_name, [*SLICES, "LABEL=VALUE"], "There is no slice")
+
+
+def sliced(run: Run, slice_name: str) -> Run:
+    """The run with scores for this slice."""
+    if slice_name in SLICES and slice_name not in run.every_slice:
+        raise LinklensError(f"The slice {slice_name} cannot be worked out here. {why_not_offered(run.language)}")
+    require_choice(slice_name, run.every_slice, f"{run.title} has no slice")
+    return with_slice(run, slice_name)
 
 
 def head_view(run: Run, measure: str = "conll_f1", baseline: str | None = "rules", slice_name: str = "all") -> HeadView:
-    """A slice is scored by link F1 whatever is asked for, and a correlation has no baseline."""
+    """A slice is scored by link F1 whatever is asked for, and a correlation has no baseline.
+
+    Outside English, `rules` stands for same-string.
+    """
     check_view(measure, baseline, slice_name)
-    run = with_slice(run, slice_name)
+    run = sliced(run, slice_name)
     measure = measure if slice_name == "all" else "link_f1"
-    baseline = None if is_correlation(measure) else baseline
-    if measure not in run.measures or baseline not in (None, *run.baselines):
+    baseline = None if is_correlation(measure) or baseline is None else run.in_place_of(baseline)
+    run = with_baseline(run, baseline)
+    if measure not in run.measures:
         raise LinklensError(run.gaps)
     return _remembered_view(run, measure, baseline, slice_name)
 

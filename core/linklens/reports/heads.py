@@ -10,7 +10,6 @@ from linklens.coreference.baselines import BASELINES, baseline_links
 from linklens.coreference.head_scores import HABITS, WEIGHT_BINS
 from linklens.coreference.measures import counted_measures, score
 from linklens.coreference.metrics import link_counts, ratio
-from linklens.coreference.slices import SLICES
 from linklens.coreference.statistics import differences
 from linklens.corpora.passage import Passage
 from linklens.errors import log
@@ -18,13 +17,11 @@ from linklens.head import Head
 from linklens.intervals import number
 from linklens.reports.head_view import ANAPHORS, head_view, interval_note
 from linklens.reports.kinds import kind_profile
+from linklens.reports.language import language_warning
 from linklens.reports.table import Table
 from linklens.store.runs import Run
 from linklens.studies.heads.kinds import stored_kinds
 
-ENGLISH_ONLY = "Pronouns, names and nominals are told apart by rules for English only, as is the rules baseline."
-# English prose has ten times this.
-_FEW_PRONOUNS = 0.03
 _HABIT_LABELS = {
     "nearest": "Picks the nearest mention",
     "same_string": "Picks the same string",
@@ -34,15 +31,23 @@ _HABIT_LABELS = {
 
 
 def _baseline_report(totals: Floats, passages: int) -> dict[str, Any]:
-    """`totals` is (COUNTS, baselines)."""
+    """`totals` is (COUNTS, baselines), and NaN for one that a run lacks."""
     scores = {
-        name: {m: number(float(score(totals[:, n], m))) for m in counted_measures()} for n, name in enumerate(BASELINES)
+        name: {m: number(float(score(totals[:, n], m))) for m in counted_measures()}
+        for n, name in enumerate(BASELINES)
+        if not np.isnan(totals[ANAPHORS, n])
     }
     return {"passages": passages, "anaphors": int(totals[ANAPHORS, 0]), "baselines": scores}
 
 
 def baseline_report(passages: Sequence[Passage]) -> dict[str, Any]:
     return _baseline_report(np.sum([link_counts(p, baseline_links(p)) for p in passages], axis=0), len(passages))
+
+
+def mention_records(passage: Passage) -> list[dict[str, Any]]:
+    """With `labels` where the passage has any."""
+    labels = ({"labels": list(passage.labels.get(one[:2], ()))} if passage.labels else {} for one in passage.mentions)
+    return [mention._asdict() | own for mention, own in zip(passage.mentions, labels, strict=True)]
 
 
 def all_heads_table(run: Run) -> Table:
@@ -54,7 +59,9 @@ def all_heads_table(run: Run) -> Table:
 def run_report(run: Run) -> dict[str, Any]:
     totals = run.scores.counts_in("all").sum(axis=1)[:, len(run.heads) :]
     described = run.meta.model_dump(include={"model", "corpus", "options", "provenance", "dropped"}) | {
-        "notes": run.notes
+        "notes": run.notes,
+        "language": run.language.code,
+        "slices": run.filled_slices,
     }
     scores = _baseline_report(totals, len(run.ids)) | {"heads": all_heads_table(run).rows}
     return scores | {"run": run.key, "labels": run.labels, "hidden_by_window": run.scores.hidden.tolist(), **described}
@@ -63,14 +70,15 @@ def run_report(run: Run) -> dict[str, Any]:
 def slice_table(run: Run, head: Head, baseline: str = "rules") -> Table:
     """Link F1 on every slice. Each interval stands alone: none is corrected for the number of slices."""
     rows = []
-    for name, label in SLICES.items():
-        counts = run.scores.slice_counts[:, list(SLICES).index(name), :, [run.index(head), run.index(baseline)]]
+    baseline = run.in_place_of(baseline)
+    for name in run.slices:
+        counts = run.scores.slice_counts[:, run.scores.place_of(name), :, [run.index(head), run.index(baseline)]]
         own, other = (run.by_unit(one) for one in counts.astype(np.float64))
         if own[ANAPHORS].any():
             found = differences(own[:, :, None], other, "link_f1")
             rows.append(
                 {
-                    "slice": label,
+                    "slice": run.slice_title(name),
                     "anaphors": int(own[ANAPHORS].sum()),
                     "link_f1": float(score(own.sum(axis=1), "link_f1")),
                     baseline: float(score(other.sum(axis=1), "link_f1")),
@@ -80,20 +88,9 @@ def slice_table(run: Run, head: Head, baseline: str = "rules") -> Table:
     return Table(rows, f"Link F1 of {head.label} and of {baseline} by slice. {interval_note(rows)} {run.caption}")
 
 
-def language_warning(run: Run) -> str:
-    """Empty if the text seems to be English."""
-    pronouns = run.scores.counts_in("pronoun")[ANAPHORS, :, 0].sum()
-    if pronouns >= _FEW_PRONOUNS * run.anaphors:
-        return ""
-    return (
-        f"{pronouns:.0f} of the {run.anaphors:,} anaphors are English pronouns. {ENGLISH_ONLY} "
-        "In another language a pronoun counts as a nominal or a name."
-    )
-
-
 def habit_table(run: Run, head: Head, slice_name: str = "all") -> Table:
     view = head_view(run, slice_name=slice_name)
-    shares = view.run.scores.habits[:, list(SLICES).index(slice_name)] / max(view.anaphors, 1)
+    shares = view.run.scores.habits[:, view.run.scores.place_of(slice_name)] / max(view.anaphors, 1)
     rows = [
         {
             "habit": _HABIT_LABELS[habit],
@@ -104,7 +101,7 @@ def habit_table(run: Run, head: Head, slice_name: str = "all") -> Table:
         for habit, share in zip(HABITS, shares, strict=True)
         if not np.isnan(share[0])
     ]
-    return Table(rows, f"{head.label}, {SLICES[slice_name].lower()}; {run.caption}")
+    return Table(rows, f"{head.label}, {run.slice_in_words(slice_name)}; {run.caption}")
 
 
 def habit_finding(run: Run, head: Head, slice_name: str = "all") -> str:
@@ -119,12 +116,12 @@ def habit_finding(run: Run, head: Head, slice_name: str = "all") -> str:
 
 
 def calibration_table(run: Run, head: Head, slice_name: str = "all") -> Table:
-    right, made = run.scores.calibration[:, list(SLICES).index(slice_name), run.index(head)]
+    right, made = run.scores.calibration[:, run.scores.place_of(slice_name), run.index(head)]
     rows = [
         {"weight": WEIGHT_BINS[n], "links": int(made[n]), "accuracy": float(ratio(right, made)[n])}
         for n in np.flatnonzero(made)
     ]
-    return Table(rows, f"{head.label}, {SLICES[slice_name].lower()}; {run.caption}")
+    return Table(rows, f"{head.label}, {run.slice_in_words(slice_name)}; {run.caption}")
 
 
 def profile(run: Run, head: Head, slice_name: str = "all") -> dict[str, Table]:

@@ -7,6 +7,7 @@ import numpy as np
 from linklens.coreference.anaphors import is_right
 from linklens.corpora.passage import Passage
 from linklens.reports.passage_facts import facts_of
+from linklens.reports.plain import BASELINE_NAMES
 from linklens.store.attachments import Combination
 from linklens.store.runs import Run
 from linklens.studies.heads.systems import Rival, System
@@ -52,5 +53,5 @@ def passage_answer(
     if rival:
         said += f", {name_in_answer(run, *rival)} for {right[1]:,}"
     if slice_name == "hard":
-        return f"{said}. Hard means that simple rules and the nearest mention both fail."
-    return f"{said}, and simple rules for {by_rules:,}."
+        return f"{said}. Hard means that {BASELINE_NAMES[facts.baseline]} and the nearest mention both fail."
+    return f"{said}, and {BASELINE_NAMES[facts.baseline]} for {by_rules:,}."

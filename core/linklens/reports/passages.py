@@ -7,8 +7,8 @@ from textwrap import shorten
 from typing import NamedTuple
 
 from linklens.coreference.metrics import COUNTS, LINK_COUNTS
-from linklens.coreference.slices import SLICES
 from linklens.corpora.load import BUILT_IN
+from linklens.corpora.scripts import is_mostly_unspaced
 from linklens.store.attachments import Combination
 from linklens.store.runs import Run
 from linklens.studies.heads.systems import System
@@ -50,6 +50,8 @@ def places(run: Run) -> dict[str, str]:
 def opening_words(text: str, length: int = _OPENING_CHARACTERS) -> str:
     """Cut between words, where there is a space to cut at."""
     start = " ".join(text[: 10 * length].split())
+    if is_mostly_unspaced(start):  # its characters are twice as wide
+        return start if len(start) <= length // 2 else start[: length // 2] + "…"
     if len(start) <= length:
         return start
     return (start[: length + 1].rpartition(" ")[0] or start[:length]) + "…"
@@ -65,7 +67,7 @@ def tallies(run: Run, system: System, slice_name: str = "all") -> dict[str, Tall
     if isinstance(system, Combination):
         counts = dict(zip(COUNTS, system.counts, strict=True))
     else:
-        place = list(SLICES).index(tallied_slice(run, system, slice_name))
+        place = run.scores.place_of(tallied_slice(run, system, slice_name))
         counts = dict(zip(LINK_COUNTS, run.scores.slice_counts[:, place, :, run.index(system)], strict=True))
     right, anaphors = (counts[name].astype(int).tolist() for name in Tally._fields)
     return dict(zip(run.ids, map(Tally, right, anaphors), strict=True))

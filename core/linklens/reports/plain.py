@@ -3,10 +3,16 @@
 from collections.abc import Sequence
 from typing import SupportsFloat
 
-from linklens.coreference.slices import SLICES
+from linklens.coreference.own_slices import is_own_slice
+from linklens.coreference.slices import slice_in_words
 from linklens.head import Head
 
-BASELINE_NAMES = {"rules": "simple rules", "nearest": "the nearest mention", "random": "a random guess"}
+BASELINE_NAMES = {
+    "rules": "simple rules",
+    "nearest": "the nearest mention",
+    "random": "a random guess",
+    "same-string": "string matching",
+}
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _MOST_WORDS = 40
 _ON_SLICES = {
@@ -50,8 +56,9 @@ def sentence(text: str) -> str:
 
 def on_slice(slice_name: str, text: str) -> str:
     """The text as a sentence, opening with the slice that it holds for."""
-    is_distance = slice_name.startswith(("within", "beyond"))
-    where = "at this distance" if is_distance else _ON_SLICES.get(slice_name, f"on {SLICES[slice_name].lower()}")
+    in_words = f"“{slice_in_words(slice_name)}”" if is_own_slice(slice_name) else slice_in_words(slice_name)
+    is_distance = slice_name.startswith(("within-", "beyond-"))
+    where = "at this distance" if is_distance else _ON_SLICES.get(slice_name, f"on {in_words}")
     return sentence(f"{where}, {text}" if where else text)
 
 

@@ -19,7 +19,7 @@ from linklens.store.bundles import pack_bundle
 from linklens.store.compact import pack_first_choices, rounded
 from linklens.store.links import FIRST_CHOICES_SUFFIX, LINKS_SUFFIX, Detail, StoredLinks, pack_links, read_links
 from linklens.store.passages import PASSAGES_FILE, read_passages
-from linklens.store.runs import SCORES_FILE, SCORES_LAYOUT, Run, get_run
+from linklens.store.runs import SCORES_FILE, SCORES_LAYOUT, Run, get_run, scores_layout
 from linklens.store.shelf import SMALLEST
 
 # What goes with a run when it is exported, and is accepted when it is imported.
@@ -69,7 +69,7 @@ def _results(run: Run, *, small: bool) -> Iterator[tuple[str, bytes]]:
 def _scores(run: Run, compression: int) -> bytes:
     header, arrays = unpack(run.folder / SCORES_FILE)
     if run.completed:
-        header, arrays = unpack(SCORES_LAYOUT.write(run.meta, vars(run.completed), zipfile.ZIP_STORED))
+        header, arrays = unpack(scores_layout(run.meta).write(run.meta, run.completed.arrays, zipfile.ZIP_STORED))
     header["corpus"]["name"] = name_elsewhere(run.corpus)
     return pack(header, arrays, compression)
 
@@ -105,8 +105,8 @@ def _bundle(run: Run) -> Iterator[tuple[str, bytes]]:
 def ship_run(
     run: Run, root: Path, heads: Sequence[Head] | None, others: OtherHeads, results_only: bool = False
 ) -> None:
-    """A corpus with conditions is thousands of sentences, whose first choices go into one bundle."""
-    links = _bundle(run) if run.has_conditions else _links(run, heads, others, small=True)
+    """With no heads to keep runners-up for, as on thousands of sentences, the first choices go into one bundle."""
+    links = _bundle(run) if run.has_conditions or heads == [] else _links(run, heads, others, small=True)
     for name, data in chain(() if results_only else links, _results(run, small=True)):
         write_atomically(root / name, data)
 
@@ -135,7 +135,8 @@ def _check(archive: zipfile.ZipFile, name: str) -> tuple[Run, list[str]]:
     described = [member for member in names if member.endswith(SCORES_FILE)]
     if len(described) != 1:
         raise LinklensError(f"{name} is not an exported run: it describes {len(described)} runs, not one.")
-    meta, arrays, lacks = SCORES_LAYOUT.read(archive.read(described[0]), name)
+    scores = archive.read(described[0])
+    meta, arrays, lacks = scores_layout(SCORES_LAYOUT.read(scores, name, header_only=True).meta).read(scores, name)
     run = Run(Path(name, described[0]).parent, meta, lacks)
     run.checked_scores(arrays)
     if run.corpus not in PUBLIC:

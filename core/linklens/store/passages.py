@@ -13,13 +13,18 @@ _LAYOUT = Layout(StoredPassages, axes={})
 
 
 def pack_passages(passages: Sequence[Passage]) -> bytes:
-    records = [StoredPassage.model_validate(passage, from_attributes=True) for passage in passages]
-    return _LAYOUT.write(StoredPassages(passages=records), {})
+    return _LAYOUT.write(StoredPassages(passages=list(map(_as_record, passages))), {})
+
+
+def _as_record(passage: Passage) -> StoredPassage:
+    by_span = {"labels": list(passage.labels.items()), "kinds": list(passage.kinds.items())}
+    return StoredPassage.model_validate(vars(passage) | by_span)
 
 
 def _as_passage(record: StoredPassage) -> Passage:
     mentions = tuple(Mention(*mention) for mention in record.mentions)
-    return Passage(mentions=mentions, **record.model_dump(exclude={"mentions"}))
+    as_stored = {name: value for name, value in record if name not in ("mentions", "labels", "kinds")}
+    return Passage(mentions=mentions, labels=dict(record.labels), kinds=dict(record.kinds), **as_stored)
 
 
 def read_passages(source: Path | bytes, scored_keys: Sequence[str], name: str = "") -> list[Passage]:

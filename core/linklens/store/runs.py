@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 from pathlib import Path
@@ -12,12 +12,13 @@ import numpy as np
 
 from linklens import settings
 from linklens.arrays import Arrays, Floats, Ints
-from linklens.coreference.baselines import BASELINES
+from linklens.coreference.baselines import BASELINES, baselines_to_beat, usual_baseline
 from linklens.coreference.head_scores import CORRELATIONS, HABITS, TALLIES, WEIGHT_BINS, Scores
 from linklens.coreference.measures import MEASURES, USUAL_MEASURE
 from linklens.coreference.metrics import COUNTS, LINK_COUNTS
-from linklens.coreference.slices import SLICES
+from linklens.coreference.slices import SLICES, slice_in_words, slice_title, workable_slices
 from linklens.coreference.statistics import rank_systems, sum_by_unit
+from linklens.corpora.language import Language
 from linklens.corpora.load import LABELS, PUBLIC
 from linklens.corpora.passage import Passage
 from linklens.errors import DamagedFileError, LinklensError, log
@@ -54,6 +55,11 @@ SCORES_LAYOUT = Layout(
 )
 
 
+def scores_layout(meta: RunMeta) -> Layout[RunMeta]:
+    """With the corpus's own slices."""
+    return replace(SCORES_LAYOUT, labels={**SCORES_LAYOUT.labels, "slice": (*SLICES, *meta.corpus.own_slices)})
+
+
 @dataclass(frozen=True, eq=False)
 class Run:
     folder: Path
@@ -81,6 +87,10 @@ class Run:
     @property
     def labels(self) -> str:
         return LABELS[self.meta.corpus.labels]
+
+    @property
+    def language(self) -> Language:
+        return self.meta.corpus.language or Language()
 
     @property
     def options(self) -> ScanOptions:
@@ -133,19 +143,39 @@ class Run:
         return sum(passage.anaphors for passage in self.meta.passages)
 
     @property
+    def every_slice(self) -> list[str]:
+        """Those that can be worked out for its corpus, whether or not it has their scores."""
+        return [*workable_slices(self.language), *self.meta.corpus.own_slices]
+
+    def slice_title(self, name: str) -> str:
+        return slice_title(name, self.language)
+
+    def slice_in_words(self, name: str) -> str:
+        return slice_in_words(name, self.language)
+
+    @property
     def slices(self) -> list[str]:
         """Like `baselines` and `measures`, those that this run has."""
-        return [name for name in SLICES if name not in self.lacks.get("slice", ())]
+        return [name for name in self.every_slice if name not in self.lacks.get("slice", ())]
 
     @cached_property
     def filled_slices(self) -> list[str]:
         """Those that hold an anaphor."""
         anaphors = self.scores.slice_counts[LINK_COUNTS.index("anaphors"), :, :, 0].sum(axis=1).tolist()
-        return [name for name in compress(SLICES, anaphors) if name in self.slices]
+        return [name for name in self.slices if anaphors[self.scores.place_of(name)]]
 
     @property
     def baselines(self) -> list[str]:
-        return [name for name in BASELINES if name not in self.lacks.get("system", ())]
+        """Those that a winner must beat."""
+        return [name for name in baselines_to_beat(self.language) if name not in self.lacks.get("system", ())]
+
+    @property
+    def usual_baseline(self) -> str:
+        return usual_baseline(self.language)
+
+    def in_place_of(self, baseline: str) -> str:
+        """Outside English the rules are no baseline."""
+        return self.usual_baseline if baseline == "rules" else baseline
 
     @property
     def measures(self) -> list[str]:
@@ -156,9 +186,9 @@ class Run:
     def gaps(self) -> str:
         """A sentence on what the run lacks, or nothing."""
         missing = [
-            *(f"the slice {name}" for name in SLICES if name not in self.slices),
+            *(f"the slice {name}" for name in self.lacks.get("slice", ())),
             *(f"the measure {name}" for name in MEASURES if name not in self.measures),
-            *(f"the baseline {name}" for name in BASELINES if name not in self.baselines),
+            *(f"the baseline {name}" for name in baselines_to_beat(self.language) if name not in self.baselines),
             *(f"the habit {name}" for name in self.lacks.get("habit", ())),
         ]
         said = f"This run was made before Linklens had {', '.join(missing)}. To add that, scan again with --force."
@@ -166,8 +196,9 @@ class Run:
 
     @property
     def notes(self) -> list[str]:
-        """A slice that is lacking is added, or explained, when it is asked for."""
-        return [self.gaps, *self.meta.notes] if self.lacks.keys() - {"slice"} else self.meta.notes
+        """A slice that is lacking, or a baseline that no winner must beat, is added when it is asked for."""
+        is_whole = self.lacks.keys() <= {"slice", "system"} and self.baselines == baselines_to_beat(self.language)
+        return self.meta.notes if is_whole else [self.gaps, *self.meta.notes]
 
     def index(self, system: Head | str) -> int:
         """Where a head or a baseline is on the systems axis of the scores."""
@@ -215,20 +246,22 @@ class Run:
     def caption(self) -> str:
         """What an export says of its source."""
         options = ", ".join(f"{name} {value}" for name, value in self.options if value is not None)
+        language = f" in {self.language.name}" * (not self.language.is_english)
         return (
-            f"{self.model_caption}; {short_name(self.corpus)}, {len(self.ids)} passages ({self.labels}); {options}; "
+            f"{self.model_caption}; {short_name(self.corpus)}, {len(self.ids)} passages{language} ({self.labels}); "
+            f"{options}; "
             f"Linklens {self.meta.provenance.linklens}, run {self.key}"
         )
 
     @cached_property
     def scores(self) -> Scores:
-        return self.completed or self.checked_scores(SCORES_LAYOUT.read(self.folder / SCORES_FILE).arrays)
+        return self.completed or self.checked_scores(scores_layout(self.meta).read(self.folder / SCORES_FILE).arrays)
 
     def checked_scores(self, arrays: Arrays) -> Scores:
         heads = self.shape[0] * self.shape[1]
         sizes = {"passage": len(self.ids), "layer": self.shape[0], "head": heads, "system": heads + len(BASELINES)}
-        SCORES_LAYOUT.check_sizes(arrays, self.folder / SCORES_FILE, **sizes)
-        return Scores(**arrays)
+        scores_layout(self.meta).check_sizes(arrays, self.folder / SCORES_FILE, **sizes)
+        return Scores(**arrays, own_slices=tuple(self.meta.corpus.own_slices))
 
     @cached_property
     def head_counts(self) -> Floats:
@@ -247,7 +280,7 @@ def save_run(key: str, meta: RunMeta, scores: Scores, passages: Sequence[Passage
     if meta.corpus.name not in PUBLIC:
         write_atomically(folder / PASSAGES_FILE, pack_passages(passages))
     # Written last: a run exists once this file does.
-    RunShelf().write(key, SCORES_LAYOUT.write(meta, vars(scores)))
+    RunShelf().write(key, scores_layout(meta).write(meta, scores.arrays))
     return Run(folder, meta)
 
 

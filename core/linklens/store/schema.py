@@ -21,6 +21,7 @@ from pydantic import (
 from linklens import settings
 from linklens.coreference.combination import FITTED, METHODS
 from linklens.coreference.measures import MEASURES, USUAL_MEASURE
+from linklens.corpora.language import Language
 from linklens.corpora.load import LABELS
 from linklens.errors import DamagedFileError, LinklensError
 from linklens.head import Head, parse_head
@@ -122,6 +123,8 @@ class CorpusMeta(Record):
     name: str
     key: str
     labels: Annotated[str, _one_of(*LABELS)]
+    language: Language | None = None  # an earlier release took every corpus to be English
+    own_slices: list[Annotated[str, Field(pattern="=")]] = []
 
 
 class PassageOptions(Record):
@@ -132,6 +135,7 @@ class PassageOptions(Record):
     shard: str | None
     passage_words: int | None = None
     spread: Literal[True] | None = None  # the limit's passages, over all books
+    language: str | None = None  # as asked for
 
 
 class _Precision(Record):
@@ -177,6 +181,10 @@ class StoredPassage(Record):
     entity_names: dict[int, str]
     conditions: dict[str, str] = {}
     pair: str | None = None
+    language: Language = Language()
+    words: tuple[tuple[int, int], ...] = ()
+    labels: list[tuple[tuple[int, int], tuple[str, ...]]] = []
+    kinds: list[tuple[tuple[int, int], str]] = []
 
 
 class StoredPassages(Record):

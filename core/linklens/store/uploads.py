@@ -61,5 +61,5 @@ def drafted_inputs() -> set[str]:
     keys = set()
     for draft in uploads_dir().glob(f"*/{DRAFT_FILE}"):
         with suppress(LinklensError):
-            keys |= {passage.input_key for passage in load_corpus(draft).passages}
+            keys |= {passage.input_key for passage in load_corpus(draft, language="en", role="text").passages}
     return keys

@@ -57,7 +57,7 @@ _NEWER_FIELDS: dict[type[Request[Any]], tuple[str, ...]] = {
     MentionsRequest: ("all_mentions", "device", "is_unasked"),
     PatchRequest: ("cut", "antecedent", "circuit"),
     ResolveRequest: ("cast", "adds_things"),
-    ScanRequest: ("spread",),
+    ScanRequest: ("spread", "language"),
 }
 _CLASSES = {names: kind for kind, names in STORED_NAMES.items()}
 

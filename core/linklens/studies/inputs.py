@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from linklens.corpora.load import PUBLIC, SAMPLES_FOLDER, canonical_corpus, is_corpus_file
+from linklens.corpora.corpus_files import is_corpus_file
+from linklens.corpora.load import PUBLIC, SAMPLES_FOLDER, canonical_corpus
 from linklens.corpora.public.download import pinned_files
 from linklens.files import files_at
 from linklens.outputs import CHART, RUN, TABLE

@@ -6,7 +6,7 @@ import pytest
 
 from helpers import clusters
 from linklens import LinklensError
-from linklens.corpora.load import read_corpus_text
+from linklens.corpora.corpus_files import read_corpus_text
 
 SENTENCES = [["Milo", "lost", "his", "kite", "."], ["It", "flew", "."]]
 WORDS = [word for sentence in SENTENCES for word in sentence]

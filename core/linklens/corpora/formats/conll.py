@@ -7,10 +7,12 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from linklens.corpora.formats.document import Document, Source, part_id
+from linklens.corpora.formats.document import FOR_SCORING, Document, Source, part_id
 from linklens.corpora.formats.open_spans import OpenSpans
 from linklens.corpora.formats.prose import join_words
 from linklens.corpora.passage import Passage, make_passage
+from linklens.corpora.spans import Span
+from linklens.corpora.tagging import are_tags
 from linklens.errors import LinklensError
 
 FORM = "CoNLL-2012"
@@ -22,6 +24,10 @@ _NUMBERED_BRACKET = re.compile(r"\((\d++)(\))?|(?<!\d)(\d++)\)")
 _NAME = r"[^\W_]++(?:_[^\W_]++)*+"
 _NAMED_BRACKET = re.compile(rf"\(({_NAME})(\))?|({_NAME})\)")
 _ONLY_NAMED_BRACKETS = re.compile(rf"(?:(?:\({_NAME}\)?|{_NAME}\))\|?)+")
+# GUM's, as in (place-15-Australia: a type, the entity, and perhaps its name.
+_TYPED = r"[^\W\d][^\s()|-]*+-\d++(?:-[^\s()|]*+)?"
+_TYPED_BRACKET = re.compile(rf"\(({_TYPED})(\))?|({_TYPED})\)")
+_ONLY_TYPED_BRACKETS = re.compile(rf"(?:(?:\({_TYPED}\)?|{_TYPED}\))\|?)+")
 # A contraction such as "au" may be written once as 3-4, and then again as its words. 5.1 is an empty node.
 _WORD_NUMBER = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
 _USUAL_WORD_COLUMN = 3
@@ -73,7 +79,7 @@ def read(source: Source) -> Iterator[Document]:
             after_gap = False
     if begun_at:
         unended = f"line {len(lines)}: the document from line {begun_at} has no '#end document'. Is it cut short?"
-        if source.role == "corpus":
+        if source.role not in FOR_SCORING:
             raise LinklensError(f"{source.name}, {unended}")
         source.warnings.append(f"{source.name}, {unended} It is scored as it stands.")
     if rows:
@@ -112,32 +118,60 @@ def _word_column(rows: list[Row]) -> tuple[int, bool]:
     return max(choices, key=lambda column: len({tuple(row.columns[column : column + 1]) for row in rows})), False
 
 
-def _clusters(rows: list[Row], labels: list[str], name: str) -> dict[Hashable, list[tuple[int, int]]]:
-    """All in a cell but its brackets is ignored, and they open before any closes, in whatever order they stand."""
-    are_names = all(_ONLY_NAMED_BRACKETS.fullmatch(one) for one in labels if re.search("[()]", one) and "*" not in one)
-    bracket = _NAMED_BRACKET if are_names else _NUMBERED_BRACKET
+def _bracket_for(labels: list[str]) -> re.Pattern[str]:
+    written = [one for one in labels if re.search("[()]", one) and "*" not in one]
+    if all(map(_ONLY_NAMED_BRACKETS.fullmatch, written)):
+        return _NAMED_BRACKET
+    return _TYPED_BRACKET if any(map(_ONLY_TYPED_BRACKETS.fullmatch, written[:1])) else _NUMBERED_BRACKET
+
+
+def _clusters(rows: list[Row], labels: list[str], name: str) -> tuple[dict[Hashable, list[Span]], dict[Span, str]]:
+    """All in a cell but its brackets is ignored, and they open before any closes, in whatever order they stand.
+
+    With the clusters come the mentions' types, if the brackets have any.
+    """
+    bracket = _bracket_for(labels)
     spans = OpenSpans(name)
+    types = {}
+
+    def add(written: str, span: Span) -> None:
+        if bracket is _TYPED_BRACKET and "-" in written:
+            types[span] = written.split("-")[0]
+        spans.clusters.setdefault(_entity(written), []).append(span)
+
     for place, (row, label) in enumerate(zip(rows, labels, strict=True)):
         found = (_NUMBERED_BRACKET if "*" in label else bracket).findall(label) if "(" in label or ")" in label else []
         for opened, closed_at_once, _ in found:
             if closed_at_once:
-                spans.clusters.setdefault(opened, []).append((place, place))
+                add(opened, (place, place))
             elif opened:
-                spans.open(opened, place, row.line)
+                spans.open(_entity(opened), place, row.line)
         for closed in (closed for _, _, closed in found if closed):
-            span = spans.close(closed, place, row.line)
-            spans.clusters[closed].append(span)
+            add(closed, spans.close(_entity(closed), place, row.line))
     spans.require_closed()
-    return spans.clusters
+    return spans.clusters, types
+
+
+def _entity(written: str) -> str:
+    return written.split("-")[1] if "-" in written else written
+
+
+def _tags(rows: list[Row], column: int, word_of: list[int]) -> list[str]:
+    """Of each word. Their column is the next in CoNLL-2012, and comes after the lemmas in SemEval-2010."""
+    for later in range(column + 1, column + 5):
+        tags = [row.columns[later] if len(row.columns) > later + 1 else "" for row in rows]
+        if are_tags(tags[:200]):
+            return list(dict(zip(word_of, tags, strict=True)).values())
+    return []
 
 
 def _document(rows: list[Row], name: str, part: int, begun_at: int, source: Source) -> Document:
     where = f"{source.name}, line {begun_at}"
     column, is_sure = _word_column(rows)
     # A line that ends with its word has an empty last column, unless the file has labels alone.
-    has_words = any(len(row.columns) > column + 1 for row in rows) or source.role == "corpus"
+    has_words = any(len(row.columns) > column + 1 for row in rows) or source.role not in FOR_SCORING
     labels = ["-" if has_words and len(row.columns) == column + 1 else row.columns[-1] for row in rows]
-    clusters = _clusters(rows, labels, source.name)
+    clusters, types = _clusters(rows, labels, source.name)
     if not clusters and any(label.isdecimal() for label in labels):
         source.warnings.append(f"{where}: the last column has numbers but no brackets such as (3), so no mention.")
 
@@ -162,6 +196,8 @@ def _document(rows: list[Row], name: str, part: int, begun_at: int, source: Sour
             warnings=source.warnings,
             sentence_starts=prose.sentence_starts,
             book=name,
+            words=prose.words(_tags(rows, column, word_of)),
+            labels={prose.span(word_of[first], word_of[last]): [("type", one)] for (first, last), one in types.items()},
         )
 
     words = [row.columns[column] if len(row.columns) > column else "_" for row in rows]

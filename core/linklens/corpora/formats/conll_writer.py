@@ -5,10 +5,10 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
 from linklens.corpora.passage import Passage
+from linklens.corpora.scripts import UNSPACED_LETTERS
 from linklens.warning import warn_once_each
 
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"  # Thai to Chinese: a character a word
-_LETTERS = rf"(?:[^\W_{_UNSPACED}][\u0300-\u036f]*)+"
+_LETTERS = rf"(?:[^\W_{UNSPACED_LETTERS}][\u0300-\u036f]*)+"  # in those scripts a character is a word
 _CLITIC = r"['’](?i:s|d|m|ll|re|ve)(?![^\W_])"
 # Split wherever a mention is likely to end: at a hyphen, before 's and 'll, and at the underscores of _emphasis_.
 _WORD = re.compile(rf"{_CLITIC}|{_LETTERS}(?:(?!{_CLITIC})['’_]{_LETTERS})*|\S")

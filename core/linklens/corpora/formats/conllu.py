@@ -1,16 +1,19 @@
-"""CorefUD: CoNLL-U with `Entity=(e1-person…` brackets in the MISC column.
+"""CorefUD: CoNLL-U with `Entity=(e1-person…` brackets in the MISC column, or with Stanza's `coref_chains=`.
 
 Read here and not with udapi, whose errors name no line. The tests check this reader against it.
 """
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
 from linklens.corpora.formats.document import Document, Source
 from linklens.corpora.formats.open_spans import OpenSpans
+from linklens.corpora.language import Language, declared
 from linklens.corpora.passage import Passage, make_passage
+from linklens.corpora.tagging import Word
 from linklens.errors import LinklensError
 
 FORM = "CoNLL-U"
@@ -18,6 +21,11 @@ _ID = re.compile(r"[0-9]{1,9}(?:([-.])([0-9]{1,9}))?")
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc(?:\s+id\s*=\s*(.*))?", re.IGNORECASE)
 _FIELDS = re.compile(r"#\s*global\.entity\s*=\s*(\S+)", re.IGNORECASE)
 _ID_FIELDS = ("eid", "grp")
+_USUAL_FIELDS = ("eid", "etype", "head", "other")
+_NO_LABELS = (*_ID_FIELDS, "head", "minspan", "identity")
+_OTHER_LINKS = {"bridge": "bridging links", "splitante": "links to split antecedents"}
+_LANGUAGE = re.compile(r"#\s*(?:meta::|global\.)?lang(?:uage)?\s*=\s*(\S.*)", re.IGNORECASE)
+_STANZAS_LINK = re.compile(r"(unit|start|middle|end)-(?:repr-)?id(\d+)")
 _BRACKET = re.compile(r"(\()?([^()]+)(\))?")
 _PART = re.compile(r"(.*)\[(\d+)/\d+\]")
 
@@ -28,13 +36,14 @@ def recognises(text: str) -> bool:
     """Some CoNLL-2012 files borrow these comments, so there a bracket of this kind must be found too."""
     commented = re.search(r"(?im)^#\s*(newdoc|sent_id|global\.entity)\b", text)
     is_plain = commented and not re.search(r"(?im)^#\s*begin document", text)
-    return bool(is_plain or re.search(r"(?im)^\d+[ \t].*[ \t|]entity=", text))
+    return bool(is_plain or re.search(r"(?im)^\d+[ \t].*[ \t|](?:entity|coref_chains)=", text))
 
 
 @dataclass
 class _Mention:
     line: int
     stretches: list[Stretch]  # more than one if it is discontinuous
+    labels: list[tuple[str, str]]
 
 
 @dataclass
@@ -45,18 +54,23 @@ class _Reading:
     line: int
     spans: OpenSpans
     is_named: bool = False
+    language: Language = field(default_factory=Language)
     pieces: list[str] = field(default_factory=list)
     length: int = 0
     gap: str = ""
     sentence_starts: list[int] = field(default_factory=list)
     forms: list[str] = field(default_factory=list)
-    characters: list[tuple[int, int]] = field(default_factory=list)  # of each word
+    words: list[Word] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)
+    open_labels: dict[str, list[list[tuple[str, str]]]] = field(default_factory=dict)
+    last_end: str | None = None  # Stanza's offset after the last token
     nodes: list[int | str] = field(default_factory=list)  # a word's number, or an empty node's place
     entities: dict[Hashable, list[_Mention]] = field(default_factory=dict)
     unfinished: dict[tuple[str, int], list[_Mention]] = field(default_factory=dict)  # by entity and next part
 
     def add_token(self, form: str, misc: dict[str, str], starts_sentence: bool) -> tuple[int, int]:
-        gap = self.gap if self.pieces else ""
+        gap = self.gap if self.pieces and misc.get("start_char", "") != self.last_end else ""
+        self.last_end = misc.get("end_char")
         start = self.length + len(gap)
         self.pieces += [gap, form]
         self.length = start + len(form)
@@ -65,10 +79,15 @@ class _Reading:
             self.sentence_starts.append(start)
         return start, self.length
 
-    def add_word(self, form: str, characters: tuple[int, int]) -> None:
+    def add_word(self, columns: list[str], characters: tuple[int, int]) -> None:
+        before_sentence = len(self.forms) - int(columns[0])
+        parent = None if not columns[6].isdecimal() else before_sentence + int(columns[6]) if int(columns[6]) else -1
         self.nodes.append(len(self.forms))
-        self.forms.append(form)
-        self.characters.append(characters)
+        self.forms.append(columns[1])
+        # Without a parser, Stanza makes each word the parent of the next and names no relation.
+        self.words.append(
+            Word(*characters, columns[3 if columns[3] != "_" else 4], parent if columns[7] != "_" else None)
+        )
 
     def nodes_of(self, stretches: list[Stretch]) -> list[int | str]:
         return [node for first, last in stretches for node in self.nodes[first : last + 1]]
@@ -77,7 +96,8 @@ class _Reading:
 def read(source: Source) -> Iterator[Document]:
     document = _Reading(source.default_id, 1, OpenSpans(source.name))
     documents = 0
-    id_field = _id_field_with_no_header(source)
+    fields = _fields_with_no_header(source)
+    is_stanzas = "coref_chains=" in source.text and not re.search(r"(?i)[\t |]entity=", source.text)
     # A token such as "can't" is written once, and then again as its words.
     token_span = (0, 0)
     token_form = ""
@@ -86,20 +106,25 @@ def read(source: Source) -> Iterator[Document]:
     for number, line in enumerate(source.text.split("\n"), start=1):
         line = line.strip(" \t")
         where = f"{source.name}, line {number}"
-        if new := _NEW_DOCUMENT.fullmatch(line):
+        new = _NEW_DOCUMENT.fullmatch(line)
+        # Stanza marks no document's start, but numbers its sentences and chains anew.
+        if new or (is_stanzas and document.forms and re.fullmatch(r"#\s*sent_id\s*=\s*0", line)):
             if document.forms:
                 yield _finish(document, source.warnings)
             documents += 1
-            document = _Reading(
-                new[1] or f"{source.default_id}_{documents}", number, OpenSpans(source.name), bool(new[1])
-            )
-        elif fields := _FIELDS.match(line):
-            id_field = _id_field(fields[1], where)
+            name = new[1] if new else None
+            unnamed = f"{source.default_id}_{documents + (not new)}"
+            document = _Reading(name or unnamed, number, OpenSpans(source.name), bool(name), document.language)
+        elif header := _FIELDS.match(line):
+            fields = _declared_fields(header[1], where)
+        elif language := _LANGUAGE.fullmatch(line):
+            document.language = declared(language[1], where, source.warnings)
         elif re.match(r"#\s*newpar\b", line, re.IGNORECASE):
             document.gap = "\n"
         if not line or line.startswith("#"):
             continue
-        word_id, form, misc = _columns(line, where)
+        word_id, columns, misc = _columns(line, where)
+        form = columns[1]
         first = int(re.split("[-.]", word_id[0])[0])
         starts_sentence = first == 1 and not token_words
         if word_id[1] == "-":
@@ -116,40 +141,53 @@ def read(source: Source) -> Iterator[Document]:
                 token_words or token_used + len(form) == len(token_form)
             )
             start = token_span[0] + token_used
-            document.add_word(form, (start, start + len(form)) if spelled else token_span)
+            document.add_word(columns, (start, start + len(form)) if spelled else token_span)
             token_used += len(form) if spelled else len(token_form)
         else:
-            document.add_word(form, document.add_token(form, misc, starts_sentence))
-        _read_brackets(misc.get("entity", ""), id_field, document, number)
+            document.add_word(columns, document.add_token(form, misc, starts_sentence))
+        brackets = _stanzas_brackets(misc.get("coref_chains", ""), where) if is_stanzas else misc.get("entity", "")
+        _read_brackets(brackets, _USUAL_FIELDS if is_stanzas else fields, document, number)
+        for key in _OTHER_LINKS.keys() & misc.keys():
+            document.left_out[_OTHER_LINKS[key]] += len(misc[key].split(","))
     if document.forms:
         yield _finish(document, source.warnings)
 
 
-def _id_field(declared: str, where: str) -> int:
-    """Which of a bracket's fields names its entity."""
-    for place, name in enumerate(declared.lower().split("-")):
-        if name in _ID_FIELDS:
-            return place
-    raise LinklensError(
-        f"{where}: global.Entity = {declared[:60]} has neither eid nor GRP, so nothing names an entity."
+def _stanzas_brackets(chains: str, where: str) -> str:
+    """In CorefUD's notation. A mention that ends here closes before one that starts here opens."""
+    links = [_STANZAS_LINK.fullmatch(one) for one in chains.split(",") if one]
+    if not all(links):
+        raise LinklensError(f"{where}: coref_chains={chains[:40]} is not as Stanza writes it, such as start-id0.")
+    written = {"end": "{})", "start": "({}", "unit": "({})"}
+    return "".join(
+        form.format(link[2]) for place, form in written.items() for link in links if link and link[1] == place
     )
 
 
-def _id_field_with_no_header(source: Source) -> int:
+def _declared_fields(header: str, where: str) -> tuple[str, ...]:
+    fields = tuple(header.lower().split("-"))
+    if set(fields).isdisjoint(_ID_FIELDS):
+        raise LinklensError(
+            f"{where}: global.Entity = {header[:60]} has neither eid nor GRP, so nothing names an entity."
+        )
+    return fields
+
+
+def _fields_with_no_header(source: Source) -> tuple[str, ...]:
     """CorefUD has the entity first. Older releases of GUM have its type first, as in `(person-1)`."""
     if _FIELDS.search(source.text):
-        return 0
+        return _USUAL_FIELDS
     labels = " ".join(re.findall(r"(?i)[\t |]entity=[^|\n]*", source.text))
     opened = re.findall(r"\(([^\s()-]+)(-\d+\b)?", labels)
     if not opened or not all(number and not re.search(r"\d", first) for first, number in opened):
-        return 0
+        return _USUAL_FIELDS
     source.warnings.append(
         f"{source.name} has no global.Entity line, so in (type-3 the number is taken for the entity."
     )
-    return 1
+    return "etype", "eid"
 
 
-def _columns(line: str, where: str) -> tuple[re.Match[str], str, dict[str, str]]:
+def _columns(line: str, where: str) -> tuple[re.Match[str], list[str], dict[str, str]]:
     columns = [cell.strip(" ") for cell in line.split("\t")]
     if len(columns) != 10:
         columns = re.split("[ \t]+", line, maxsplit=9)
@@ -162,10 +200,19 @@ def _columns(line: str, where: str) -> tuple[re.Match[str], str, dict[str, str]]
         raise LinklensError(
             f"{where}: MentionSpan is the notation of CorefUD 0.x. Use 1.0 or later, which has Entity=."
         )
-    return word_id, columns[1], misc
+    return word_id, columns, misc
 
 
-def _read_brackets(label: str, id_field: int, document: _Reading, line: int) -> None:
+def _labels(names: tuple[str, ...], values: list[str]) -> list[tuple[str, str]]:
+    """The field `other` holds further ones, as in infstat:new,link:ana."""
+    given = dict(zip(names, values, strict=False))
+    more = (item.partition(":")[::2] for item in given.pop("other", "").split(","))
+    pairs = [*given.items(), *more]
+    return [("type" if name in ("etype", "entity") else name, value) for name, value in pairs if name not in _NO_LABELS]
+
+
+def _read_brackets(label: str, names: tuple[str, ...], document: _Reading, line: int) -> None:
+    id_field = next(place for place, name in enumerate(names) if name in _ID_FIELDS)
     spans = document.spans
     node = len(document.nodes) - 1
     for opens, written, closes in _BRACKET.findall(label):
@@ -180,6 +227,7 @@ def _read_brackets(label: str, id_field: int, document: _Reading, line: int) -> 
         if opens:
             document.entities.setdefault(entity, [])
             spans.open(name, node, line)
+            document.open_labels.setdefault(name, []).append(_labels(names, fields))
         if not closes:
             continue
         begun = document.unfinished.get((entity, part_number))
@@ -187,8 +235,9 @@ def _read_brackets(label: str, id_field: int, document: _Reading, line: int) -> 
             raise LinklensError(
                 f"{spans.name}, line {line}: part {part_number} of a mention of {entity} has no part before it."
             )
-        mention = begun.pop() if begun else _Mention(line, [])
+        mention = begun.pop() if begun else _Mention(line, [], [])
         mention.stretches.append(spans.close(name, node, line))
+        mention.labels += document.open_labels[name].pop()
         if part_number == 1:
             document.entities[entity].append(mention)
         if part:
@@ -202,7 +251,9 @@ def _finish(document: _Reading, warnings: list[str]) -> Document:
         for entity, mentions in document.entities.items()
     }
     passage = partial(_passage, document, warnings)
-    return Document(document.id, passage, FORM, document.forms, clusters, is_named=document.is_named)
+    return Document(
+        document.id, passage, FORM, document.forms, clusters, is_named=document.is_named, left_out=document.left_out
+    )
 
 
 def _place(nodes: list[int | str]) -> Hashable:
@@ -215,6 +266,7 @@ def _place(nodes: list[int | str]) -> Hashable:
 
 def _passage(document: _Reading, warnings: list[str]) -> Passage:
     clusters: dict[Hashable, list[tuple[int, int]]] = {}
+    labels = {}
     for entity, mentions in document.entities.items():
         for mention in mentions:
             where = f"{document.spans.name}, line {mention.line}"
@@ -224,7 +276,8 @@ def _passage(document: _Reading, warnings: list[str]) -> Passage:
                 continue
             if len(mention.stretches) > 1:
                 warnings.append(f"{where}: a discontinuous mention of {entity!r} keeps only this first part.")
-            span = document.characters[words[0]][0], document.characters[words[-1]][1]
+            span = document.words[words[0]].start, document.words[words[-1]].end
+            labels[span] = mention.labels
             clusters.setdefault(entity, []).append(span)
     return make_passage(
         document.id,
@@ -233,4 +286,7 @@ def _passage(document: _Reading, warnings: list[str]) -> Passage:
         where=f"{document.spans.name}, line {document.line}",
         warnings=warnings,
         sentence_starts=document.sentence_starts,
+        words=document.words,
+        labels=labels,
+        language=document.language,
     )

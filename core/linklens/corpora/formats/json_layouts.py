@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, NamedTuple
 
-from linklens.corpora.formats.document import Role
+from linklens.corpora.formats.document import FOR_SCORING, Role
 from linklens.errors import LinklensError
 
 
@@ -39,7 +39,7 @@ def find_layout(record: dict[str, Any], role: Role, where: str, warnings: list[s
     layout = _WORDS_AS_TEXT if fitting[0].content == "text" and isinstance(record["text"], list) else fitting[0]
     keys = [key for key in layout.clusters if record.get(key) is not None]
     key = keys[-1] if role == "response" else keys[0]
-    if role == "corpus" and any(record[other] != record[key] for other in keys):
+    if role not in FOR_SCORING and any(record[other] != record[key] for other in keys):
         warnings.append(f'{where}: of "{keys[0]}" and "{keys[-1]}", the first is taken for the labels.')
     if layout.content == "tokens" and isinstance(record.get("text"), str) and key != "clusters_token_offsets":
         return _words_or_characters(record, key, layout, where, warnings), key

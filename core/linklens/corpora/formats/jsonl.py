@@ -8,9 +8,11 @@ from itertools import accumulate, groupby, pairwise
 from typing import Any
 
 from linklens.corpora.formats.document import Document, Role, Source, part_id
+from linklens.corpora.formats.json_extras import extras, read_labels, read_tags, with_own_words
 from linklens.corpora.formats.json_layouts import Layout, find_layout
 from linklens.corpora.formats.prose import join_words
 from linklens.corpora.formats.word_pieces import are_pieces, whole_words
+from linklens.corpora.language import declared
 from linklens.corpora.passage import Passage, make_passage
 from linklens.errors import LinklensError
 
@@ -90,11 +92,14 @@ def to_document(
         book=record["book"] if isinstance(record.get("book"), str) else None if part is None else name,
         conditions=_read_conditions(record.get("conditions"), where),
         pair=None if record.get("pair") in (None, "") else _condition_value(record["pair"], '"pair"', where),
+        language=declared(record.get("language") or record.get("lang"), where, warnings),
     )
     if layout.spans == "characters":
         if not isinstance(record["text"], str):
             raise LinklensError(f'{where}: "text" must be a string.')
-        passage = as_passage(record["text"], dict(enumerate(read_clusters(record[key], where))))
+        by_characters: dict[Hashable, list[Any]] = dict(enumerate(read_clusters(record[key], where)))
+        passage = as_passage(record["text"], by_characters, labels=read_labels(record, by_characters.values(), where))
+        passage = with_own_words(passage, record, where)
         _check_characters(passage, where, warnings)
         return Document.of(passage, is_named=given is not None)
     sentences, clusters = _words_and_clusters(record, layout, key, where, warnings)
@@ -102,7 +107,13 @@ def to_document(
     def as_prose() -> Passage:
         prose = join_words(sentences)
         spans = {entity: [prose.span(*span) for span in cluster] for entity, cluster in clusters.items()}
-        return as_passage(prose.text, spans, sentence_starts=prose.sentence_starts)
+        return as_passage(
+            prose.text,
+            spans,
+            sentence_starts=prose.sentence_starts,
+            words=prose.words(read_tags(record, len(prose.word_spans))),
+            labels=read_labels(record, spans.values(), where),
+        )
 
     words = [word for sentence in sentences for word in sentence]
     numbered = None if part is None else f"{name}_{part}"
@@ -208,7 +219,7 @@ def as_record(passage: Passage) -> dict[str, object]:
         record["conditions"] = dict(passage.conditions)
     if passage.pair:
         record["pair"] = passage.pair
-    return record
+    return record | extras(passage, list(clusters.values()))
 
 
 def write(passages: Iterable[Passage]) -> str:

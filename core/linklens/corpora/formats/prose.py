@@ -3,6 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, islice, repeat
+
+from linklens.corpora.scripts import is_mostly_unspaced, is_unspaced
+from linklens.corpora.tagging import Word
 
 _ESCAPED = {
     **{"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}", "-LAB-": "<", "-RAB-": ">"},
@@ -13,7 +17,6 @@ _ESCAPED = {
 _CLOSES = re.compile(r"[,.;:!?…%)\]}”’»]+-*|''|['’](?:s|d|m|ll|re|ve)|n['’]t", re.IGNORECASE)
 _OPENS = re.compile(r"[(\[{“‘«$£¿¡]|``?")
 _JOINS_BOTH = re.compile(r"-{1,2}|—|/|\s+")
-_UNSPACED_SCRIPT = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _PAIRED = ('"', "'", "_")
 
 
@@ -27,6 +30,9 @@ class Prose:
         """Characters of the words from `first` to `last`, both included."""
         return self.word_spans[first][0], self.word_spans[last][1]
 
+    def words(self, tags: Sequence[str] = ()) -> list[Word]:
+        return [Word(*span, tag) for span, tag in zip(self.word_spans, tags or repeat(""), strict=False)]
+
 
 def join_words(sentences: Sequence[Sequence[str]]) -> Prose:
     parts: list[str] = []
@@ -36,6 +42,8 @@ def join_words(sentences: Sequence[Sequence[str]]) -> Prose:
     length = 0
     previous = ""
     glued = True
+    # In Japanese a number or a Latin name has no space around it either.
+    unspaced = any if is_mostly_unspaced("".join(islice(chain.from_iterable(sentences), 2000))) else all
     for sentence in sentences:
         for position, token in enumerate(sentence):
             word = _ESCAPED.get(token, token)
@@ -47,7 +55,12 @@ def join_words(sentences: Sequence[Sequence[str]]) -> Prose:
                 right = opens
             else:
                 both = bool(_JOINS_BOTH.fullmatch(word))
-                left = both or not word or bool(_CLOSES.fullmatch(word)) or _unspaced(previous, word)
+                left = (
+                    both
+                    or not word
+                    or bool(_CLOSES.fullmatch(word))
+                    or unspaced(map(is_unspaced, (previous[-1:], word)))
+                )
                 right = both or word.endswith("--") or bool(_OPENS.fullmatch(word))
             if "\n" in word:
                 open_marks.clear()
@@ -73,7 +86,3 @@ def _mark_opens(mark: str, previous: str, following: str | None, starts_sentence
     if mark == "'" and previous.endswith(("s", "in")):  # the boys' room, goin'
         return False
     return not is_open and (following is not None or mark == '"')
-
-
-def _unspaced(previous: str, word: str) -> bool:
-    return bool(_UNSPACED_SCRIPT.match(previous[-1:]) and _UNSPACED_SCRIPT.match(word))

@@ -26,6 +26,7 @@ DOWNLOAD_BYTES = {
     "winobias-test": 1.3e5,
     "winogender": 8.4e4,
     "gap": 2.5e5,
+    "wikipedia-ja": 2.2e6,
 }
 
 

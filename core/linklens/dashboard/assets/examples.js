@@ -1,5 +1,6 @@
 // A head's telling examples. Each is a link that opens in the arrow view above, with no new page load.
 import { button, element } from "../../figures/assets/dom.js";
+import { directionOf, isolated } from "../../figures/assets/writing.js";
 
 /** @import { Mounting } from "./mounting.d.ts" */
 /** @import { ExampleRow, ExamplesData } from "./payloads.d.ts" */
@@ -37,7 +38,7 @@ function row(head, example) {
     { href: addressOf(head, example), onclick: open, "data-example": example.mention },
     element(
       "span",
-      { class: "context", dir: "auto" },
+      { class: "context", dir: directionOf(example.before + example.anaphor + example.after) },
       example.before,
       element("b", {}, example.anaphor),
       example.after,
@@ -46,8 +47,8 @@ function row(head, example) {
       "span",
       { class: "chose" },
       "→ ",
-      element("b", {}, example.antecedent),
-      example.meant && `, not ${example.meant}`,
+      element("b", {}, isolated(example.antecedent)),
+      example.meant && `, not ${isolated(example.meant)}`,
       ` · ${example.measure}`,
     ),
     element("small", {}, example.place),

@@ -1,5 +1,6 @@
 // A cited paper, sentence by sentence, with its targets, their band and the rankers' picks.
-import { button, element, shorten } from "../../figures/assets/dom.js";
+import { button, element } from "../../figures/assets/dom.js";
+import { shorten } from "../../figures/assets/writing.js";
 
 /** @import { Mounting } from "./mounting.d.ts" */
 /** @import { PaperViewData, RankerPicks } from "./payloads.d.ts" */

@@ -1,4 +1,4 @@
-"""Models side by side, and one model on two corpora."""
+"""Models side by side."""
 
 from collections import defaultdict
 
@@ -7,10 +7,10 @@ import streamlit as st
 
 from linklens.corpora.load import BUILT_IN
 from linklens.dashboard import address, current, picking, widgets
-from linklens.figures.comparison import across_corpora, by_depth, side_by_side
+from linklens.dashboard.findings import agreement
+from linklens.figures.comparison import by_depth, side_by_side
 from linklens.figures.heads import heatmap, shown_values
 from linklens.keys import digest
-from linklens.models import short_name
 from linklens.reports import comparison
 from linklens.reports.checkpoints import are_checkpoints
 from linklens.reports.head_view import head_view, interval_note
@@ -24,12 +24,16 @@ _SIDE_BY_SIDE = 4
 
 
 def show(run: Run) -> None:
-    title = st.container()
     related = (one for one in list_runs() if one.model == run.model or comparison.same_passages(run, one))
     others = [one for one in related if one.key != run.key]
+    peers = {one.key: one for one in with_scores(one for one in others if comparison.same_passages(run, one))}
+    elsewhere = list(with_scores(one for one in others if one.model == run.model and one.corpus != run.corpus))
+    if not peers and any(one.language.code != run.language.code for one in elsewhere):
+        agreement.show_alone(run, elsewhere)
+        return
+    title = st.container()
     opening = st.container()
     left, right = widgets.chart_and_side()
-    peers = {one.key: one for one in with_scores(one for one in others if comparison.same_passages(run, one))}
     with right:
         choice = st.container()
         measures = st.container(horizontal=True)
@@ -59,13 +63,13 @@ def show(run: Run) -> None:
     if not is_training:
         with beside:
             _link_to_checkpoints(run)
+            agreement.link_to_languages(run)
     current.describe(run)
     if table:
         with widgets.in_full():
             _in_full(runs, table, measure, slice_name)
-    elsewhere = [one for one in others if one.model == run.model and one.corpus != run.corpus]
-    if fitting := {one.key: one for one in with_scores(elsewhere) if slice_name in one.filled_slices}:
-        _another_corpus(run, fitting, measure, slice_name)
+    if fitting := [one for one in elsewhere if slice_name in one.filled_slices]:
+        agreement.show_below(run, fitting, measure, slice_name)
 
 
 def _checkpoints(run: Run, peers: dict[str, Run]) -> list[str]:
@@ -130,18 +134,3 @@ def _in_full(runs: list[Run], table: Table, measure: str, slice_name: str) -> No
             widgets.chart(figure, f"heatmap-{view.run.key}")
     if are_checkpoints(runs):
         widgets.chart(by_depth(runs, measure, slice_name), "by-depth")
-
-
-def _another_corpus(run: Run, elsewhere: dict[str, Run], measure: str, slice_name: str) -> None:
-    st.subheader("Do the same heads lead on another corpus?", anchor=False)
-    sentence = st.container()
-    left, right = widgets.chart_and_side()
-    keys = sorted(elsewhere, key=lambda key: (elsewhere[key].has_conditions, -len(elsewhere[key].ids)))
-    labels = {key: f"{short_name(one.corpus)} ({len(one.ids)} passages)" for key, one in elsewhere.items()}
-    with right:
-        other = elsewhere[address.choice("Other corpus", "elsewhere", keys, format_func=labels.get)]
-        widgets.table(comparison.leader_table(run, other, measure, slice_name), "leaders")
-    with sentence:
-        widgets.finding(comparison.agreement(run, other, measure, slice_name)["finding"])
-    with left:
-        widgets.chart(across_corpora(run, other, measure, slice_name), "across-corpora")

@@ -27,7 +27,7 @@ def save(text: str, mentions: Sequence[Sequence[int]]) -> str:
 
 def load(draft_id: str | None) -> Passage | None:
     found = path(draft_id)
-    return load_corpus(found).passages[0] if found else None
+    return load_corpus(found, role="text").passages[0] if found else None
 
 
 def was_linked(passage: Passage) -> bool:
@@ -38,7 +38,7 @@ def was_linked(passage: Passage) -> bool:
 @lru_cache(maxsize=4096)
 def _input_key(file: Path) -> str:
     """Its folder is named after its contents, so this never changes."""
-    return load_corpus(file).passages[0].input_key
+    return load_corpus(file, language="en", role="text").passages[0].input_key
 
 
 def has_links(run: Run, draft_id: str | None) -> bool:

@@ -51,7 +51,7 @@ function stretchOf(view, which) {
     selected: (word) => selected !== null && word.end > selected.start && word.start < selected.end,
     whole: () => true,
   };
-  const chosen = placedWords(view).filter(isChosen[which]);
+  const chosen = placedWords(view, true).filter(isChosen[which]);
   const last = chosen.at(-1);
   return last ? withWholeMentions(view, { start: chosen[0].start, end: last.end }) : null;
 }
@@ -73,12 +73,17 @@ function arrowShapes({ line, head, width, verdict }, dashes = "5 3") {
 }
 
 /**
- * @param {Box & { text: string }} word
+ * @param {Box & { text: string, isReversed?: boolean }} word
  * @param {Attributes} attributes
  */
-function placedText({ left, right, top, bottom, text }, attributes = {}) {
+function placedText({ left, right, top, bottom, text, isReversed }, attributes = {}) {
   const place = { x: tidy(left), y: tidy(bottom - (bottom - top) * 0.22), textLength: tidy(right - left) };
-  return shape("text", { ...place, lengthAdjust: "spacingAndGlyphs", ...attributes }, text);
+  // An embedding keeps punctuation on its side. Drawing programs disagree on where `direction` puts a word.
+  return shape(
+    "text",
+    { ...place, lengthAdjust: "spacingAndGlyphs", ...attributes },
+    isReversed ? `\u202b${text}\u202c` : text,
+  );
 }
 
 /** @param {Printed["labels"][number]} label */
@@ -163,7 +168,13 @@ function figure(printed) {
     ),
     shape(
       "g",
-      { class: "words", "font-family": style.fontFamily, "font-size": style.fontSize, fill: "#1b1f24" },
+      {
+        class: "words",
+        lang: printed.prose.lang,
+        "font-family": style.fontFamily,
+        "font-size": style.fontSize,
+        fill: "#1b1f24",
+      },
       words,
     ),
     legend(printed, bottom + 10),

@@ -68,7 +68,7 @@ export class ArrowView {
 
   /** @param {ParentNode} parent */
   constructor(parent) {
-    this.prose = element("div", { class: "prose", dir: "auto" });
+    this.prose = element("div", { class: "prose" });
     this.arrows = shape("svg", { class: "arrows", "aria-hidden": "true" });
     this.front = shape("svg", { class: "arrows front", "aria-hidden": "true" });
     this.sheet = element("div", { class: "sheet" }, this.arrows, this.prose, this.front);

@@ -55,12 +55,3 @@ export const shape = (tag, attributes = {}, ...children) =>
  */
 export const button = (label, onclick, attributes = {}) =>
   element("button", { type: "button", onclick, ...attributes }, label);
-
-/**
- * @param {string} text
- * @param {number} length
- */
-export function shorten(text, length) {
-  const letters = Array.from(text.replace(/\s+/g, " "));
-  return letters.length > length ? letters.slice(0, length - 1).join("") + "…" : letters.join("");
-}

@@ -78,7 +78,7 @@ function choices(view, mention) {
   const ruled = data.rules?.[mention] ?? -1;
   return [
     ...ofSystems,
-    heading("Simple rules link to"),
+    heading(data.language ? "String matching links to" : "Simple rules link to"),
     ruled < 0 ? note(`${MARKS.wrong} Nothing.`) : candidateRow(view, mention, ruled),
   ];
 }
@@ -194,7 +194,7 @@ function tallies({ data, facts, state }) {
   return [
     heading(state.slice === "all" ? "Right in this passage" : "Right in this slice"),
     ...data.systems.map((system, index) => tally(systemName(data, index), system.links)),
-    tally("simple rules", data.rules ?? []),
+    tally(facts.baseline, data.rules ?? []),
   ];
 }
 
@@ -224,7 +224,7 @@ function summaryPanel(view) {
     // A page has the tallies in its answer.
     ...(scored
       ? data.navigation
-        ? [note(`See what ${names.join(", ")} and simple rules link it to.`)]
+        ? [note(`See what ${names.join(", ")} and ${facts.baseline} link it to.`)]
         : tallies(view)
       : []),
     difference,

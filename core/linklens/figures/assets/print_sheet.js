@@ -5,13 +5,14 @@ import { linesBetween, within } from "./geometry.js";
 import { FEW_LINKS, endsOf, linksOf, placedLinks } from "./layout.js";
 import { renderProse } from "./prose.js";
 import { routed } from "./routing.js";
+import { isUnspaced } from "./writing.js";
 
 /** @import { ArrowView } from "./arrow_view.js" */
 /** @import { Box } from "./geometry.js" */
 /** @import { Link } from "./layout.js" */
 /** @import { Stretch } from "./prose.js" */
 
-/** @typedef {Box & Stretch & { text: string }} Word */
+/** @typedef {Box & Stretch & { text: string, isReversed?: boolean }} Word */
 /** @typedef {ReturnType<typeof printSheet>} Printed */
 
 // An arrow to the line above crosses no text.
@@ -19,21 +20,32 @@ const PRINTED_LINES = 1;
 const LABEL_LETTERS = 26;
 
 /**
+ * Where the direction changes, the next letter may be drawn far along the line.
+ * @type {(word: Box, letter: Box) => boolean}
+ */
+const adjoins = (word, letter) =>
+  Math.abs(word.top - letter.top) < 4 && letter.left < word.right + 1 && letter.right > word.left - 1;
+
+/**
  * Every word with its place on the sheet. Each is placed alone, so another font cannot shift it off its arrow.
+ * Text with no spaces is one word up to the next mention or line, unless it is wanted `byCharacter`.
  * @param {ArrowView} view
  */
-export function placedWords(view) {
+export function placedWords(view, byCharacter = false) {
   const origin = view.sheet.getBoundingClientRect();
   const walker = document.createTreeWalker(view.prose, NodeFilter.SHOW_TEXT);
   const range = document.createRange();
   /** @type {Word[]} */
   const words = [];
   let offset = 0;
+  /** @type {Word | null} */
+  let previous = null;
   while (walker.nextNode()) {
     const node = /** @type {Text} */ (walker.currentNode);
-    if (node.parentElement?.matches(".label")) continue;
-    /** @type {Word | null} */
-    let previous = null;
+    const isLabel = node.parentElement?.matches(".label");
+    // Arabic letters join, also where a mention is only the end of a word.
+    if (isLabel || view.facts.direction === "ltr") previous = null;
+    if (isLabel) continue;
     let at = 0;
     for (const letter of node.data) {
       range.setStart(node, at);
@@ -41,8 +53,9 @@ export function placedWords(view) {
       const found = /[\s\p{Cc}]/u.test(letter) ? null : [...range.getClientRects()].at(-1);
       const box = found && within(origin, found);
       if (!box) previous = null;
-      else if (previous && Math.abs(previous.top - box.top) < 4) {
+      else if (previous && !(byCharacter && isUnspaced(letter)) && adjoins(previous, box)) {
         previous.text += letter;
+        previous.isReversed ||= box.left < previous.left - 1;
         previous.left = Math.min(previous.left, box.left);
         previous.right = Math.max(previous.right, box.right);
         previous.end = offset + 1;
@@ -58,7 +71,7 @@ export function placedWords(view) {
  * @param {Stretch} stretch
  */
 function setAnew(view, stretch) {
-  const prose = element("div", { class: "prose", dir: "auto" });
+  const prose = element("div", { class: "prose" });
   const sheet = element("div", { class: "sheet for-print", "aria-hidden": "true" }, prose);
   view.root.append(sheet);
   const spans = renderProse(prose, view.data, view.facts, stretch);

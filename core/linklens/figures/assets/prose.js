@@ -1,5 +1,6 @@
 // The passage as text with a span for each mention, and the sums that the rest of the view needs.
-import { element, shorten } from "./dom.js";
+import { element } from "./dom.js";
+import { directionOf, isolated, shorten } from "./writing.js";
 
 /** @import { ArrowView } from "./arrow_view.js" */
 /** @import { SystemData, ViewData } from "./view_data.d.ts" */
@@ -68,13 +69,16 @@ export function describe(data, earlierHues = []) {
   const inWord = (at) => /[\p{L}\p{N}_]/u.test(letters[at] ?? " ");
   /** @param {number} at */
   const startsWord = (at) => inWord(at) && !inWord(at - 1) && !(/['’]/.test(letters[at - 1] ?? "") && inWord(at - 2));
-  letters.forEach((_, at) => wordsBefore.push(wordsBefore[at] + Number(startsWord(at))));
+  const ownStarts = data.wordStarts && new Set(data.wordStarts);
+  letters.forEach((_, at) => wordsBefore.push(wordsBefore[at] + Number(ownStarts?.has(at) ?? startsWord(at))));
   /** @param {number} mention */
   const entityOf = (mention) => data.mentions[mention][2];
   /** @param {number} mention */
   const shown = (mention) => !data.scored || data.anaphors?.[mention];
   return {
     letters,
+    direction: directionOf(data.text),
+    baseline: data.language ? "string matching" : "simple rules",
     entities,
     size,
     entityOf,
@@ -83,11 +87,12 @@ export function describe(data, earlierHues = []) {
     /** @type {(entity: number) => number | null} */
     hue: (entity) => (size(entity) > 1 ? hueOfRank(ranks.get(entity) ?? 0) : null),
     /** @type {(entity: number, length?: number) => string} */
-    name: (entity, length = 32) => shorten(data.names[entity] ?? "", length),
+    name: (entity, length = 32) => isolated(shorten(data.names[entity] ?? "", length)),
     /** @type {(name: string, mention: number) => boolean} */
     inSlice: (name, mention) => slices.get(name)?.has(mention) ?? true,
     /** @type {(mention: number, length?: number) => string} */
-    words: (mention, length = 40) => shorten(letters.slice(...data.mentions[mention].slice(0, 2)).join(""), length),
+    words: (mention, length = 40) =>
+      isolated(shorten(letters.slice(...data.mentions[mention].slice(0, 2)).join(""), length)),
     /** @type {(mention: number, other: number) => number} */
     distance: (mention, other) => wordsBefore[data.mentions[mention][0]] - wordsBefore[data.mentions[other][0]],
     /** @type {(system: SystemData | undefined, mention: number) => number} */
@@ -139,6 +144,8 @@ export function renderProse(container, data, facts, stretch) {
     stack.push(mention);
   };
   container.replaceChildren();
+  container.dir = facts.direction;
+  container.lang = data.language ?? "en"; // it chooses between the Japanese and the Chinese form of a character
   let next = 0;
   edges.forEach((edge, index) => {
     const ending = stack.findIndex((mention) => places[mention][1] === edge);

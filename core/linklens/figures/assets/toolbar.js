@@ -44,7 +44,7 @@ export function passesFilters(view, mention) {
 export function filtersInWords({ data, facts, state }) {
   return [
     state.errors && data.scored && "errors",
-    state.beyond && data.scored && "anaphors that the rules get wrong",
+    state.beyond && data.scored && `anaphors that ${data.language ? "string matching gets" : "the rules get"} wrong`,
     state.differ && data.systems.length > 1 && "where A and B differ",
     state.entity !== "" && `the entity “${facts.name(Number(state.entity))}”`,
     state.slice !== "all" && data.slices?.find(([name]) => name === state.slice)?.[1].toLowerCase(),
@@ -95,7 +95,10 @@ export function makeToolbar(view) {
   const folded = element(
     "div",
     {},
-    data.scored && toggle("beyond", "Rules get wrong", "Only anaphors that the rules baseline gets wrong"),
+    data.scored &&
+      (data.language
+        ? toggle("beyond", "String matching gets wrong", "Only anaphors that the same-string baseline gets wrong")
+        : toggle("beyond", "Rules get wrong", "Only anaphors that the rules baseline gets wrong")),
     data.systems.length > 1 && toggle("differ", "A ≠ B", "Only where the two disagree"),
     grouped.length > 0 &&
       choice("entity", "Entity", [["", "Every entity"], ...grouped.map((entity) => [entity, facts.name(entity)])]),

@@ -1,4 +1,4 @@
-// Written from ../view_data.py by `npm run types`; do not edit. Digest: ad648f12e14f
+// Written from ../view_data.py by `npm run types`; do not edit. Digest: 7346064c6ae3
 export type Payload = SystemData | PackedMap | Navigation | ViewData | Edit;
 /**
  * [mention, weight]
@@ -130,9 +130,17 @@ export interface ViewData {
    */
   anaphors?: number[];
   /**
-   * The links of the rules baseline.
+   * The links of the rules baseline or, with a `language`, of same-string.
    */
   rules?: number[];
+  /**
+   * Unless it is English. It brings `wordStarts`.
+   */
+  language?: string;
+  /**
+   * Of the words that count in a distance.
+   */
+  wordStarts?: number[];
   slices?: Slice[];
   map?: PackedMap;
   navigation?: Navigation;

@@ -1,7 +1,6 @@
 """A circuit as a reader meets it: words, heads of known kinds at those words, and the paths that stand out."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ from linklens.arrays import Floats
 from linklens.coreference.kinds import KINDS_OF_HEAD, STRING_MATCHER_FROM
 from linklens.coreference.patching import LOOKED_AT, effects
 from linklens.coreference.paths import Path
+from linklens.corpora.scripts import is_wide
 from linklens.head import Head, list_heads
 from linklens.intervals import Estimate
 from linklens.reports import plain
@@ -57,8 +57,7 @@ class Edge(NamedTuple):
 
 def _starts_a_word(piece: str, before: str) -> bool:
     """Chinese and Japanese have no spaces, so there each token is a word."""
-    is_wide = any(unicodedata.east_asian_width(character) == "W" for character in before[-1:] + piece[:1])
-    return bool(piece) and (piece[0].isspace() or before[-1:].isspace() or is_wide)
+    return bool(piece) and (piece[0].isspace() or before[-1:].isspace() or any(map(is_wide, before[-1:] + piece[:1])))
 
 
 @dataclass(frozen=True)

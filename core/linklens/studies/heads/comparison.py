@@ -28,7 +28,7 @@ class CompareRequest(RunRequest[list[Run]]):
         if self.other_corpus:
             revision = None if run.model.is_folder else run.model.revision
             same_model = replace(self.scan, model=run.model.name, revision=revision, run=None)
-            return [replace(same_model, corpus=self.other_corpus).perform()]
+            return [replace(same_model, corpus=self.other_corpus, language=None).perform()]
         # With --run, only the stored run knows which passages the others must read.
         used = run.options
         same_passages = replace(
@@ -39,6 +39,7 @@ class CompareRequest(RunRequest[list[Run]]):
             use_filter=used.filter,
             passage_words=used.passage_words,
             shard=used.shard,
+            language=used.language,
             run=None,
         )
         others = []

@@ -8,8 +8,9 @@ import psutil
 
 from linklens import kept
 from linklens.coreference.links import KEPT_CANDIDATES
-from linklens.corpora.load import load_corpus
+from linklens.corpora.load import BUILT_IN
 from linklens.corpora.prepare import describe_dropped
+from linklens.errors import log
 from linklens.models import resolve
 from linklens.progress import duration
 from linklens.store.runs import get_run
@@ -52,8 +53,10 @@ class EstimateRequest(Request[ScanCost]):
             run = get_run(scan.run)
             model = open_run_model(run, device=scan.device)
             return _estimate(Plan(model, passages_of(run, download=True), run.meta.dropped, run.notes, scan.force))
-        corpus = load_corpus(scan.corpus)
+        corpus = scan.load()
         scan.select(corpus)  # complain before any download
+        if corpus.name not in BUILT_IN and not corpus.language.is_english:
+            log.warning(f"The corpus is read as {corpus.language.name}. If it is not, say which language it is.")
         return _estimate(plan_scan(scan, resolve(scan.model, scan.revision), corpus))
 
 

@@ -47,9 +47,9 @@ def heads_to_export(run: Run, top: int | None) -> list[Head] | None:
 
 
 def heads_to_ship(run: Run, top: int | None) -> list[Head] | None:
-    """The best `top`, and every head that a page puts forward. None is all."""
-    if top is None:
-        return None
+    """The best `top` and, unless that is 0, every head that a page puts forward. None is all."""
+    if not top:
+        return None if top is None else []
     of_slices = [
         head for name in run.filled_slices for head in _best_by_link_f1(run, name, _LEADERS if name == "all" else 1)
     ]

@@ -40,7 +40,7 @@ class FillRequest(Request[None]):
 
     def perform(self) -> None:
         run = get_run(self.run)
-        passages = list(load_corpus(self.text).passages) if self.text else passages_of(run, download=True)
+        passages = list(load_corpus(self.text, role="text").passages) if self.text else passages_of(run, download=True)
         if self.passage and not self.text:
             passages = [passages[run.passage_index(self.passage)]]
         passages = [passage for passage in passages if passage.mentions]

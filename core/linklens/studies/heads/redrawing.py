@@ -25,13 +25,13 @@ class RedrawRequest(Request[list[Proposal]]):
 
     def perform(self) -> list[Proposal]:
         run = get_run(self.run)
-        passage = load_corpus(self.labelled).passages[0]
+        passage = load_corpus(self.labelled, role="text").passages[0]
         proposals = []
         if self.edited:
             proposals = MentionsRequest(file=self.edited, all_mentions=self.all_mentions, is_unasked=True).perform()
             text = read_text(self.edited)
             spans = [(one.start, one.end) for one in proposals]
-            earlier = [load_corpus(file).passages[0] for file in self.cut_from]
+            earlier = [load_corpus(file, role="text").passages[0] for file in self.cut_from]
             passage = own_passage(text, carry_mentions(passage.text, passage.mentions, text, spans, earlier))
         if passage.mentions:
             ensure_links(run, [passage], run.heads)

@@ -9,7 +9,16 @@ from linklens import settings
 from linklens.arrays import Ints
 from linklens.coreference.head_scores import SCORING_METHOD, score_heads
 from linklens.coreference.links import PassageLinks
-from linklens.corpora.load import BUILT_IN, PUBLIC, canonical_corpus, load_corpus, name_elsewhere, public_conditions
+from linklens.coreference.own_slices import own_slices
+from linklens.corpora.load import (
+    BUILT_IN,
+    PUBLIC,
+    asked_language,
+    canonical_corpus,
+    load_corpus,
+    name_elsewhere,
+    public_conditions,
+)
 from linklens.corpora.passage import Corpus, Passage
 from linklens.corpora.prepare import Selection, count_anaphors, describe_cut, require_anaphors, select
 from linklens.corpora.public.download import is_downloaded
@@ -33,7 +42,8 @@ if TYPE_CHECKING:
     from linklens.attention.model import Model
 
 
-CORPUS_HELP = f"{', '.join(BUILT_IN)}, a file or a folder."
+CORPUS_HELP = f"{', '.join(BUILT_IN)}, a file, a folder or a .zip."
+LANGUAGE_HELP = "Such as ja or French. Default: what the corpus says, or what its text seems to be."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +55,10 @@ class PassageRequest:
     spread: Annotated[bool, Flag("Take --limit's passages evenly from all books, and not the first.")] = False
     use_filter: Annotated[bool, Flag("Keep passages that one entity dominates.", "--no-filter", negated=True)] = True
     passage_words: PassageWords = None
+    language: Annotated[str | None, Flag(LANGUAGE_HELP)] = None
+
+    def load(self) -> Corpus:
+        return load_corpus(self.corpus, language=self.language)
 
     def select(self, corpus: Corpus) -> Selection:
         return select(
@@ -72,6 +86,7 @@ class ScanRequest(PassageRequest, Request[str]):
             shard=shard,
             passage_words=self.passage_words,
             spread=self.spread or None,
+            language=asked_language(canonical_corpus(self.corpus), self.language),
         )
 
     def perform(self) -> Run:
@@ -106,7 +121,7 @@ def _find_or_compute(request: ScanRequest) -> Run:
     stored = [] if request.force else _stored_runs(request, corpus_name)
     corpus = None
     if not (stored and corpus_name in PUBLIC and not is_downloaded(corpus_name)):
-        corpus = load_corpus(corpus_name)
+        corpus = request.load()
         request.select(corpus)  # complain before any download
         stored = [run for run in stored if run.meta.corpus.key == corpus.key]
     ref = pin(request.model, request.revision, [run.meta.model for run in stored])
@@ -116,7 +131,7 @@ def _find_or_compute(request: ScanRequest) -> Run:
             break
     else:
         with at_work():
-            run = _compute(request, ref, corpus or load_corpus(corpus_name))
+            run = _compute(request, ref, corpus or request.load())
     if request.dtype is None and run.options.dtype not in ("float32", run.meta.model.checkpoint_dtype):
         log.warning(
             f"This is the stored run in {run.options.dtype}, where some links may differ from --dtype float32's."
@@ -227,17 +242,20 @@ def _compute(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Run:
             described.append(_describe(corpus, passage, found.links))
             yield passage, found.links
 
-    scores = score_heads(scanned())
+    own, on_labels = own_slices(plan.passages)
+    scores = score_heads(scanned(), own)
     meta = RunMeta(
         model=describe_model(model, request.revision),
-        corpus=CorpusMeta(name=corpus.name, key=corpus.key, labels=corpus.labels),
+        corpus=CorpusMeta(
+            name=corpus.name, key=corpus.key, labels=corpus.labels, language=corpus.language, own_slices=own
+        ),
         options=ScanOptions(dtype=model.dtype, **dict(request.passage_options)),
         provenance=provenance("torch", "transformers", device=", ".join(sorted(devices))),
         links=store.key,
         scoring=SCORING_METHOD,
         passages=described,
         dropped=plan.dropped,
-        notes=[*plan.notes, *_window_notes(scores.hidden)],
+        notes=[*plan.notes, *on_labels, *_window_notes(scores.hidden)],
     )
     # An option that came after the first release counts only where it is chosen, so that other runs keep their keys.
     options = meta.options.model_dump(exclude_defaults=True)

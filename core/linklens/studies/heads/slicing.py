@@ -1,9 +1,9 @@
-"""Giving a run the slices that Linklens has gained since it was made. Its files stay as they are."""
+"""Giving a run the slices and baselines that Linklens has gained since it was made. Its files stay as they are."""
 
 from collections.abc import Iterator
 from functools import lru_cache
 
-from linklens.coreference.head_scores import with_slices
+from linklens.coreference.head_scores import with_baselines, with_slices
 from linklens.coreference.links import PassageLinks
 from linklens.corpora.passage import Passage
 from linklens.errors import LinklensError
@@ -37,5 +37,20 @@ def with_every_slice(run: Run) -> Run:
     def scanned() -> Iterator[tuple[Passage, PassageLinks]]:
         return ((one, load_links(run, one, run.heads, Detail.COARSE)) for one in passages)
 
-    lacks = {axis: names for axis, names in run.lacks.items() if axis != "slice"}
-    return Run(run.folder, run.meta, lacks, with_slices(run.scores, run.lacks["slice"], scanned(), exact=exact))
+    whole = with_every_baseline(run) if "system" in run.lacks else run
+    scores = with_slices(whole.scores, run.lacks["slice"], scanned(), exact=exact)
+    return Run(run.folder, run.meta, _without(whole.lacks, "slice"), scores)
+
+
+def with_baseline(run: Run, name: str | None) -> Run:
+    return with_every_baseline(run) if name in run.lacks.get("system", ()) else run
+
+
+@lru_cache(maxsize=4)
+def with_every_baseline(run: Run) -> Run:
+    scores = with_baselines(run.scores, passages_of(run, download=True))
+    return Run(run.folder, run.meta, _without(run.lacks, "system"), scores)
+
+
+def _without(lacks: dict[str, list[str]], axis: str) -> dict[str, list[str]]:
+    return {other: names for other, names in lacks.items() if other != axis}
