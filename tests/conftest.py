@@ -58,7 +58,7 @@ def no_corpora(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def corpora():
-    names = ("bookcoref-predicted", "litbank", "winobias", "winogender", "gap", "scisumm")
+    names = ("bookcoref-predicted", "litbank", "winobias", "winogender", "gap", "wikipedia-ja", "scisumm")
     skip_unless(all(map(is_downloaded, names)), f"needs the corpora: linklens fetch {' '.join(names)}")
     return settings.data_dir()
 

@@ -33,10 +33,10 @@ from linklens.studies.heads.fitting import stored_weights
 from linklens.studies.heads.kinds import stored_kinds
 from linklens.studies.heads.linking import load_links
 from linklens.studies.heads.scanning import ScanRequest
+from linklens.studies.heads.slicing import with_every_baseline
 from linklens.studies.heads.systems import links_of
 from linklens.studies.models import open_run_model
 from linklens.studies.resolving.sources import usual_heads, usual_source
-from linklens.studies.heads.slicing import with_every_baseline
 from linklens.studies.texts import passages_of
 
 LAST_STEP = 143_000  # of the checkpoints, only this one comes with its links

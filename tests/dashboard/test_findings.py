@@ -88,3 +88,11 @@ def test_an_anaphor_that_the_resolver_leaves_unlinked_counts_against_it(page, se
     page.goto(re.sub("passage=[^&]*", "passage=siddhartha_2500_split1500_S192", page.url))
     expect(page.get_by_text("143 of 143 links shown")).to_be_visible()
     expect(page.get_by_text("for 138 of 144")).to_be_visible()
+
+
+def test_compare_leads_to_the_same_model_in_two_languages(page):
+    page.goto("/findings?view=compare")
+    page.get_by_role("link", name="in another language").click()
+    expect(page.locator("h1")).to_have_text("Do the same heads lead in another language?")
+    expect(page.locator("[data-answer]")).to_contain_text("Three of those are string matchers")
+    expect(page.locator(".legendtext", has_text="a string matcher")).to_be_visible()

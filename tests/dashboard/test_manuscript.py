@@ -63,7 +63,11 @@ def test_ticks_and_notes_by_keyboard_stay_with_unchanged_sentences(page, shared_
     expect(page.get_by_text("Say how many")).to_be_visible()
     report = saved(page, page.get_by_role("button", name="co-authors")).decode()
     assert report.count("✓ Ticked off") == 1 and "Say how many" in report and "jk =1+1 &lt;/script" in report
-    assert b"True,jk =1+1" in saved(page, page.get_by_role("button", name="CSV"))
+    table = saved(page, page.get_by_role("button", name="CSV"))
+    assert b"True,jk =1+1" in table and b"Say how many" in table
+    for name in ("co-authors", "CSV"):  # with the note still in its box
+        card(page, "visited").get_by_role("textbox").fill(f"Just typed for {name}")
+        assert f"Just typed for {name}".encode() in saved(page, page.get_by_role("button", name=name))
 
 
 def test_a_source_is_uploaded_in_parts_and_a_file_is_assigned(page, shared_cache, tmp_path):
@@ -71,7 +75,7 @@ def test_a_source_is_uploaded_in_parts_and_a_file_is_assigned(page, shared_cache
     page.goto("/locate?view=check&ranker=bm25")
     upload(page, 0, tmp_path, {"main.tex": main})
     page.get_by_role("button", name="Check", exact=True).click()
-    expect(page.get_by_text("Give its .bib or .bbl file too")).to_be_visible(timeout=60_000)
+    expect(page.get_by_text("Give its .bib or .bbl file too").first).to_be_visible(timeout=60_000)
     upload(page, 0, tmp_path, {"refs.bib": BIBTEX})
     check(page)
     expect(page.locator("[data-reference=lee]")).to_contain_text("no paper given")
@@ -92,7 +96,10 @@ def test_only_a_new_version_of_the_same_source_keeps_its_other_files(monkeypatch
     revised = source_files.combined({"main.tex": main + b"new"}, earlier)
     assert Archive(revised.data, "").files == {"main.tex": main + b"new", "refs.bib": b"old"} and revised.is_another
     assert not source_files.combined({"rain.tex": b"Rain."}, earlier).is_another
-    assert source_files.combined({"other.tex": main}, earlier) == ("other.tex", main, True)
+    renamed = source_files.combined({"main_v2.tex": main}, earlier)
+    assert Archive(renamed.data, "").files == {"main_v2.tex": main, "refs.bib": b"old"} and renamed.is_another
+    other = source_files.combined({"other.tex": main, "own.bib": b"new"}, earlier)
+    assert Archive(other.data, "").files == {"other.tex": main, "own.bib": b"new"}
     with pytest.raises(LinklensError, match="one manuscript"):
         source_files.combined({"a.pdf": b"", "b.pdf": b""}, earlier)
 

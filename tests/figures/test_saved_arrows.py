@@ -1,6 +1,5 @@
 """The arrow view's keys and its saved figures, in a page of its own."""
 
-import itertools
 from xml.etree import ElementTree
 
 import numpy as np
@@ -14,13 +13,7 @@ from linklens.coreference.anaphors import is_anaphor, is_right
 from linklens.store.runs import list_runs
 from linklens.studies.heads.systems import links_of
 from linklens.studies.texts import passages_of
-
-# A click on a link with `download` is all that saving does, and this keeps what it would save.
-CATCH_DOWNLOADS = "HTMLAnchorElement.prototype.click = function () { window.savedAs = this.href; }"
-BOXES = """(selector) => [...document.querySelectorAll(selector)].map((node) => {
-  const { left, top, right, bottom } = node.getBoundingClientRect();
-  return [left, top, right, bottom, node.textContent];
-})"""
+from saved_arrows import BOXES, assert_nothing_overlaps, save
 
 
 @pytest.fixture(scope="module")
@@ -30,35 +23,12 @@ def story():
     return linklens.HeadStudy(run), passage, links_of(run, run.heads[17 * 9], passage)[0]
 
 
-def save(page, stretch):
-    page.evaluate(f"window.savedAs = null; {CATCH_DOWNLOADS}; 0")
-    page.get_by_label("Stretch to save").select_option(label=stretch)
-    page.get_by_role("button", name="SVG").click()
-    page.wait_for_function("window.savedAs")
-    return page.evaluate("decodeURIComponent(savedAs.slice(savedAs.indexOf(',') + 1))")
-
-
 def drawn(figure):
     return {node.get("data-link") for node in ElementTree.fromstring(figure).iter() if node.get("data-link")}
 
 
 def caption(figure):
     return ElementTree.fromstring(figure).find("{*}desc").text
-
-
-def assert_nothing_overlaps(page, figure):
-    page.set_content(f"<body style='margin:0'>{figure}")
-    (frame,) = page.evaluate(BOXES, "svg")
-    texts = page.evaluate(BOXES, "text")
-    heads = page.evaluate(BOXES, ".arrows path:last-child")
-    strokes = page.evaluate(BOXES, ".arrows path, .labels path")
-    for box in texts + strokes:
-        assert frame[0] <= box[0] and box[2] <= frame[2] and frame[1] <= box[1] and box[3] <= frame[3], box
-    small_print = page.evaluate(BOXES, ".labels text")
-    for one, other in [*itertools.combinations(texts, 2), *itertools.product(heads, small_print)]:
-        across, down = (min(one[n + 2], other[n + 2]) - max(one[n], other[n]) for n in (0, 1))
-        assert min(across, down) < 2.5, (one, other)
-    assert max(box[3] for box in strokes) < page.evaluate(BOXES, ".legend")[0][1]
 
 
 def test_the_whole_passage_is_the_same_from_every_window_and_shows_every_link(page, story):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 from linklens.citations.markers import Marker
@@ -16,6 +15,7 @@ from linklens.corpora.papers.references.entry import squeezed
 
 Span = tuple[int, int]
 _MOST_FOLLOWING = 3
+_MOST_INTRODUCED = 8  # of a quotation or a list
 _SHARED_WORDS = 2  # that show a sentence to go on with the topic
 _WORK = (
     r"(?:authors?|researchers|team|group|study|paper|work|article|trial|survey|review|report|analysis|meta-analysis"
@@ -27,6 +27,7 @@ _GOES_ON = re.compile(
     rf"|(?:that|those|these|the(?: same| latter)?|this) {_WORK}\b)"
 )
 _IS_OUR_OWN = re.compile(r"(?i)\b(?:we|our|my|here|present|this (?:paper|article|section)|table|figure|fig)\b|\bI\b")
+_SPEAKS_OF_US = re.compile(r"(?i)\b(?:we|our)\b")
 _LEADS_TO_A_NAME = re.compile(r"(?i)(?:^|\b(?:in|by|of|refs?\.?|al\.?|colleagues))\s*[\[(]?$")
 _QUOTATION = re.compile(
     r"""[“"„«]([^“”"«»]{2,})[”"“»]|(?<!\w)[‘']([^\s‘’'](?:[^‘’']|(?<=\w)['’](?=\w))*)['’](?!\w)|^([^“"]+[\w.,])”"""
@@ -131,7 +132,7 @@ class _Group(NamedTuple):
 
 def _is_named(citance: str, marker: Marker) -> bool:
     before = citance[: marker.start]
-    is_in_brackets = before.count("(") > before.count(")") or not citance[marker.start].isalpha()
+    is_in_brackets = sum(map(before.count, "([")) > sum(map(before.count, ")]")) or not citance[marker.start].isalpha()
     return not is_in_brackets or bool(_LEADS_TO_A_NAME.search(before[-20:]))
 
 
@@ -142,19 +143,27 @@ def claims_of(manuscript: Paper, markers: Sequence[Sequence[Marker]]) -> Iterato
     for place, own in enumerate(markers):
         if not own:
             continue
-        following = []
-        for before, after in pairwise(range(place, min(place + 1 + _MOST_FOLLOWING, len(texts)))):
-            if markers[after] or paragraphs[after] != paragraphs[before] or not _goes_on(texts[place], texts[after]):
+        said = [texts[place]]
+        introduces = texts[place].endswith(":") and not _SPEAKS_OF_US.search(texts[place])
+        for after in range(place + 1, min(place + 1 + _MOST_INTRODUCED, len(texts))):
+            is_next_door = paragraphs[after] == paragraphs[after - 1]
+            is_in_a_quotation = "".join(said).count("“") > "".join(said).count("”") and (is_next_door or introduces)
+            # What a colon leads to is the next paragraph, and any items after it, which are a sentence each.
+            is_alone = paragraphs[after : after + 2].count(paragraphs[after]) == 1
+            is_an_item = is_alone and not said[-1].endswith("”") and not _IS_OUR_OWN.search(texts[after])
+            is_introduced = introduces and (len(said) == 1 or is_next_door or is_an_item)
+            goes_on = is_next_door and len(said) <= _MOST_FOLLOWING and _goes_on(texts[place], texts[after])
+            if markers[after] or not (is_in_a_quotation or is_introduced or goes_on):
                 break
-            following.append(texts[after])
-        yield place, Claim(texts[place], " ".join(following), tuple(own))
+            said.append(texts[after])
+        yield place, Claim(texts[place], " ".join(said[1:]), tuple(own))
 
 
 def _goes_on(citance: str, sentence: str) -> bool:
     if _IS_OUR_OWN.search(sentence) or re.match(r"(?i)(?:in )?this (?:study|work)", sentence):
         return False
     # After "We use the traps of [3]", "They hold 40 moths" may well be about the author's own.
-    if re.search(r"(?i)\b(?:we|our)\b", citance):
+    if _SPEAKS_OF_US.search(citance):
         return bool(
             re.match(
                 r"(?i)(?:in )?(?:th(?:ose|e) authors|their|that (?:study|paper|work))\b|they (?:report|f[io]u?nd|show)",

@@ -16,6 +16,7 @@ _SAME, _LIKE = 92, 75  # of two titles, out of 100
 _OPENING_SENTENCES = 3
 _FIRST_NAME_WORDS = 5
 _MOST_WORDS = 1000
+_NEGATION = re.compile(r"(?i)\b(?:not|no(?!\.)|never|cannot|without|fails? to)\b|n['’]t\b")
 _SERIAL = re.compile(r"(?<![^\W_])(?:\d+|[IVX]{1,4})(?![^\W_])")
 
 
@@ -91,10 +92,16 @@ class Identity:
         return max(scores)
 
     def _differs_in_a_word(self, entry: Entry) -> bool:
-        """As "MUC-6" from "MUC-7", or "in hedges" from "in meadows". A word that one only leaves out is no matter."""
+        """As "MUC-6" from "MUC-7", or "in hedges" from "in meadows". Only a negation may not be left out."""
         own_serials = set(_SERIAL.findall(self._title))
         listed_serials = set(_SERIAL.findall(entry.title.upper()))
         if own_serials and listed_serials and not own_serials & listed_serials:
+            return True
+        if (
+            entry.title
+            and self._paper.title
+            and bool(_NEGATION.search(entry.title)) != bool(_NEGATION.search(self._title))
+        ):
             return True
         front = self._front + squeezed(self._opening) * (not self._paper.authors)
         return _has_other_words(entry.title, front) and _has_other_words(self._title, entry.squeezed_text)

@@ -76,6 +76,8 @@ def typed_markers(sentences: Sequence[str], entries: Sequence[Entry]) -> list[li
     for place, entry in enumerate(entries):
         by_year[entry.year[:4]].append(place)
     named = [[*_by_author(text, entries, by_year), *_by_label(text, by_label)] for text in sentences]
+    for text, found in zip(sentences, named, strict=True):
+        found += list(_by_year_alone(text, entries, by_year, found))
     by_style = [
         [
             [one for pattern in (*style, _AFTER_REF) for one in _by_number(text, pattern, by_number)]
@@ -132,6 +134,18 @@ def _by_author(text: str, entries: Sequence[Entry], by_year: dict[str, list[int]
             places += next(filter(None, tries), [])
         if places:
             yield Marker(*marker.span(), tuple(places))
+
+
+def _by_year_alone(
+    text: str, entries: Sequence[Entry], by_year: dict[str, list[int]], found: list[Marker]
+) -> Iterator[Marker]:
+    """As in "Chen showed that flashes slow down (2021a)"."""
+    for year in re.finditer(rf"\(({YEAR}[a-z]?)(?:[,:] ?(?:pp?\.? ?)?[\d–-]+)?\)", text):
+        if not any(one.start < year.end() and year.start() < one.end for one in found):
+            names = {folded(name) for name in re.findall(_NAME, text[: year.start()])}
+            dated = (n for n in by_year.get(year[1][:4], []) if entries[n].year in (year[1], year[1][:4]))
+            if places := tuple(n for n in dated if names.intersection(entries[n].folded_surnames[:1])):
+                yield Marker(*year.span(), places)
 
 
 def _same(name: str, surname: str) -> bool:

@@ -27,6 +27,7 @@ _HEDGE = re.compile(
     r"(?i)(?:(?P<above>over|more than|above|at least|exceed\w*|>|≥)|(?P<below>under|less than|fewer than|below|<|≤)"
     r"|about|around|approx\w*\.?|roughly|nearly|almost|some|close to|up to|circa|[~∼≈]) ?[$€£]?$"
 )
+_P_VALUE = re.compile(r"(?i)\bp(?:[ -]value)? ?(?:[=<>≤≥]|of) ?$")
 _WORDS = "eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
 _UNITS = "one|two|three|four|five|six|seven|eight|nine|ten"
 # Smaller numbers in words are mostly the author's own counting.
@@ -56,7 +57,7 @@ class Stated(NamedTuple):
     low: float
     high: float
     is_percentage: bool
-    has_decimals: bool
+    may_be_a_share: bool  # or a percentage with no sign
 
 
 def _blanked(text: str) -> str:
@@ -100,7 +101,8 @@ def _stated(number: re.Match[str], group: str, digits: str) -> Stated:
     scale = _SCALES.get(number["scale"], 1)
     value = _value(digits)
     bounds = ((value - below) * scale, (value + above) * scale)
-    return Stated(*number.span(group), number[group], *bounds, bool(number["percent"]), bool(decimals))
+    may_be_a_share = bool(decimals) and not _P_VALUE.search(number.string[max(0, number.start() - 12) : number.start()])
+    return Stated(*number.span(group), number[group], *bounds, bool(number["percent"]), may_be_a_share)
 
 
 class Numbers:
@@ -114,9 +116,9 @@ class Numbers:
     def places_of(self, number: Stated) -> list[tuple[int, int]]:
         """A percentage may stand there as a share, and a share as a percentage."""
         ranges = [(number.low, number.high)]
-        if number.is_percentage or (number.has_decimals and number.low > 1):
+        if number.is_percentage or (number.may_be_a_share and number.low > 1):
             ranges.append((number.low / 100, min(number.high / 100, 1 - 1e-6)))
-        elif number.has_decimals:
+        elif number.may_be_a_share:
             ranges.append((number.low * 100, number.high * 100))
         slack = 1e-9  # for floating point
         return [

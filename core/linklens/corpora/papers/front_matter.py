@@ -15,11 +15,12 @@ _BANNER = re.compile(
     r"|^(?:(?:research|original|review|short|brief|regular|full|open|access|article|paper|report|communication|squibs"
     r"|and|discussions) ?)+$"
 )
-_CITES = re.compile(r"\[\d[\d,– -]*\]\.|\d{4}[a-z]?\)\.")
+_CITES = re.compile(r"\[\d[\d,– -]*\]\.|\d{4}[a-z]?\)(?:\.| [a-z])")
 _ADDRESS = re.compile(
     r"(?i)\d|@|univ|institut|department|dept\b|school|college|laborator|\blabs?\b|cent(?:er|re)\b|faculty|academy|hospital"
     r"|\bInc\b|research|science|\bUSA\b|\bUK\b|www\."
 )
+_CAPTION = re.compile(r"(?:Table|TABLE) [1I][:.] ")
 _FRONT_LINES = 120
 _MOST_TITLE_LINES = 6
 
@@ -77,6 +78,8 @@ def _with_abstract_apart(lines: Sequence[Line]) -> list[Line]:
 def _starts_the_text(line: Line, following: list[Line], place: int) -> bool:
     numbered = headings.NUMBERED.fullmatch(line.text) or headings.MARKED.fullmatch(line.text)
     if headings.NAMED.fullmatch(re.sub(r"^(?:[#\d. ]|I\b)+", "", line.text)) or (line.is_heading and place):
+        return True
+    if place and _CAPTION.match(line.text):
         return True
     if not line.page:
         is_sentence = line.is_prose and (line.ends_a_sentence and (place or not line.text.endswith("?")))

@@ -57,7 +57,7 @@ def read_pages(data: bytes, name: str, max_characters: int) -> list[list[Line]]:
                 pages.append([line for line in lines if line.text])
                 page.close()
     except pypdfium2.PdfiumError as error:
-        raise LinklensError(f"{name}: the PDF is damaged or locked ({first_line(error)}).") from error
+        raise LinklensError(f"{name}: the PDF is damaged or locked. {first_line(error).rstrip('.')}.") from error
     return pages
 
 

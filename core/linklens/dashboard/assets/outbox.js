@@ -54,11 +54,14 @@ class Outbox {
   isPressing = false;
   /** The server is to hear from us, even if nothing waits. */
   owesWord = false;
+  /** The class that names a download button which was pressed too soon. */
+  download = "";
 
   constructor() {
     // Were the words sent at the press, the page could move the button from under the pointer before the click.
     addEventListener("pointerdown", () => (this.isPressing = true), true);
     for (const event of ["pointerup", "pointercancel"]) addEventListener(event, () => this.release(), true);
+    addEventListener("click", (event) => this.delayDownload(event), true);
     addEventListener("pagehide", () => this.commit());
     addEventListener("visibilitychange", () => this.commit(), true);
     setInterval(() => this.tick(), TICK_MS);
@@ -91,6 +94,25 @@ class Outbox {
     sessionStorage.removeItem(HELD);
   }
 
+  /**
+   * A file is made from the page as it was last drawn, which would lack what is still on its way.
+   * @param {MouseEvent} event
+   */
+  delayDownload(event) {
+    const place = event.target instanceof Element && event.target.closest("[class*=st-key-save-]");
+    const isBehind = this.held || this.waiting.length || (this.count && appState("script") !== "notRunning");
+    if (!place || !isBehind || !event.isTrusted || !this.isConnected) return;
+    event.stopPropagation();
+    this.download = [...place.classList].find((name) => name.startsWith("st-key-save-")) ?? "";
+    this.commit();
+  }
+
+  resumeDownload() {
+    if (!this.download || this.waiting.length || performance.now() - this.busyAt < 2 * TICK_MS) return;
+    document.getElementsByClassName(this.download)[0]?.querySelector("button")?.click();
+    this.download = "";
+  }
+
   commitIfLeft() {
     if (!this.isPressing && !document.activeElement?.matches(".ll-box :focus")) this.commit();
   }
@@ -120,6 +142,7 @@ class Outbox {
       this.busyAt = performance.now();
       return;
     }
+    this.resumeDownload();
     const patience = this.failure ? RETRY_AFTER_FAILURE_MS : RETRY_MS;
     const isOverdue = this.waiting.length > 0 && performance.now() - this.busyAt > patience;
     // Drawing the page anew would close a dialog.

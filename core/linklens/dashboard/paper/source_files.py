@@ -44,7 +44,10 @@ def combined(files: Mapping[str, bytes], earlier: Path | None) -> Picked:
         return Picked(*next(iter(files.items())))
     before = files_in(earlier)
     is_another = _mains(files) and _mains(before) and not set(_mains(files)) & set(_mains(before))
-    places = {} if is_another else {posixpath.basename(name): name for name in before}
+    places = {posixpath.basename(name): name for name in before}
+    if is_another:  # or the next draft under a new name, which needs the same bibliography
+        needs_one = not any(name.lower().endswith(opening.BIBLIOGRAPHIES) for name in files)
+        places = {base: name for base, name in places.items() if needs_one and name.lower().endswith(".bib")}
     kept = [name for base, name in places.items() if base not in files]
     whole = {name: before[name] for name in kept} | {places.get(name, name): data for name, data in files.items()}
     if kept:
@@ -53,4 +56,6 @@ def combined(files: Mapping[str, bytes], earlier: Path | None) -> Picked:
     is_a_draft = len(kept) < len(before)  # and not only a part that was missing
     if len(whole) == 1:
         return Picked(*next(iter(files.items())), is_a_draft)
-    return Picked(f"{Path(next(iter(_mains(whole)), 'manuscript')).stem}.zip", packed(whole), is_a_draft)
+    is_an_update = earlier is not None and earlier.suffix == ".zip" and not is_another
+    stem = earlier.stem if earlier and is_an_update else Path(next(iter(_mains(whole)), "manuscript")).stem
+    return Picked(f"{stem}.zip", packed(whole), is_a_draft)

@@ -9,9 +9,10 @@ from linklens.corpora.papers.left_out import LOST, LeftOut
 from linklens.reports.manuscript import wording
 from linklens.reports.table import Table
 from linklens.studies.citations.manuscript.checked import Checked, Citation
-from linklens.studies.citations.manuscript.review import Review, is_ticked, note_on
+from linklens.studies.citations.manuscript.review import Review, earlier_notes, is_ticked, note_on
 
 _FOR_THE_PAGE = ("shared", "not_found", "id", "reference_id")
+_CHANGED = "This sentence has changed since the note was written, or is no longer checked."
 
 
 def citation_json(citation: Citation) -> dict[str, Any]:
@@ -23,7 +24,7 @@ def citation_json(citation: Citation) -> dict[str, Any]:
 
 def citations(checked: Checked, review: Review | None = None) -> Table:
     """A row for each passage. The released columns keep their places."""
-    rows = [
+    rows: list[dict[str, Any]] = [
         {
             "paper": one.paper,
             "citance": one.citance,
@@ -46,6 +47,8 @@ def citations(checked: Checked, review: Review | None = None) -> Table:
         for one in checked.citations
         for rank, passage in enumerate(one.passages or [None], start=1)
     ]
+    for earlier in earlier_notes(review or {}, checked) if rows else ():
+        rows.append(dict.fromkeys(rows[0]) | {"citance": earlier.citance, "note": _CHANGED, "your_note": earlier.note})
     return Table(rows, f"{wording.source(checked)}. {wording.how_many(checked)} {WHAT_A_MATCH_IS}")
 
 

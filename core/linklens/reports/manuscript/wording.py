@@ -98,7 +98,7 @@ def finding(checked: Checked) -> str:
     flags = listed([f"{number:,} {words}" for words, number in kinds.items() if number])
     flagged = f"{_flagged(checked)[:-1]}: {flags}." if flags else _flagged(checked)
     unused = sum(not one.is_a_copy for one in checked.unused_files)
-    strays = f"{_some(unused, 'file')} {'was' if unused == 1 else 'were'} taken for no reference." * bool(unused)
+    strays = f"{_some(unused, 'file')} {'fits' if unused == 1 else 'fit'} no reference." * bool(unused)
     parts = [how_many(checked), unchecked and f"{sentence(unchecked)}.", flagged, strays, _lost(checked)]
     return " ".join(filter(None, parts))
 

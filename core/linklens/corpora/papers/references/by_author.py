@@ -16,6 +16,7 @@ _SAME_AUTHORS = re.compile(r"[—–_-]{2,}|—")
 # As in "Lee and Kim (2020) showed", which is a sentence, or "Lee et al. (2020) 14", which is a row of a table.
 _CITES = re.compile(rf"[^\d.]{{2,60}}(?:al\.)?,? \(?{YEAR}[a-z]?\)?,? [a-z\d]")
 _BARE_INITIALS = re.compile(r"[A-Z][^\W\d]+,? [A-Z]{1,3}\b")
+_SURNAME_FIRST = re.compile(rf"[^\W\da-z][\w'’-]+, [^\W\da-z][^\d.]+\. \(?{YEAR}[a-z]?[).]")  # as in Chicago's style
 _LONGEST_INTERRUPTION = 150  # lines of a figure or a table within the list
 _LONGEST_PREAMBLE = 4
 _LOOKED_AT = 60  # lines, to tell how the list is laid out
@@ -28,8 +29,9 @@ def list_after(lines: Sequence[Line], heading: int) -> Found | None:
 
 
 def list_with_no_heading(lines: Sequence[Line]) -> Found | None:
-    """It must be in alphabetical order, and with initials, since nothing else vouches for it."""
-    starts = [n for n, line in enumerate(lines) if n > 1 and starts_with_initials(line.text[:300])]
+    """It must be in alphabetical order, and with initials or surnames first, since nothing else vouches for it."""
+    openings = (line.text[:300] for line in lines)
+    starts = [n for n, one in enumerate(openings) if n > 1 and (starts_with_initials(one) or _SURNAME_FIRST.match(one))]
     dense = [first for first, third in zip(starts, starts[2:], strict=False) if third - first <= 12]
     for start in dense[:_TRIED_STARTS]:
         found = _list_from(lines, start, is_headed=False)

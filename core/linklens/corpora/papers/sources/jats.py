@@ -90,9 +90,7 @@ class _Walker:
         add(element.text)
         children = element[:1] if element.tag == "alternatives" else element
         for child in children:
-            self._child(
-                child, prose, is_raised or child.tag == "sup", in_a_section=element.tag in ("sec", "app", "ack")
-            )
+            self._child(child, prose, is_raised or child.tag == "sup", element.tag)
             add(child.tail)
 
     def _apart(self, element: Element) -> Prose:
@@ -100,7 +98,7 @@ class _Walker:
         self.walk(element, prose)
         return prose
 
-    def _child(self, child: Element, prose: Prose, is_raised: bool, *, in_a_section: bool) -> None:
+    def _child(self, child: Element, prose: Prose, is_raised: bool, parent: str) -> None:
         cited = [self._keys[one] for one in child.get("rid", "").split() if one in self._keys]
         if child.tag == "xref" and cited:
             shown = text_of(child)
@@ -114,8 +112,9 @@ class _Walker:
             prose.set_aside(_SET_ASIDE[child.tag], self._apart(child))
         elif child.tag in ("p", "title"):
             prose.end_paragraph()
-            self.walk(child, prose)
-            prose.end_paragraph(is_heading=child.tag == "title" and in_a_section)
+            with prose.quoting(child.tag == "p" and parent == "disp-quote"):
+                self.walk(child, prose)
+            prose.end_paragraph(is_heading=child.tag == "title" and parent in ("sec", "app", "ack"))
         elif child.tag == "tex-math":
             prose.add(re.sub(r"(?s).*\\begin\{document\}|\\end\{document\}|\$", "", text_of(child)))
         elif child.tag not in _UNREAD:

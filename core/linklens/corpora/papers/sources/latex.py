@@ -28,7 +28,9 @@ def read(project: Project, main: str, text: str) -> Reading:
     logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)
     document = _Document(project, main)
     document.read_main(text)
-    reading = Reading(title=document.title, authors=" ".join(document.authors), marks_all_headings=True)
+    reading = Reading(
+        title=document.title, authors=", ".join(document.authors).replace(" ,", ","), marks_all_headings=True
+    )
     if reading.authors:
         reading.left_out.append(LeftOut("line of authors or addresses", reading.authors))
     found, listed = document.bibliography()

@@ -34,6 +34,9 @@ WRAPPERS = _by_name(
         "{[[{": "raisebox",
     }
 )
+# csquotes': the last argument is the quotation. Before it, the first kind has its key, and the second may have a \cite.
+CITED_QUOTES = _by_name({"*[[{[{": "textcquote blockcquote"})
+QUOTES = _by_name({"*[[{": "textquote blockquote"})
 QUANTITIES = _by_name({"[{{": "SI qty", "[{{{": "SIrange qtyrange"})
 DROPPED = _by_name(
     {
@@ -57,6 +60,7 @@ UNREAD_ENVIRONMENTS = {
     *("verbatim", "Verbatim", "lstlisting", "minted", "alltt", "tikzpicture", "picture", "pspicture", "pgfpicture"),
     *("comment", "CCSXML", "filecontents", "code", "Code", "CodeInput", "CodeOutput", "Sinput", "Soutput"),
 }
+QUOTE_ENVIRONMENTS = _by_name({"": "quote quotation", "[[": "displayquote", "[[{[": "displaycquote"})
 _ENVIRONMENTS = _by_name(
     {
         "{": "thebibliography mcitethebibliography multicols deluxetable deluxetable* subequations",
@@ -67,7 +71,7 @@ _ENVIRONMENTS = _by_name(
     }
 )
 _BUILT_IN = HEADINGS | RUN_IN_HEADINGS | FRONT | NOTES | PARAGRAPHS | INCLUDES | LISTS | CROSS_REFERENCES
-_BUILT_IN |= WRAPPERS | QUANTITIES | DROPPED | {"replaced": "[{{"}
+_BUILT_IN |= CITED_QUOTES | QUOTES | WRAPPERS | QUANTITIES | DROPPED | {"replaced": "[{{"}
 _NAME = r"\s*\*?\s*\{?\s*\\(?P<name>[A-Za-z]+|.)\s*\}?"
 _NEW_COMMAND = re.compile(rf"{_NAME}\s*(?:\[\s*(?P<count>\d)\s*\])?\s*(?:\[(?P<default>[^\]]*)\])?(?:\s|%.*\n)*")
 _DEF = re.compile(rf"{_NAME}(?P<parameters>[^{{}}\n]{{0,60}})\s*")
@@ -217,6 +221,8 @@ class Syntax(LatexContextDb):
     def get_environment_spec(self, environmentname: str) -> Any:
         if environmentname.rstrip("*") in UNREAD_ENVIRONMENTS:
             return EnvironmentSpec(environmentname, _until_its_end(environmentname))
+        if environmentname in QUOTE_ENVIRONMENTS:
+            return EnvironmentSpec(environmentname, QUOTE_ENVIRONMENTS[environmentname])
         if environmentname in _ENVIRONMENTS:
             return EnvironmentSpec(environmentname, _Unparsed(partial(_dropped, _ENVIRONMENTS[environmentname])))
         return _standard().get_environment_spec(environmentname)

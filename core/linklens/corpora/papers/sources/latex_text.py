@@ -21,8 +21,9 @@ _COST_OF_A_PARSER = 20  # characters
 _FORMULAS = re.compile(r"(?:equation|eqnarray|align|alignat|flalign|gather|multline|displaymath|IEEEeqnarray|dmath)\*?")
 _TABLES = re.compile(r"(?:tabular[xy]?|longtable|deluxetable|tabu|tblr|algorithmic)\*?")
 _FLOATS = re.compile(r"(?:sideways|wrap)?(?:figure|table|algorithm)\*?")
-_SPACES = {"\\", " ", "\n", ",", ";", ":", "quad", "qquad", "newline", "newblock", "and", "And", "AND", "hfill", "cr"}
+_SPACES = {"\\", " ", "\n", ",", ";", ":", "quad", "qquad", "newline", "newblock", "hfill", "cr"}
 _SYMBOLS = {"percent": "%", "etal": "et al.", "sim": "~", "textasciitilde": "~", "slash": "/"}
+_SYMBOLS |= dict.fromkeys(("and", "And", "AND"), ", ")
 _WORKED_OUT = re.compile(r"""\W|[cHkbdruv]|(?:nice)?frac|sqrt""")  # accents and fractions
 _POWER = re.compile(r"\^\s*(?:\{([-\d,\s]+)\}|(\d))")
 
@@ -204,6 +205,8 @@ class LatexText:
         elif name in known.RUN_IN_HEADINGS or name in ("par", "item"):
             self.prose.end_paragraph()
             self.prose.set_aside("heading", self.prose_of(last))
+        elif name in known.CITED_QUOTES or name in known.QUOTES:
+            self._quotation(last, given[1:-1])
         elif name in known.NOTES:
             self.prose.add_note(self.prose_of(last))
         elif name in known.PARAGRAPHS:
@@ -233,11 +236,21 @@ class LatexText:
             self.unprinted.append(text)
             self.prose.add(" " * name.endswith(("space", "break", "rule")))
 
+    def _quotation(self, nodes: list[Node], options: list[Node]) -> None:
+        """With four options, the third is a key. With fewer, the first says where it is from."""
+        with self.prose.quoting():
+            self.walk(nodes)
+        if len(options) == 4:
+            keys = tuple(filter(None, map(str.strip, source_of(options[2]).split(","))))
+            self.prose.add(Citing(keys, None, "in brackets", self.file, self.line))
+            self.unprinted += map(source_of, options)
+        elif options:
+            self.prose.add(" ")
+            self.walk(inside(options[0]))
+
     def _marked(self, name: str, nodes: list[Node]) -> None:
         if name == "enquote":
-            self.prose.add("“")
-            self.walk(nodes)
-            self.prose.add("”")
+            self._quotation(nodes, [])
         elif (prose := self.prose_of(nodes)).citings:
             self.prose.add_note(prose)
         else:
@@ -264,8 +277,8 @@ class LatexText:
                 self.prose.set_aside("table row", self.prose_of(row))
         elif _FLOATS.fullmatch(name):
             self.prose.add_after_this_paragraph(self.prose_of(node.nodelist))
-        elif name in ("quote", "quotation"):
-            self._marked("enquote", node.nodelist)
+        elif name in known.QUOTE_ENVIRONMENTS:
+            self._quotation(node.nodelist, arguments(node))
         else:
             self.prose.end_paragraph()
             if name == "abstract":

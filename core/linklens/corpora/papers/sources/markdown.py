@@ -118,7 +118,7 @@ class _Document:
             if node.map:
                 self._line = node.map[0] + 1
             if node.type == "front_matter":
-                self._read_settings(node.content)
+                self._abstract(self._read_settings(node.content), node.content, prose)
             elif node.type in ("paragraph", "heading", "tr"):
                 self._paragraph(node, prose, opening)
                 opening = ""
@@ -135,13 +135,23 @@ class _Document:
             elif node.type != "footnote_block":
                 self._blocks(node.children, prose)
 
-    def _read_settings(self, text: str) -> None:
+    def _read_settings(self, text: str) -> dict[str, Any]:
         try:
             settings = records.load_yaml(text)
         except yaml.YAMLError as error:
             cause = first_line(error)
             raise LinklensError(f"{self._project.name}: the YAML at its top is not valid ({cause}).") from error
-        self.settings = (settings if isinstance(settings, dict) else {}) | self.settings
+        own = settings if isinstance(settings, dict) else {}
+        self.settings = own | self.settings
+        return own
+
+    def _abstract(self, settings: dict[str, Any], source: str, prose: Prose) -> None:
+        if isinstance(abstract := settings.get("abstract"), str):
+            prose.add("Abstract")
+            prose.end_paragraph(is_heading=True)
+            # The empty lines keep the numbers of the others.
+            before = source[: max(source.find(abstract.strip()[:20]), 0)].count("\n") + 1
+            self._blocks(SyntaxTreeNode(_parser().parse("\n" * before + abstract)).children, prose)
 
     def _paragraph(self, node: SyntaxTreeNode, prose: Prose, opening: str) -> None:
         source = node.children[0].content if node.children and node.children[0].type == "inline" else ""
@@ -151,7 +161,9 @@ class _Document:
             return
         prose.new_line(self._open[-1], self._line)
         prose.add(opening)
-        self._inline(node.children, prose)
+        is_a_callout = source.startswith(("[!", "**"))
+        with prose.quoting(node.parent is not None and node.parent.type == "blockquote" and not is_a_callout):
+            self._inline(node.children, prose)
         prose.end_paragraph(is_heading=node.type == "heading")
 
     def _include(self, wanted: str, prose: Prose) -> None:

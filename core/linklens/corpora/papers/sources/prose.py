@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from string import ascii_lowercase
 from typing import Literal, NamedTuple
 
 from linklens.corpora.papers import raised
@@ -12,7 +14,12 @@ from linklens.corpora.papers.paper import without_ligatures
 from linklens.corpora.papers.references.entry import Entry
 
 Form = Literal["in brackets", "in the sentence", "names", "year"]
-_WORDS_OF_A_BARE_NOTE = 5  # as in "See, for example, …"
+# All that a note may have besides its citations, and still say nothing of its own.
+_BARE_NOTE = re.compile(
+    r"(?i)(?:\W|(?:see|cf|also|e\.?g|for|example|instance|and|but|compare|in|at|of|from|esp|especially|particular|a|an|the"
+    r"|review|overview|details|more|sources?|ibid|ff?|pp?|pages?|ch|chap|chapter|sec|section|table|fig|figure)\b"
+    r"|(?<=[.§erp] )\d+(?:[–.-]+\d+)?(?![\d,%]))*+"
+)
 _DASH = re.compile(r"[\])]?\s*[–—−⁻-]+\s*[\[(]?")
 _COMMA = re.compile(r"\s*[,;]?\s*")
 
@@ -78,11 +85,20 @@ class Prose:
     def add_note(self, note: "Prose") -> None:
         """A note that only cites does so for the sentence that it hangs on."""
         own_words = "".join(piece for piece in note._pieces() if isinstance(piece, str))
-        if note.citings and len(re.findall(r"[^\W\d]{2,}", own_words)) <= _WORDS_OF_A_BARE_NOTE:
+        if note.citings and _BARE_NOTE.fullmatch(" ".join(own_words.split())):
             for citing in note.citings:
                 self.add(citing._replace(shown=None, form="in brackets"))
         else:
             self.add_after_this_paragraph(note)
+
+    @contextmanager
+    def quoting(self, is_a_quotation: bool = True) -> Iterator[None]:
+        """A block quotation gets the marks that its layout stood for."""
+        if is_a_quotation:
+            self.add("“")
+        yield
+        if is_a_quotation:
+            self.add("”")
 
     def set_aside(self, kind: Kind, other: "Prose") -> None:
         """A table's row or a formula is no sentence, unless it cites."""
@@ -105,6 +121,15 @@ class _Writer:
         self._entries = entries
         self._places = {entry.key.lower(): place for place, entry in enumerate(entries)}
         self._numbered = {int(one.label): one.key for one in entries if one.label.isdecimal() and len(one.label) < 5}
+        alike: dict[tuple[str, str], list[str]] = {}
+        for entry in entries:
+            alike.setdefault((entry.short_names, entry.year), []).append(entry.key)
+        self._letters = {
+            key: letter
+            for keys in alike.values()
+            if keys[1:]
+            for key, letter in zip(keys, ascii_lowercase, strict=False)
+        }
 
     def line(self, row: _Row) -> Line:
         parts: list[str] = []
@@ -167,7 +192,7 @@ class _Writer:
             return f"{space}[{citing.shown}]" if is_bare else citing.shown
         places = {key: self._places.get(key.lower()) for key in citing.keys}
         cited = [Entry("", key=key) if place is None else self._entries[place] for key, place in places.items()]
-        named = [(entry.short_names, entry.year or "n.d.") for entry in cited]
+        named = [(entry.short_names, (entry.year or "n.d.") + self._letters.get(entry.key, "")) for entry in cited]
         forms = {
             "in brackets": "(" + "; ".join(f"{names}, {year}" for names, year in named) + ")",
             "in the sentence": ", ".join(f"{names} ({year})" for names, year in named),

@@ -27,6 +27,7 @@ from linklens.files import UNREADABLE
 _UNSEEN = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "fldData"}
 _SIGNS = {"tab": " ", "noBreakHyphen": "-"}
 _NOTES = {"footnoteReference": "footnotes", "endnoteReference": "endnotes"}
+_QUOTATIONS = ("quote", "intense quote", "block text", "block quote", "quotation", "quotations")
 _VALUE = qn("w:val")
 
 Element = Any
@@ -49,7 +50,8 @@ def read(data: bytes, name: str) -> Reading:
     managed = list(document.managed.values())
     reading = Reading(prose.lines(managed), left_out=prose.left_out, cited_records=managed)
     # In some fields the notes are the references.
-    if document.notes and 2 * sum(is_dated(note.text) for note in document.notes) > len(document.notes) and not managed:
+    works = [note for note in document.notes if note.surnames and note.title and is_dated(note.text)]
+    if 2 * len(works) > len(document.notes) and not managed:
         reading.notes = document.notes
     return reading
 
@@ -109,7 +111,8 @@ class _Document:
             self._items[listing] += 1
             prose.add(f"{self._items[listing]}. ")
         if not style.startswith("toc"):
-            self.walk(paragraph, prose)
+            with prose.quoting(style in _QUOTATIONS and paragraph.find(f".//{qn('w:t')}") is not None):
+                self.walk(paragraph, prose)
         if in_a_row or is_deleted:
             prose.add(" " * in_a_row)
         else:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from linklens.citations.match import DOUBTFUL, MATCHES_NOTHING, Status, status_of
 from linklens.corpora.papers.left_out import LeftOut
+from linklens.corpora.papers.references.entry import squeezed
 from linklens.keys import digest
 
 Span = tuple[int, int]
@@ -69,7 +70,7 @@ class Citation:
     @property
     def findings(self) -> str:
         """Differs when there is something new to see, so that an earlier tick does not hide it."""
-        return digest(self.paper, self.status, self.numbers_not_found, self.quotes_not_found)
+        return digest(self.paper, self.status, self.numbers_not_found, self.quotes_not_found, squeezed(self.following))
 
 
 @dataclass(frozen=True)
