@@ -154,7 +154,7 @@ function figure(printed) {
   const [width, bottom] = [printed.sheet.clientWidth, printed.sheet.clientHeight];
   return shape(
     "svg",
-    { width, height: bottom + 16 },
+    { width, height: bottom + 16, lang: printed.prose.lang },
     mentionBoxes(printed),
     shape(
       "g",

@@ -63,6 +63,8 @@ export function placedWords(view, byCharacter = false) {
       offset++;
     }
   }
+  // A bracket on its own has no direction to show, but is drawn mirrored.
+  if (view.facts.direction === "rtl") for (const word of words) word.isReversed ||= !/[\p{L}\p{N}]/u.test(word.text);
   return words;
 }
 
