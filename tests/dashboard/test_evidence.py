@@ -18,7 +18,7 @@ def test_a_click_on_a_head_states_its_effect_and_offers_it_to_the_set(page):
     settle(page)
     box = cells.bounding_box()
     cells.click(position={"x": box["width"] * 14.5 / 24, "y": box["height"] * 11.5 / 32}, force=True, delay=150)
-    expect(page.locator(".st-key-selected-head")).to_contain_text("L14 H20 alone carries 26.9% (95% interval")
+    expect(page.locator(".st-key-patched-head")).to_contain_text("L14 H20 alone carries 26.9% (95% interval")
     expect(page.locator("[data-answer]")).to_contain_text("The top five heads carry 48%")
     page.get_by_role("button", name="Add to the set").click()
     expect(page.locator("[data-answer]")).to_contain_text("Not known yet for these six heads")
@@ -36,7 +36,7 @@ def click_a_node(page, head):
 
 def test_a_node_of_the_circuit_shows_where_it_attends_and_leads_to_its_arrows(page):
     page.goto("/evidence?corpus=samples")
-    selected = page.locator(".st-key-selected-head")
+    selected = page.locator(".st-key-patched-head")
     expect(page.locator(".st-key-circuit")).to_contain_text("where L14 H20 attends")
     expect(page.locator(".st-key-circuit .annotation-text", has_text="L16 H7:")).to_contain_text("fetches the answer")
     settle(page)

@@ -84,6 +84,7 @@ def test_a_tap_selects_the_cell_under_the_finger_and_no_table_is_cut(browser, se
             )
             expect(page.locator(".st-key-selected-head")).to_contain_text(f"L{layer} H{head}:")
         in_view(page.locator(".st-key-selected-head p").first)
+        assert page.locator(".st-key-selected-head").bounding_box()["height"] < 150
         page.get_by_text("Intervals, controls and caveats").click()
         hidden = page.locator(".ll-table").evaluate_all("all => all.map(one => one.scrollWidth - one.clientWidth)")
         assert len(hidden) == 4 and max(hidden) <= 0

@@ -91,7 +91,7 @@ def test_the_head_and_the_slice_follow_the_reader(page):
     page.goto("/?head=14.20&slice=pronoun")
     expect(page.locator("[data-answer]")).to_contain_text("On pronouns")
     sidebar(page, "Does the model use them?")
-    expect(page.locator(".st-key-selected-head")).to_contain_text("L14 H20 alone carries 26.9%")
+    expect(page.locator(".st-key-patched-head")).to_contain_text("L14 H20 alone carries 26.9%")
     sidebar(page, "What changes the score?")
     expect(page.get_by_text("Your slice, “Pronouns”, is kept")).to_be_visible()
     page.get_by_role("radio", name="Other wording").click()

@@ -25,6 +25,9 @@ def _leader(view: HeadView) -> str:
     if view.best != links.best:
         who += f", best by {in_sentence(view.measure)},"
     bar = links.strongest_baseline
+    if bar == "same-string":  # it often makes no link, so its link F1 is far from a share of the anaphors
+        scores = f"{links.value(view.best):.2f}, and {plain.BASELINE_NAMES[bar]} {links.value(bar):.2f}"
+        return plain.on_slice(view.slice, f"{who} finds antecedents with link F1 {scores}.")
     return plain.on_slice(
         view.slice,
         f"{who} picks the right antecedent {plain.percent(links.value(view.best))} of the time, "

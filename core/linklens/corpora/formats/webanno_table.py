@@ -76,6 +76,11 @@ def read_table(source: Source) -> tuple[Prose, list[Layer]]:
             raise LinklensError(f"{source.name}, line {number}: a second document starts. Give each its own file.")
         elif line.strip() and not line.lstrip('" ').startswith("#"):
             raise LinklensError(f"{source.name}, line {number}: expected a word's number, offsets and text, with tabs.")
+    odd = [row for row in rows if len(row.form.encode("utf-16-le", "replace")) != 2 * (row.end - row.start)]
+    if 2 * len(odd) > len(rows):
+        raise LinklensError(
+            f"{source.name}, line {odd[0].line}: the words do not fit their offsets. Is a column missing?"
+        )
     prose = _prose([row for row in rows if not row.is_part])
     for row, span in zip(rows, _spans(rows, prose, source.name), strict=True):
         remaining = iter(row.cells)

@@ -63,7 +63,7 @@ def _select(point: dict[str, Any]) -> None:
 
 
 def _selected(run: Run, whole: PatchMap, view: CircuitView | None, head: Head, together: list[Head]) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", key="selected-head"):
+    with st.container(horizontal=True, vertical_alignment="center", key="patched-head"):
         attending = f" {view.attention_finding(head)}" if view and head in view.nodes else ""
         hint = " Click any head." * (address.get("head") is None)
         widgets.note(reports.head_finding(whole, head) + attending + hint)

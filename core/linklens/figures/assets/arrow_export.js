@@ -170,7 +170,6 @@ function figure(printed) {
       "g",
       {
         class: "words",
-        lang: printed.prose.lang,
         "font-family": style.fontFamily,
         "font-size": style.fontSize,
         fill: "#1b1f24",
