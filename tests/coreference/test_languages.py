@@ -99,6 +99,22 @@ def test_german_quotation_marks(tmp_path, text):
     assert is_quoted(first(tmp_path, text, language="de")).tolist() == [True, False]
 
 
+def test_a_hebrew_acronym_opens_no_quotation(tmp_path):
+    assert is_quoted(first(tmp_path, 'צה"ל אמר כי [דנה|d] באה: "[היא|d] כאן".')).tolist() == [False, True]
+
+
+def test_tokenised_french_is_joined_as_it_is_written(tmp_path):
+    row = {"tokens": ["L'", "homme", "qu'", "elle", "n'", "aime", "pas", ",", "dit", "-il"], "clusters": [[[0, 1]]]}
+    assert first(tmp_path, row).text == "L'homme qu'elle n'aime pas, dit-il"
+
+
+def test_text_that_the_model_cannot_read_is_said_to_be(cli, tmp_path, hub_model):
+    model = get_run("ff452145").model
+    hub_model(model.name, model.revision)
+    cli("heads", "--model", model.name, "--corpus", written(tmp_path, "[አበበ|a] [ከበደን|k] አየ [እሱ|a] [እሱን|k] ጠራ"))
+    assert "cannot read much of this text: 100%" in cli.stderr
+
+
 def test_the_language_comes_from_the_option_then_the_corpus_then_the_text(tmp_path):
     declared = JAPANESE | {"language": "zh-TW"}
     assert [first(tmp_path, *given).language.code for given in ([JAPANESE], [declared])] == ["ja", "zh"]
@@ -189,6 +205,9 @@ def test_a_label_with_too_many_values_is_named_and_left_out(tmp_path):
         ("東京 大学", "は東京大学の", "東京大学"),
         ("nhk", "はＮＨＫの", "ＮＨＫ"),
         ("２０１１年", "は2011年に", "2011年"),
+        ("ｶﾞｲﾄﾞ", "はガイドの", "ガイド"),
+        ('צה"ל', "של צה״ל.", "צה״ל"),
+        ("الامام 2019", "في الإمام ٢٠١٩", "الإمام ٢٠١٩"),
         ("كتب", "هو كَتَبَ لها", "كَتَبَ"),
         ("שָׁלוֹם", "אמר שלום לה", "שלום"),
     ],

@@ -78,6 +78,7 @@ def baselines(request: PassageRequest, as_json: Json = False, output: Output = N
         f"{report['labels']}. In {loaded.language.name}; the rules baseline is English only."
     )
     rows = [{"baseline": name} | scores for name, scores in report["baselines"].items()]
+    rows = [row for row in rows if loaded.language.is_english or row["baseline"] != "rules"]
     show(
         report,
         Table(rows, f"{request.corpus}: {summary} Linklens {__version__}"),

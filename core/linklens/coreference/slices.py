@@ -57,6 +57,7 @@ _OTHER_QUOTATION = re.compile(
         )
     )
 )
+_IN_AN_ACRONYM = re.compile('(?<=[א-ת])["”](?=[א-ת](?:ים|ות|י|ית)?(?![א-ת]))')  # as Hebrew is typed
 _KINDS = ("pronoun", "name", "nominal")
 
 
@@ -101,7 +102,8 @@ def quotations(text: str) -> list[tuple[int, int]]:
 
 def is_quoted(passage: Passage) -> Bools:
     inside = np.zeros(len(passage.text), dtype=bool)
-    for match in (_QUOTATION if passage.language.is_english else _OTHER_QUOTATION).finditer(passage.text):
+    text = _IN_AN_ACRONYM.sub("_", passage.text)
+    for match in (_QUOTATION if passage.language.is_english else _OTHER_QUOTATION).finditer(text):
         inside[slice(*match.span())] = True
     return inside[passage.spans[:, 0]]
 

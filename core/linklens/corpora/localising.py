@@ -17,6 +17,7 @@ from linklens.corpora.tagging import Word, kinds_from_tags
 
 _JUDGED_DOCUMENTS = 40
 _ENOUGH_TO_JUDGE_ALONE = 200  # characters
+_ENOUGH_IF_CLEAR = 60
 # Sudachi takes 49,149 bytes at a time.
 _CHUNK = re.compile(r"(?s).{1,4000}(?:[\s。]|\Z)|.{1,4000}")
 _BY_CHARACTER = "zh"  # as spaCy's Chinese tokenizer cuts
@@ -51,8 +52,12 @@ def _language_of(documents: Sequence[Passage], warnings: list[str]) -> Language:
     else:
         language = Language(identify_together([one.text for one in judged]), "text")
         codes = {}
-    unsaid = (one for one in judged if one.language not in said and len(one.text) >= _ENOUGH_TO_JUDGE_ALONE)
-    codes |= {one.id: identify(one.text) for one in unsaid if len(documents) > 1}
+    is_unspaced = is_mostly_unspaced("".join(one.text[:_ENOUGH_TO_JUDGE_ALONE] for one in judged))
+    for one in (one for one in judged if one.language not in said and len(documents) > 1):
+        if len(one.text) >= _ENOUGH_TO_JUDGE_ALONE or is_mostly_unspaced(one.text) != is_unspaced:
+            codes[one.id] = identify(one.text)
+        elif len(one.text) >= _ENOUGH_IF_CLEAR and (code := identify(one.text)) != "en":
+            codes[one.id] = code
     if other := next((name for name, code in codes.items() if code != language.code), None):
         warnings.append(
             f"The corpus is taken to be {language.name}, but {other} seems to be {Language(codes[other]).name}. "

@@ -25,6 +25,7 @@ from linklens.reports.table import title_of
 from linklens.store.runs import Run, with_scores
 from linklens.store.uploads import reference_in
 from linklens.store.work import list_work
+from linklens.studies.heads.scanning import CANNOT_READ
 from linklens.studies.texts import passages_of
 
 IN_A_PASSAGE = ("passage", "mention", "entity")
@@ -72,8 +73,8 @@ def run() -> Run:
         model=chosen.model.name, corpus=chosen.corpus, run=chosen.key if len(variants) > 1 else None, **kept
     )
     address.carry(slice=asked.get("slice"))
-    if warning := language_warning(chosen):
-        widgets.warn([warning])
+    unread = [note for note in chosen.meta.notes if note.startswith(CANNOT_READ)]
+    widgets.warn(list(filter(None, [language_warning(chosen), *unread])))
     with st.sidebar:
         _draw_choice(runs, chosen, variants)
     return chosen
@@ -160,9 +161,12 @@ def anaphors(run: Run, offered: Sequence[str] = ()) -> str:
     chosen = address.choice("Anaphors", "slice", listed, format_func=run.slice_title)
     if chosen in offered:
         return chosen
-    is_unknown = chosen in SLICES and chosen not in run.every_slice
-    why = "These cannot be told apart here" if is_unknown else f"{short_name(run.corpus)} has none of these"
-    widgets.note(f"{why}, so all {'' if is_unknown else 'its '}anaphors are shown.")
+    if chosen in SLICES and chosen not in run.every_slice:
+        widgets.note("These cannot be told apart here, so all anaphors are shown.")
+    elif chosen in run.filled_slices:
+        widgets.note("The other corpus has none of these, so all anaphors are shown.")
+    else:
+        widgets.note(f"{short_name(run.corpus)} has none of these, so all its anaphors are shown.")
     return "all"
 
 

@@ -97,6 +97,8 @@ def show(desk: Desk, run: Run, head: Head, labels: OwnLabels, opening: DeltaGene
             widgets.answer(resolved_reports.answer(labels, resolved))
         elif now:
             widgets.answer(edits.links_finding(head.label, passage, now["links"], scored=scored))
+        elif not passage.mentions:
+            widgets.answer("No mention is marked. Select words to add one.")
         else:
             widgets.answer("The mentions are marked. Select words to add one, or click one to group or remove it.")
 

@@ -7,10 +7,12 @@ from itertools import pairwise
 
 from linklens.corpora.scripts import is_unspaced
 
-_APOSTROPHES = "'’‘ʼ`"
-_QUOTES = '"“”„«»'
-_DASHES = "-‐‑–—"
+_APOSTROPHES = "'’‘ʼ`׳"
+_QUOTES = '"“”„«»״'
+_DASHES = "-‐‑–—־"
 _STOPS = ".,;:!?"
+# Arabic letters that are typed for one another, and each digit in its Arabic and Persian forms.
+_ARABIC_ALIKE = ("اأإآٱ", "يىی", "كک", *(f"{n}{chr(0x660 + n)}{chr(0x6F0 + n)}" for n in range(10)))
 _ACCENTED_LATIN = range(0xC0, 0x250)
 # Between any two letters a book may mark emphasis. Tokenised text also has spaces around punctuation.
 _EMPHASIS = "[_*]*"
@@ -36,19 +38,22 @@ def _letter(letter: str, *, is_later: bool) -> str:
     for alike in (_APOSTROPHES, _DASHES):
         if letter in alike:
             return rf"\s?[{re.escape(alike)}]{{1,2}}\s?"
+    alike = next((one for one in _ARABIC_ALIKE if letter in one), re.escape(letter))
     if "!" <= letter <= "~":
-        forms = re.escape(letter) + chr(ord(letter) + _FULL_WIDTH) + _accented().get(letter.lower(), "")
+        forms = alike + chr(ord(letter) + _FULL_WIDTH) + _accented().get(letter.lower(), "")
         return rf"\s?[{forms}]" if letter in _STOPS else f"[{forms}]"
     if is_unspaced(letter):  # a line may end anywhere
         return rf"(?:(?<=\S)\s)?{re.escape(letter)}" if is_later else re.escape(letter)
-    return re.escape(letter) + f"[{_POINTS}]*" * (unicodedata.bidirectional(letter) in ("R", "AL"))
+    return f"[{alike}]" + f"[{_POINTS}]*" * (unicodedata.bidirectional(letter) in ("R", "AL"))
 
 
 def search_pattern(typed: str) -> re.Pattern[str] | None:
     """None if there is nothing to look for. Underscores count as spaces or as nothing, so an id is found too."""
     # A full stop or comma between words may be typed or not, whatever the book has: “Mr Darcy” is “Mr. Darcy”.
-    narrow = "".join(chr(ord(one) - _FULL_WIDTH) if "！" <= one <= "～" else one for one in typed[:_MOST_CHARACTERS])
-    unpunctuated = re.sub(rf"(?<=\w)[{_STOPS}](?=\s+\w)|[{_POINTS}]", "", narrow)
+    usual = re.sub(
+        "[！-ﾟ]+", lambda other_width: unicodedata.normalize("NFKC", other_width[0]), typed[:_MOST_CHARACTERS]
+    )
+    unpunctuated = re.sub(rf"(?<=\w)[{_STOPS}](?=\s+\w)|[{_POINTS}]", "", usual)
     words = re.sub(r"[_*]", " ", unpunctuated.replace("--", "-")).split()
     if not words:
         return None

@@ -88,6 +88,21 @@ def test_brat_types_that_name_entities_and_a_span_broken_by_a_line(tmp_path):
     assert (groups(passage), passage.entity_names, said) == ([["Old\nTom", "he"]], {0: "Old Tom"}, "")
 
 
+@pytest.mark.parametrize(
+    ("links", "entities", "said"),
+    [
+        ("R1\tCoref Anaphora:T3 Antecedent:T1 Antecedent2:T2", 3, "links to split antecedents (1)"),
+        ("R1\tCoref Arg1:T3 Arg2:T1\nR2\tCoref Arg1:T3 Arg2:T2", 1, "'They' is linked to two earlier mentions"),
+        ("R1\tOther-anaphora Arg1:T3 Arg2:T1", 3, "“Other-anaphora” links (1)"),
+        ("R1\t共参照 Arg1:T3 Arg2:T1", 2, ""),
+    ],
+)
+def test_what_a_link_joins_is_said(tmp_path, links, entities, said):
+    spans = "T1\tP 0 3\tAnn\nT2\tP 8 10\tBo\nT3\tP 12 16\tThey\n"
+    passage, warned = read(tmp_path, {"s.ann": spans + links, "s.txt": "Ann met Bo. They left."})
+    assert len(groups(passage)) == entities and said in warned and bool(said) == bool(warned)
+
+
 def webanno(header, *rows):
     return f"#FORMAT=WebAnno TSV 3.3\n{header}\n\n\n#Text=…\n" + "".join(
         row.replace(" ", "\t") + "\t\n" for row in rows
@@ -124,6 +139,14 @@ def test_webanno_chains_with_stacked_links_and_a_part_of_a_word(tmp_path):
     assert passage.text == "Zoë 🙂 met her aunt. She's *"
     assert groups(passage) == [["She"], ["Zoë", "her"], ["her aunt"]] and "“bridging” links (1)" in said
     assert labels(passage)["her"] == ["link=coref", "type=pro"]
+
+
+def test_a_link_of_an_unknown_kind_counts_only_in_a_layer_for_coreference(tmp_path):
+    renamed = IN_CHAINS.replace("bridging", "Wiederaufnahme")
+    passage, said = read(tmp_path, {"s.tsv": renamed})
+    assert len(groups(passage)) == 2 and "“Wiederaufnahme” (1) are taken for identity" in said
+    passage, said = read(tmp_path, {"s.tsv": renamed.replace("CoreferenceLink", "LexicalLink")})
+    assert len(groups(passage)) == 3 and "Left out: “Wiederaufnahme” links (1)" in said
 
 
 def test_webanno_relations(tmp_path):
@@ -165,6 +188,21 @@ def test_stanzas_chains_and_typed_labels_score_as_the_same_clusters(tmp_path):
     assert labels(load_corpus(tmp_path / "a.conll").passages[0])["his old cat"] == ["type=animal"]
     two = load_corpus(tmp_path / "two.conllu").passages
     assert [(one.text, groups(one)) for one in two] == [("Tom fed his old cat.", [["Tom", "his"], ["his old cat"]])] * 2
+
+
+def test_a_plain_label_among_typed_ones_is_not_passed_over(tmp_path):
+    with pytest.raises(LinklensError, match=r"line 5: \(3\) is not like"):
+        read(tmp_path, {"s.conll": TYPED.replace("old\t_", "old\t(3)")})
+
+
+def test_types_alone_are_no_entities(tmp_path):
+    with pytest.raises(LinklensError, match="no numbers that name entities"):
+        read(tmp_path, {"s.conllu": stanzas(("Ann", "Entity=(person)"), ("Bo", "Entity=(person)"))})
+
+
+def test_ontonotes_arabic_words_lose_their_analyses(tmp_path):
+    rows = "d 0 0 قال#qAl#qAl#qAl+a VERB -\nd 0 1 الرئيس#r#Alr#Al+r NOUN (1)\n"
+    assert read(tmp_path, {"s.conll": f"#begin document (d)\n{rows}#end document\n"})[0].text == "قال الرئيس"
 
 
 def morpheme(word, tag="名詞 6 普通名詞 1"):

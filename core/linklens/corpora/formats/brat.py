@@ -11,7 +11,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from linklens.corpora.formats.document import Document, Source
-from linklens.corpora.formats.standoff import Standoff, is_identity
+from linklens.corpora.formats.standoff import Standoff
 from linklens.corpora.passage import make_passage
 from linklens.corpora.spans import Span
 from linklens.errors import LinklensError
@@ -61,14 +61,22 @@ def read(source: Source) -> Iterator[Document]:
     for line, name, (kind, *fields) in others:
         if name[0] in "R*":
             linked = [span_of(field.rpartition(":")[2], line) for field in fields]
+            if name[0] == "R" and len(linked) > 2:
+                found.left_out["links to split antecedents"] += 1
+                continue
             for one, other in pairwise(linked):
-                found.join(one, other, kind) if is_identity(kind) else found.leave_out(kind)
+                found.link(one, other, kind)
         elif name[0] in "AM" and fields and spans.get(fields[0]) in found.labels:
             found.mark(spans[fields[0]], (kind, " ".join(fields[1:]) or "yes"))
         elif name[0] in "EN":
             found.left_out["events" if name[0] == "E" else "links to a database"] += 1
     names = _read_types(found, [(spans[name], bound.type) for name, bound in bounds.items()])
     clusters = found.clusters()
+    source.warnings.extend(found.warnings(text, source.name))
+    if clusters and not found.links:
+        source.warnings.append(
+            f"{source.name}: it has spans but no identity link, so each span is an entity of its own."
+        )
     passage = make_passage(
         source.default_id,
         text,
@@ -124,7 +132,8 @@ def _place(bounds: dict[str, _Bound], text: str, source: Source) -> dict[str, Sp
     if len(wrong) > _MOST_MISPLACED * len(bounds):
         raise LinklensError(
             f"{source.name}, line {wrong[0].line}: {wrong[0].words[:40]!r} is not at its offsets in "
-            f"{source.default_id}.txt, and so for {len(wrong):,} of {len(bounds):,} spans. Was the text changed?"
+            f"{source.default_id}.txt, and so for {len(wrong):,} of {len(bounds):,} spans. "
+            "Was the text changed, or is its encoding not UTF-8?"
         )
     for one in wrong:
         source.warnings.append(f"{source.name}, line {one.line}: {one.words[:40]!r} is not the text at its offsets.")

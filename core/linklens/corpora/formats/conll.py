@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from linklens.corpora.formats.document import FOR_SCORING, Document, Source, part_id
@@ -140,6 +140,10 @@ def _clusters(rows: list[Row], labels: list[str], name: str) -> tuple[dict[Hasha
         spans.clusters.setdefault(_entity(written), []).append(span)
 
     for place, (row, label) in enumerate(zip(rows, labels, strict=True)):
+        if bracket is _TYPED_BRACKET and re.search("[()]", label) and not _ONLY_TYPED_BRACKETS.fullmatch(label):
+            raise LinklensError(
+                f"{name}, line {row.line}: {label[:40]} is not like the labels before it, such as (per-1)."
+            )
         found = (_NUMBERED_BRACKET if "*" in label else bracket).findall(label) if "(" in label or ")" in label else []
         for opened, closed_at_once, _ in found:
             if closed_at_once:
@@ -150,6 +154,14 @@ def _clusters(rows: list[Row], labels: list[str], name: str) -> tuple[dict[Hasha
             add(closed, spans.close(_entity(closed), place, row.line))
     spans.require_closed()
     return spans.clusters, types
+
+
+def _without_analyses(sentences: list[list[str]]) -> list[list[str]]:
+    """OntoNotes' Arabic writes a word with its lemma and two transliterations, parted by #."""
+    words = list(chain.from_iterable(sentences))
+    if 2 * sum(word.count("#") == 3 for word in words) <= len(words):
+        return sentences
+    return [[word.partition("#")[0] or word for word in sentence] for sentence in sentences]
 
 
 def _entity(written: str) -> str:
@@ -183,7 +195,7 @@ def _document(rows: list[Row], name: str, part: int, begun_at: int, source: Sour
             source.warnings.append(
                 f"{where}: column {column + 1} holds placeholders, and no words for a model to read."
             )
-        prose = join_words(sentences)
+        prose = join_words(_without_analyses(sentences))
         spans = {
             entity: [prose.span(word_of[first], word_of[last]) for first, last in cluster]
             for entity, cluster in clusters.items()

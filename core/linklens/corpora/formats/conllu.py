@@ -23,6 +23,9 @@ _FIELDS = re.compile(r"#\s*global\.entity\s*=\s*(\S+)", re.IGNORECASE)
 _ID_FIELDS = ("eid", "grp")
 _USUAL_FIELDS = ("eid", "etype", "head", "other")
 _NO_LABELS = (*_ID_FIELDS, "head", "minspan", "identity")
+_TYPE = re.compile(
+    r"(?i)per(?:son)?|place|loc|gpe|org\w*|object|event|time|substance|animal|plant|abstract|quantity|misc"
+)
 _OTHER_LINKS = {"bridge": "bridging links", "splitante": "links to split antecedents"}
 _LANGUAGE = re.compile(r"#\s*(?:meta::|global\.)?lang(?:uage)?\s*=\s*(\S.*)", re.IGNORECASE)
 _STANZAS_LINK = re.compile(r"(unit|start|middle|end)-(?:repr-)?id(\d+)")
@@ -179,6 +182,10 @@ def _fields_with_no_header(source: Source) -> tuple[str, ...]:
         return _USUAL_FIELDS
     labels = " ".join(re.findall(r"(?i)[\t |]entity=[^|\n]*", source.text))
     opened = re.findall(r"\(([^\s()-]+)(-\d+\b)?", labels)
+    if opened and all(_TYPE.fullmatch(first) and not number for first, number in opened):
+        raise LinklensError(
+            f"{source.name}: Entity= has types, as in ({opened[0][0]}), and no numbers that name entities."
+        )
     if not opened or not all(number and not re.search(r"\d", first) for first, number in opened):
         return _USUAL_FIELDS
     source.warnings.append(
@@ -266,7 +273,7 @@ def _place(nodes: list[int | str]) -> Hashable:
 
 def _passage(document: _Reading, warnings: list[str]) -> Passage:
     clusters: dict[Hashable, list[tuple[int, int]]] = {}
-    labels = {}
+    labels: dict[tuple[int, int], list[tuple[str, str]]] = {}
     for entity, mentions in document.entities.items():
         for mention in mentions:
             where = f"{document.spans.name}, line {mention.line}"
@@ -277,7 +284,7 @@ def _passage(document: _Reading, warnings: list[str]) -> Passage:
             if len(mention.stretches) > 1:
                 warnings.append(f"{where}: a discontinuous mention of {entity!r} keeps only this first part.")
             span = document.words[words[0]].start, document.words[words[-1]].end
-            labels[span] = mention.labels
+            labels.setdefault(span, mention.labels)  # as the span stays in its first entity
             clusters.setdefault(entity, []).append(span)
     return make_passage(
         document.id,

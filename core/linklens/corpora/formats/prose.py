@@ -17,6 +17,10 @@ _ESCAPED = {
 _CLOSES = re.compile(r"[,.;:!?…%)\]}”’»]+-*|''|['’](?:s|d|m|ll|re|ve)|n['’]t", re.IGNORECASE)
 _OPENS = re.compile(r"[(\[{“‘«$£¿¡]|``?")
 _JOINS_BOTH = re.compile(r"-{1,2}|—|/|\s+")
+# As in French and Italian. The first are found in no English dialect, so they tell such a text.
+_ONLY_ELIDED = re.compile(r"(?i)(?:[lcj]|qu|(?:de|a|ne|su|da)ll)['’]")
+_ELIDED = re.compile(rf"{_ONLY_ELIDED.pattern}|(?:[dmnst]|\w+qu|un)['’]")
+_ENCLITIC = re.compile(r"-[^\W\d][\w-]*")
 _PAIRED = ('"', "'", "_")
 
 
@@ -43,7 +47,9 @@ def join_words(sentences: Sequence[Sequence[str]]) -> Prose:
     previous = ""
     glued = True
     # In Japanese a number or a Latin name has no space around it either.
-    unspaced = any if is_mostly_unspaced("".join(islice(chain.from_iterable(sentences), 2000))) else all
+    sample = list(islice(chain.from_iterable(sentences), 2000))
+    unspaced = any if is_mostly_unspaced("".join(sample)) else all
+    elides = 200 * sum(bool(_ONLY_ELIDED.fullmatch(word)) for word in sample) > len(sample)
     for sentence in sentences:
         for position, token in enumerate(sentence):
             word = _ESCAPED.get(token, token)
@@ -62,6 +68,8 @@ def join_words(sentences: Sequence[Sequence[str]]) -> Prose:
                     or unspaced(map(is_unspaced, (previous[-1:], word)))
                 )
                 right = both or word.endswith("--") or bool(_OPENS.fullmatch(word))
+                left = left or (elides and bool(_ENCLITIC.fullmatch(word)))
+                right = right or (elides and bool(_ELIDED.fullmatch(word)))
             if "\n" in word:
                 open_marks.clear()
             if not (glued or left):

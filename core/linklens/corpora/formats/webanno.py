@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, pairwise, zip_longest
 
 from linklens.corpora.formats.document import Document, Source
-from linklens.corpora.formats.standoff import Standoff, is_identity, names_coreference
+from linklens.corpora.formats.standoff import Standoff, names_another_link, names_coreference
 from linklens.corpora.formats.webanno_table import Layer, read_table, split_cell, unescaped
 from linklens.corpora.passage import make_passage
 from linklens.corpora.spans import Span
@@ -56,6 +56,7 @@ def read(source: Source) -> Iterator[Document]:
     if not found.labels:
         named = ", ".join(layer.short_name for layer in layers) or "none"
         source.warnings.append(f"{source.name}: none of its layers ({named}) holds a chain or an identity link.")
+    source.warnings.extend(found.warnings(prose.text, source.name))
     tags = _tags(layers)
     passage = make_passage(
         source.default_id,
@@ -113,16 +114,14 @@ def _read_chains(layer: Layer, found: Standoff, name: str) -> None:
             link = links.setdefault((int(place[2]), int(place[3])), _Annotation(row.span, values))
             link.span = link.span[0], max(link.span[1], row.span[1])
     neighbours = [(links[one], links[other]) for one, other in pairwise(sorted(links)) if one[0] == other[0]]
-    if not is_identity(layer.short_name, unless_named_otherwise=True):
+    if names_another_link(layer.short_name):
         found.leave_out(layer.short_name, len(neighbours))
         return
     for link in links.values():
         found.mark(link.span, ("type", link.values["type"]))
     for one, other in neighbours:
         kind = one.values["next"]
-        found.join(one.span, other.span, kind) if is_identity(kind, unless_named_otherwise=True) else found.leave_out(
-            kind
-        )
+        found.link(other.span, one.span, kind, in_coreference=not kind or names_coreference(layer.short_name))
 
 
 def _read_relations(layer: Layer, layers: list[Layer], found: Standoff, name: str) -> None:
@@ -132,7 +131,7 @@ def _read_relations(layer: Layer, layers: list[Layer], found: Standoff, name: st
         raise LinklensError(f"{name}: the header lacks the layer that {layer.short_name} is drawn between.")
     ends = _annotations(base)
     only_one = {word: annotation for (word, _), annotation in ends.items()}
-    is_coreference = names_coreference(layer.short_name) and is_identity(layer.short_name)
+    is_coreference = names_coreference(layer.short_name)
     links = found.links
     for row in layer.rows:
         for place, written in enumerate(row.values[-1]):
@@ -145,10 +144,10 @@ def _read_relations(layer: Layer, layers: list[Layer], found: Standoff, name: st
             )
             if one is None or other is None:
                 raise LinklensError(f"{name}, line {row.line}: a relation's end, {written[:20]}, has no annotation.")
-            if is_identity(kind, unless_named_otherwise=is_coreference):
-                found.join(one.span, other.span, kind)
+            if kind or is_coreference:
+                found.link(one.span, other.span, kind, in_coreference=is_coreference)
             else:
-                found.leave_out(kind or layer.short_name)
+                found.leave_out(layer.short_name)
     if (is_coreference or found.links > links) and not _GRAMMAR.search(base.name):
         for annotation in ends.values():
             found.mark(annotation.span)

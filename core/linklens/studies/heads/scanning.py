@@ -20,7 +20,7 @@ from linklens.corpora.load import (
     public_conditions,
 )
 from linklens.corpora.passage import Corpus, Passage
-from linklens.corpora.prepare import Selection, count_anaphors, describe_cut, require_anaphors, select
+from linklens.corpora.prepare import Selection, count_anaphors, describe_cut, evenly_spaced, require_anaphors, select
 from linklens.corpora.public.download import is_downloaded
 from linklens.errors import DamagedFileError, LinklensError, log
 from linklens.files import prepare_folder
@@ -43,6 +43,9 @@ if TYPE_CHECKING:
 
 
 CORPUS_HELP = f"{', '.join(BUILT_IN)}, a file, a folder or a .zip."
+CANNOT_READ = "The model cannot read much of this text"
+_SAMPLED_PASSAGES = 10
+_MANY_UNKNOWN = 0.1
 LANGUAGE_HELP = "Such as ja or French. Default: what the corpus says, or what its text seems to be."
 
 
@@ -220,7 +223,13 @@ def plan_scan(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Plan:
         passages = passages[index::count]
     if not request.dtype and not request.force:
         model.dtype = _finished_dtype(model, passages) or model.dtype
-    return Plan(model, passages, selection.dropped, notes + selection.notes, request.force)
+    return Plan(
+        model,
+        passages,
+        selection.dropped,
+        [*_unknown_token_notes(model, passages), *notes, *selection.notes],
+        request.force,
+    )
 
 
 def _compute(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Run:
@@ -267,6 +276,14 @@ def _compute(request: ScanRequest, ref: ModelRef, corpus: Corpus) -> Run:
         except LinklensError as error:
             log.warning(f"The kinds of head were not measured. {error}")
     return run
+
+
+def _unknown_token_notes(model: "Model", passages: list[Passage]) -> list[str]:
+    ids = [token for one in evenly_spaced(passages, _SAMPLED_PASSAGES) for token in model.aligner.ids(one.text)]
+    share = ids.count(model.aligner.tokenizer.unk_token_id) / max(len(ids), 1)
+    return [f"{CANNOT_READ}: {share:.0%} of its tokens are unknown, so the scores say little."] * (
+        share > _MANY_UNKNOWN
+    )
 
 
 def _window_notes(hidden: Ints) -> list[str]:
