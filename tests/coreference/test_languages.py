@@ -13,7 +13,9 @@ from linklens.coreference.baselines import same_string
 from linklens.coreference.own_slices import own_slices
 from linklens.coreference.slices import SLICES, is_quoted, slice_members, word_positions
 from linklens.corpora.load import load_corpus
+from linklens.corpora.overlapping import overlapping_passages
 from linklens.corpora.prepare import cut_long_document
+from linklens.corpora.unlabelled import read_unlabelled
 from linklens.files import pack, unpack
 from linklens.reports.search import search_pattern
 from linklens.store.runs import get_run
@@ -123,6 +125,11 @@ def test_the_language_comes_from_the_option_then_the_corpus_then_the_text(tmp_pa
         first(tmp_path, JAPANESE, language="Elvish")
     with pytest.raises(LinklensError, match="samples is in English"):
         load_corpus("samples", language="fr")
+
+
+def test_a_long_text_to_resolve_is_cut_whatever_language_it_names(tmp_path):
+    [document] = read_unlabelled(str(written(tmp_path, {"text": "Marie dort bien. " * 2000, "language": "fr"})))
+    assert len(overlapping_passages(document)) > 1
 
 
 def test_a_document_in_another_language_is_named(tmp_path, stories):

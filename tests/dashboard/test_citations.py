@@ -134,7 +134,8 @@ def test_the_example_runs_in_one_click_and_a_manuscript_is_checked(page, shared_
     expect(page.locator(".ll-check blockquote")).to_have_text("Rain keeps <b>moths</b> away [1].")
     in_view(page.locator(".ll-check article"))
     expect(page.locator("[data-answer]")).to_contain_text("the one citation checked", ignore_case=True)
-    assert b"&lt;b&gt;moths" in saved(page, page.get_by_role("button", name="co-authors"))
+    page.set_content(saved(page, page.get_by_role("button", name="co-authors")).decode())
+    expect(page.locator("blockquote")).to_have_text("Rain keeps <b>moths</b> away [1].")
 
 
 def between_two_points(page, curve, width):

@@ -33,7 +33,7 @@ def test_a_study_of_ones_own_without_leaving_the_browser(page, tiny, stories, sh
     page.goto("/runs")
     write(page, "Model", tiny())
     choose(page, "Corpus", "Upload a file")
-    expect(page.get_by_text("CorefUD CoNLL-U or bracket")).to_be_visible()
+    expect(page.get_by_text("WebAnno TSV, KNP or brackets")).to_be_visible()
     page.locator("input[type=file]").first.set_input_files(stories)
     expect(page.get_by_role("button", name="Remove")).to_be_visible()
     sidebar(page, "Citations")

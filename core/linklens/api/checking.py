@@ -60,7 +60,13 @@ def references(
 ) -> pd.DataFrame:
     """Each entry of a manuscript's reference list, with its state, and the title and authors read from its paper.
 
-    The state is "checked", "no paper given", "unreadable" or "never cited". The arguments are as in `check`.
+    The state is "checked", "no paper given", "unreadable" or "never cited".
+
+    Args:
+        manuscript: As in `check`.
+        papers: As in `check`. With none, the list is only read.
+        output: As in `check`.
+        assign: As in `check`.
 
     >>> draft = "Rain keeps moths away (Lee, 2020).\\n\\nReferences\\n\\nLee, A. 2020. Moths at lamps in the rain."
     >>> linklens.references(draft)[["label", "citances", "state"]].values.tolist()

@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +11,7 @@ from linklens.corpora.corpus_files import UnknownFormatError, read_corpus_text
 from linklens.corpora.decoding import PASTED, read_text
 from linklens.corpora.formats import jsonl
 from linklens.corpora.formats.json_layouts import LAYOUTS
+from linklens.corpora.language import Language
 from linklens.corpora.load import BUILT_IN, canonical_corpus, load_corpus, with_unique_ids
 from linklens.corpora.passage import Passage, make_passage
 from linklens.errors import LinklensError
@@ -22,13 +25,22 @@ def read_unlabelled(given: str) -> list[Passage]:
     name = canonical_corpus(given)
     warnings: list[str] = []
     if name in BUILT_IN or not os.path.isfile(name):  # noqa: PTH113
-        return list(load_corpus(given, role="text").passages)
+        return _bare(load_corpus(given, language=None if name in BUILT_IN else "en", role="text").passages)
     passages = with_unique_ids(read_unlabelled_text(read_text(Path(name), warnings.append), name, warnings), warnings)
     warn_once_each(warnings)
     return passages
 
 
 def read_unlabelled_text(text: str, name: str, warnings: list[str]) -> list[Passage]:
+    return _bare(_read_text(text, name, warnings))
+
+
+def _bare(passages: Iterable[Passage]) -> list[Passage]:
+    """The resolver reads every text by its English rules, and a label may give a group away."""
+    return [replace(one, language=Language(), words=(), kinds={}, labels={}) for one in passages]
+
+
+def _read_text(text: str, name: str, warnings: list[str]) -> list[Passage]:
     if not text.strip():
         raise LinklensError(f"{name}: the text is empty.")
     stem = Path(name).stem

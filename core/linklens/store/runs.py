@@ -19,7 +19,7 @@ from linklens.coreference.metrics import COUNTS, LINK_COUNTS
 from linklens.coreference.slices import SLICES, slice_in_words, slice_title, workable_slices
 from linklens.coreference.statistics import rank_systems, sum_by_unit
 from linklens.corpora.language import Language
-from linklens.corpora.load import LABELS, PUBLIC
+from linklens.corpora.load import BUILT_IN, LABELS, PUBLIC, built_in_language
 from linklens.corpora.passage import Passage
 from linklens.errors import DamagedFileError, LinklensError, log
 from linklens.files import COMPRESSED, pack, unpack, write_atomically
@@ -90,7 +90,7 @@ class Run:
 
     @property
     def language(self) -> Language:
-        return self.meta.corpus.language or Language()
+        return self.meta.corpus.language or (built_in_language(self.corpus) if self.corpus in BUILT_IN else Language())
 
     @property
     def options(self) -> ScanOptions:
