@@ -14,9 +14,10 @@ from streamlit.testing.v1 import AppTest
 import tiny_models
 from helpers import skip_unless
 from linklens import settings, worker_pool
-from linklens.benchmark.browser import find_browser, launch_chromium
+from linklens.benchmark.browser import launch_chromium
 from linklens.corpora.proposals import INSTALL_PIPELINE, has_pipeline
 from linklens.corpora.public.download import is_downloaded
+from linklens.figures.browser import find_browser
 from linklens.store.trained import read_finder
 
 hypothesis_settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)

@@ -20,6 +20,7 @@ from linklens.api import (
     paths,
     references,
     resolve,
+    save_chart,
     scan_heads,
     score,
 )
@@ -48,6 +49,7 @@ __all__ = [
     "paths",
     "references",
     "resolve",
+    "save_chart",
     "scan_heads",
     "score",
 ]

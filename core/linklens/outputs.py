@@ -20,7 +20,7 @@ class Formats:
 
     what: str
     suffixes: tuple[str, ...]
-    # Where there is just one format, a name needs no suffix. This then tells an earlier output from any other file.
+    # With this, a name needs no suffix and gets the first format. It tells an earlier output from any other file.
     recognises: Callable[[Path], bool] | None = None
 
     def check(self, path: Path) -> None:
@@ -57,20 +57,31 @@ def _holds_a_run(path: Path) -> bool:
         return any(re.fullmatch(r"runs/\w+/scores\.npz", name) for name in archive.namelist())
 
 
+def _has_several_pages(path: Path) -> bool:
+    import pypdfium2
+
+    with suppress(pypdfium2.PdfiumError), pypdfium2.PdfDocument(path.read_bytes()) as document:
+        return len(document) > 1
+    return False
+
+
 def _never_ours(path: Path, suffix: str) -> str | None:
     """What a file is, if it shares a suffix with our outputs and plainly is none, as paper.tex beside paper.pdf."""
     with suppress(OSError, zipfile.BadZipFile):
         if suffix == ".tex" and re.search(rb"(?m)^\s*\\(documentclass|(sub)*section)\b", path.read_bytes()):
             return "a LaTeX document"
+        if suffix == ".pdf" and _has_several_pages(path):
+            return "a document of several pages"
         if suffix == ".zip" and not _holds_a_run(path):
             return "an archive of other files"
     return None
 
 
+FOR_PRINT = (".pdf", ".svg", ".png")
 TABLE = Formats("a table", (".csv", ".tex"))
-CHART = Formats("a chart", (".html", ".htm"), _starts_with(b"<!doctype html>"))
-ARROWS = Formats("a page of arrows", (".html", ".htm"), _starts_with(b"<!doctype html>"))
-LINKS = Formats("an export of links", (".conll", ".html"))
+CHART = Formats("a chart", (".html", ".htm", *FOR_PRINT), _starts_with(b"<!doctype html>"))
+ARROWS = Formats("a page of arrows", (".html", ".htm", *FOR_PRINT), _starts_with(b"<!doctype html>"))
+LINKS = Formats("an export of links", (".conll", ".html", *FOR_PRINT))
 RESOLUTION = Formats("a resolved text", (".jsonl", ".conll", ".html", *TABLE.suffixes))
 CHECK = Formats("a manuscript's check", (".html", *TABLE.suffixes))
 RUN = Formats("an exported run", (".zip",), _holds_a_run)

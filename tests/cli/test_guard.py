@@ -72,8 +72,8 @@ def test_every_path_is_only_read_or_is_guarded(words):
 
 @pytest.mark.parametrize(("words", "output", "writes"), OUTPUTS)
 def test_another_formats_suffix_is_refused_first_and_the_right_ones_are_named(cli, words, output, writes):
-    error = cli(*arguments(words, **{output: "new.pdf"}), fails=True)
-    assert "new.pdf" in error and all(suffix in error for suffix in writes.formats.suffixes)
+    error = cli(*arguments(words, **{output: "new.docx"}), fails=True)
+    assert "new.docx" in error and all(suffix in error for suffix in writes.formats.suffixes)
     assert not list(Path().iterdir())
 
 
@@ -186,7 +186,7 @@ def test_the_library_keeps_the_same_rules(cli, tiny, stories):
     Path("text.jsonl").write_text(json.dumps({"text": "Ada said she won.", "mentions": [[0, 3], [9, 12]]}))
     resolved = linklens.resolve("text.jsonl", source=study)
     for save, path, cause in (
-        (study.arrows().save, "a.svg", "must end in .html"),
+        (study.arrows().save, "a.jpg", "must end in .html"),
         (study.arrows().save, corpus, "would overwrite the input"),
         (study.export, "notes.txt", "must end in .zip"),
         (study.export, "stories.zip", "would overwrite the input"),

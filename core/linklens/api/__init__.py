@@ -3,6 +3,7 @@
 A frame's `attrs["source"]` and a figure's `layout.meta["source"]` say where its numbers came from.
 """
 
+from linklens.api.charts import save_chart
 from linklens.api.checking import check, references
 from linklens.api.citation_heads import CitationHeadStudy, citation_heads
 from linklens.api.citations import CitationStudy, evaluate_citations
@@ -34,6 +35,7 @@ __all__ = [
     "paths",
     "references",
     "resolve",
+    "save_chart",
     "scan_heads",
     "score",
 ]

@@ -9,8 +9,7 @@ from linklens.api.frames import head_frame
 from linklens.api.given import wrong_type
 from linklens.api.head_study import HeadStudy
 from linklens.citations.catalogue import DEFAULT_READER
-from linklens.citations.xts import WIDTHS
-from linklens.errors import LinklensError
+from linklens.citations.xts import checked_width
 from linklens.figures.citation_heads import mrr_against_links, mrr_heatmap
 from linklens.reports import citation_heads as reports
 from linklens.store.citation_heads import CitationHeads
@@ -19,12 +18,6 @@ from linklens.studies.citation_heads.scoring import CitationHeadsRequest
 if TYPE_CHECKING:
     import pandas as pd
     import plotly.graph_objects as go
-
-
-def _checked(width: int) -> int:
-    if width not in WIDTHS:
-        raise LinklensError(f"The width must be from 0 to {max(WIDTHS)}, not {width!r}.")
-    return int(width)
 
 
 class CitationHeadStudy:
@@ -55,7 +48,7 @@ class CitationHeadStudy:
 
         >>> following.heatmap().write_html("following.html")
         """
-        return mrr_heatmap(self._result, _checked(width))
+        return mrr_heatmap(self._result, checked_width(width))
 
     def against_links(self, study: HeadStudy, *, width: int = 0) -> go.Figure:
         """Each head's MRR against its link F1.
@@ -67,7 +60,7 @@ class CitationHeadStudy:
         >>> novels = linklens.scan_heads("HuggingFaceTB/SmolLM2-360M-Instruct", "bookcoref-predicted")
         >>> following.against_links(novels).write_html("both.html")
         """
-        return mrr_against_links(self._result, study._run, _checked(width))
+        return mrr_against_links(self._result, study._run, checked_width(width))
 
 
 def citation_heads(

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from linklens.citations.catalogue import DEFAULT_ENCODER
+from linklens.citations.xts import checked_width
 from linklens.errors import chosen_names
-from linklens.figures.citations import curves
+from linklens.figures.citations import curves, leaders_by_topic
 from linklens.reports import citations as reports
 from linklens.studies.citations.experiment import CitationsRequest, Results, with_pooled
 
@@ -45,18 +46,31 @@ class CitationStudy:
         ['fusion', 'bm25']
         """
         name = chosen_names([set], self._results, "set")[0]
-        return reports.width_table(self._results[name], width).to_frame()
+        return reports.width_table(self._results[name], checked_width(width)).to_frame()
 
-    def curves(self, *, intervals: bool = True, paper: bool = False) -> go.Figure:
+    def curves(self, *, intervals: bool = True, paper: bool = False, set: str | None = None) -> go.Figure:
         """MRR against XTS width, with a panel for each set.
 
         Args:
             intervals: Draw 95% intervals over topics as bands.
             paper: Add the figures printed in the citation paper.
+            set: As in `table`, for that panel alone, which fits one column.
 
         >>> citations.curves().write_html("curves.html")
         """
-        return curves(self._results, reports.rankers_in(self._results), intervals=intervals, paper=paper)
+        shown = {name: self._results[name] for name in chosen_names(set, self._results, "set")}
+        return curves(shown, reports.rankers_in(shown), intervals=intervals, paper=paper)
+
+    def topic_chart(self, *, width: int = 0, set: str = "pooled") -> go.Figure:
+        """The best ranker's lead over the second, topic by topic.
+
+        Args:
+            width: As in `table`.
+            set: As in `table`.
+
+        >>> citations.topic_chart().write_html("topics.html")
+        """
+        return leaders_by_topic(self._results[chosen_names([set], self._results, "set")[0]], checked_width(width))
 
 
 def _listed(names: str | Iterable[str] | None) -> str | None:

@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from linklens.api.frames import head_frame
 from linklens.api.given import wrong_type
 from linklens.coreference.kinds import KINDS_OF_HEAD
 from linklens.errors import log, require_choice
-from linklens.figures.arrows import ArrowView, head_view_data
-from linklens.figures.combination import combination_curve
-from linklens.figures.heads import gap_heatmap, heatmap, kind_heatmap
+from linklens.figures.ablation import ablation_effects
+from linklens.figures.arrow_file import ArrowView
+from linklens.figures.arrows import head_view_data
+from linklens.figures.combination import combination_chart, combination_curve
+from linklens.figures.heads import by_layer, gap_heatmap, heatmap, kind_heatmap, profile_chart
 from linklens.files import replacing
 from linklens.head import Head, HeadLike, parse_head, write_heads
 from linklens.outputs import RUN, checked_output
@@ -24,7 +26,7 @@ from linklens.reports.head_view import head_view
 from linklens.reports.kinds import kinds_table
 from linklens.reports.links import candidate_table, link_table, warn_if_coarse
 from linklens.store import archive
-from linklens.store.attachments import Combination
+from linklens.store.attachments import Ablation, Combination
 from linklens.store.runs import Run
 from linklens.studies.causal.ablation import AblateRequest
 from linklens.studies.heads.combination import CombineRequest, check_method
@@ -137,6 +139,29 @@ class HeadStudy:
         >>> study.heatmap(measure="link_f1").write_html("heatmap.html")
         """
         return heatmap(head_view(self._run, measure, baseline, slice))
+
+    def layer_curve(self, *, measure: str = "conll_f1", slice: str = "all") -> go.Figure:
+        """The best and the median head of each layer.
+
+        Args:
+            measure: As in `ranking`.
+            slice: As in `ranking`.
+
+        >>> study.layer_curve().write_html("layers.html")
+        """
+        return by_layer(head_view(self._run, measure, slice_name=slice))
+
+    def profile_chart(self, head: HeadLike | None = None, which: str = "slices", *, slice: str = "all") -> go.Figure:
+        """A part of `profile` as a chart.
+
+        Args:
+            head: As in `profile`.
+            which: slices, or weights for its accuracy by weight.
+            slice: As in `profile`.
+
+        >>> study.profile_chart("17.0", "weights").write_html("weights.html")
+        """
+        return profile_chart(head_view(self._run, slice_name=slice), self._head(head), which)
 
     def profile(self, head: HeadLike | None = None, *, slice: str = "all") -> dict[str, pd.DataFrame]:
         """What kind of head this is: its score on each slice, its habits, its accuracy by weight, and its kinds.
@@ -351,6 +376,29 @@ class HeadStudy:
         run, found = CombineRequest(scan=self._scan, curve=True, top=up_to, rank_by=rank_by).perform(self._run)
         return combination_curve(run, found, measure)
 
+    def combination_chart(
+        self,
+        which: str = "scores",
+        *,
+        top: int = 5,
+        heads: HeadList = (),
+        measure: str = "conll_f1",
+        rank_by: str = "conll_f1",
+    ) -> go.Figure:
+        """One set of heads, combined in each way.
+
+        Args:
+            which: scores, or errors for the share that each pair of heads has in common.
+            top: How many of the best heads.
+            heads: These heads instead.
+            measure: As in `combine`.
+            rank_by: As in `combine`.
+
+        >>> study.combination_chart("errors").write_html("errors.html")
+        """
+        combination.check_comparison(measure, "rules")
+        return combination_chart(*self._request("all", top, heads, rank_by, None).perform(self._run), which, measure)
+
     def ablate(
         self,
         heads: HeadList | None = None,
@@ -381,17 +429,24 @@ class HeadStudy:
         >>> novels.ablate(sample=20).outcome[0]
         'Loss at anaphors'
         """
-        request = AblateRequest(
-            scan=replace(self._scan, force=force),
-            heads=None if heads is None else write_heads(heads),
-            mode=mode,
-            draws=draws,
-            sample=sample,
-            max_tokens=max_tokens,
-            seed=seed,
-            rank_by=rank_by,
+        found = self._ablated(
+            heads, force=force, mode=mode, draws=draws, sample=sample, max_tokens=max_tokens, seed=seed, rank_by=rank_by
         )
-        return ablation.ablation_table(*request.perform(self._run)).to_frame()
+        return ablation.ablation_table(*found).to_frame()
+
+    def ablation_chart(self, heads: HeadList | None = None, which: str = "loss", **options: Any) -> go.Figure:
+        """The result of `ablate` as a chart.
+
+        Args:
+            heads: As in `ablate`.
+            which: loss, or link_f1 for the later heads' scores.
+            options: The other arguments of `ablate`.
+
+        >>> novels = linklens.scan_heads("HuggingFaceTB/SmolLM2-1.7B-Instruct", "bookcoref-predicted")
+        >>> novels.ablation_chart(sample=20).write_html("ablation.html")
+        """
+        require_choice(which, ("loss", "link_f1"), "There is no chart")
+        return ablation_effects(*self._ablated(heads, **options), which)
 
     def export(self, path: str | Path) -> None:
         """Write the run to one file with all its stored links, for `import_run` on another machine.
@@ -403,6 +458,10 @@ class HeadStudy:
         """
         with replacing(checked_output(path, RUN, corpus_files(self._run.corpus))) as file:
             archive.export_run(self._run, file)
+
+    def _ablated(self, heads: HeadList | None, *, force: bool = False, **options: Any) -> tuple[Run, Ablation]:
+        written = None if heads is None else write_heads(heads)
+        return AblateRequest(scan=replace(self._scan, force=force), heads=written, **options).perform(self._run)
 
     def _head(self, head: HeadLike | None) -> Head:
         return self._run.ranked_heads[0] if head is None else parse_head(head, self._run.shape)

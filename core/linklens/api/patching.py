@@ -9,7 +9,7 @@ from linklens.api.given import Given, model_and_revision, pairs_name
 from linklens.api.head_study import HeadList, HeadStudy
 from linklens.errors import LinklensError
 from linklens.figures.circuit import circuit_picture
-from linklens.figures.patching import effect_against_links, effect_heatmap
+from linklens.figures.patching import effect_against_links, effect_heatmap, preferences
 from linklens.head import HeadLike, parse_head, write_heads
 from linklens.reports.patching import cutting, summary, task
 from linklens.reports.patching import heads as reports
@@ -122,6 +122,13 @@ class PatchStudy:
         >>> patched.heatmap().write_html("effects.html")
         """
         return effect_heatmap(self._whole, self._chosen.meta.heads if self._chosen else ())
+
+    def gap_chart(self) -> go.Figure:
+        """Each pair's gap, which shows whether the model does the task.
+
+        >>> patched.gap_chart().write_html("gaps.html")
+        """
+        return preferences(self._whole)
 
     def against_links(self, study: HeadStudy) -> go.Figure:
         """Each head's effect against its link F1: which heads look, and which matter.

@@ -1,7 +1,5 @@
 """A real browser and a server on loopback, for the benchmark and the tests."""
 
-import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -12,14 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from linklens.errors import LinklensError
-
-# The shell is Chromium without its windows, which take a third of the time that a page needs to open.
-_BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-
-
-def find_browser() -> str | None:
-    names = (os.environ.get("LINKLENS_BROWSER", ""), *_BROWSERS)
-    return next(filter(None, map(shutil.which, names)), None)
+from linklens.figures.browser import find_browser
 
 
 @contextmanager

@@ -5,10 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from linklens.arrays import Bools, Floats, Ints
+from linklens.errors import LinklensError
 
 WIDTHS = tuple(range(6))
 CUTOFFS = (1, 3, 10)
 RANK_MEASURES = ("mrr", *(f"hit@{cutoff}" for cutoff in CUTOFFS))
+
+
+def checked_width(width: int) -> int:
+    if width not in WIDTHS:
+        raise LinklensError(f"The width must be from 0 to {max(WIDTHS)}, not {width!r}.")
+    return int(width)
 
 
 def order_of(scores: Floats) -> Ints:

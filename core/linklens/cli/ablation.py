@@ -1,9 +1,14 @@
 """The command that switches heads off."""
 
+from typing import Annotated, Literal
+
 from typer import Typer
 
+from linklens.cli.figures import WHICH, Chart, Columns
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, show
+from linklens.figures.ablation import ablation_effects
+from linklens.figures.printing import save_chart
 from linklens.reports import ablation as reports
 from linklens.studies.causal.ablation import AblateRequest
 
@@ -12,9 +17,18 @@ app = Typer()
 
 @app.command()
 @takes_request
-def ablate(request: AblateRequest, as_json: Json = False, output: Output = None) -> None:
+def ablate(
+    request: AblateRequest,
+    chart: Chart = None,
+    which: Annotated[Literal["loss", "link_f1"], WHICH] = "loss",
+    columns: Columns = 2,
+    as_json: Json = False,
+    output: Output = None,
+) -> None:
     """Switch heads off (by default the top five), beside random heads of the same layers."""
     run, found = request.perform()
     table = reports.ablation_table(run, found)
     blocks = (reports.ablation_finding(found), table, table.source)
     show(reports.ablation_report(run, found), *blocks, as_json=as_json, output=output)
+    if chart:
+        save_chart(ablation_effects(run, found, which), chart, columns)

@@ -1,18 +1,17 @@
 """Commands of the citation experiment."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-from typer import Argument, Option, Typer
+from typer import Argument, Typer
 
 from linklens.citations.task import POOLED, require_no_other_task, task_files, write_task
+from linklens.cli.figures import WHICH, Chart, Columns
 from linklens.cli.guard import Writes
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, Ship, show
-from linklens.figures.charts import as_page
-from linklens.figures.citations import curves
-from linklens.files import write_atomically
-from linklens.outputs import CHART
+from linklens.figures.citations import curves, leaders_by_topic
+from linklens.figures.printing import save_chart
 from linklens.reports.citations import curve_table, gain_from_attention, mrr_report, rankers_in, with_full_names
 from linklens.store.citations import RankingShelf
 from linklens.studies.citations.data import read_topics
@@ -26,9 +25,9 @@ app = Typer()
 def citations(
     request: CitationsRequest,
     ship: Ship = False,
-    chart: Annotated[
-        Path | None, Option(help="Also save the curves, as an .html page that works offline."), Writes(CHART)
-    ] = None,
+    chart: Chart = None,
+    which: Annotated[Literal["curves", "topics"], WHICH] = "curves",
+    columns: Columns = 2,
     as_json: Json = False,
     output: Output = None,
 ) -> None:
@@ -39,8 +38,10 @@ def citations(
             RankingShelf().ship(ranking)
     pooled = with_pooled(results)
     shown = pooled if len(results) > 1 else results
-    if chart:
-        write_atomically(chart, as_page(curves(shown, rankers_in(shown))).encode())
+    if chart and which == "topics":
+        save_chart(leaders_by_topic(pooled[POOLED], 0), chart, columns)
+    elif chart:
+        save_chart(curves(shown, rankers_in(shown), columns=1 if columns == 1 else 4), chart, columns)
     table = curve_table(shown)
     gains = gain_from_attention(pooled[POOLED], 0)
     show(mrr_report(results), with_full_names(table), *gains, table.source, as_json=as_json, output=output, saved=table)

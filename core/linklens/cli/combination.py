@@ -1,11 +1,14 @@
 """The command that scores several heads as one system."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Option, Typer
 
+from linklens.cli.figures import WHICH, Chart, Columns
 from linklens.cli.options import MeasureName, takes_request
 from linklens.cli.output import Json, Output, show
+from linklens.figures.combination import combination_chart
+from linklens.figures.printing import save_chart
 from linklens.reports import combination as reports
 from linklens.studies.heads.combination import CombineRequest
 
@@ -19,6 +22,9 @@ def combine(
     request: CombineRequest,
     measure: MeasureName = "conll_f1",
     baseline: Annotated[str, Option(help=f"Differences are from: {', '.join(reports.COMPARED_WITH)}.")] = "rules",
+    chart: Chart = None,
+    which: Annotated[Literal["scores", "errors"], WHICH] = "scores",
+    columns: Columns = 2,
     as_json: Json = False,
     output: Output = None,
 ) -> None:
@@ -39,3 +45,5 @@ def combine(
     value = described if request.tries_every_method else described[0]
     finding = reports.combination_finding(run, largest, measure)
     show(value, finding, printed, *errors, printed.source, as_json=as_json, output=output, saved=table)
+    if chart:
+        save_chart(combination_chart(run, found, which, measure), chart, columns)

@@ -1,17 +1,12 @@
 """The command that sets runs side by side."""
 
-from pathlib import Path
-from typing import Annotated
+from typer import Typer
 
-from typer import Option, Typer
-
-from linklens.cli.guard import Writes
+from linklens.cli.figures import Chart, Columns
 from linklens.cli.options import MeasureName, Slice, takes_request
 from linklens.cli.output import Json, Output, show
-from linklens.figures.charts import as_page
 from linklens.figures.comparison import across_corpora, side_by_side
-from linklens.files import write_atomically
-from linklens.outputs import CHART
+from linklens.figures.printing import save_chart
 from linklens.reports import comparison as reports
 from linklens.reports.agreement import Agreement
 from linklens.reports.head_view import check_view
@@ -26,9 +21,8 @@ def compare(
     request: CompareRequest,
     measure: MeasureName = "conll_f1",
     slice_name: Slice = "all",
-    chart: Annotated[
-        Path | None, Option(help="Also save the figure, as an .html page that works offline."), Writes(CHART)
-    ] = None,
+    chart: Chart = None,
+    columns: Columns = 2,
     as_json: Json = False,
     output: Output = None,
 ) -> None:
@@ -43,7 +37,7 @@ def compare(
         else:
             reports.require_comparable(runs)
             figure = side_by_side(runs, measure, slice_name)
-        write_atomically(chart, as_page(figure).encode())
+        save_chart(figure, chart, columns)
     if request.other_corpus:
         both = Agreement.of(run, others[0], measure, slice_name)
         leaders = both.table()

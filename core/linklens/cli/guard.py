@@ -10,6 +10,8 @@ from typing import Any, get_args
 from typer import Typer
 
 from linklens.citations.task import task_files
+from linklens.figures.browser import require_browser
+from linklens.figures.printing import is_for_print
 from linklens.files import files_at
 from linklens.outputs import Formats, check_apart, expanded
 from linklens.studies.inputs import corpus_files, run_files
@@ -19,6 +21,7 @@ _FILES_BEHIND: dict[str, Callable[[Any], Iterable[Path]]] = {
     **dict.fromkeys(("corpus", "other_corpus", "key", "response", "file"), corpus_files),
     **dict.fromkeys(("run", "source", "versus_run"), run_files),
     "task": task_files,
+    "which": lambda _: (),
 }
 
 
@@ -63,6 +66,8 @@ def _guarded(command: Callable[..., Any]) -> Callable[..., Any]:
         for path, writes in named:
             if writes.formats:
                 writes.formats.check(path)
+                if is_for_print(path):
+                    require_browser()  # before a scan that may take hours
         command(**given)
 
     return wrapper

@@ -1,11 +1,11 @@
 """Commands on a model's heads. Each scans first, unless the run is stored."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Option, Typer
 
-from linklens.cli.guard import Writes
+from linklens.cli.figures import WHICH, Chart, Columns
 from linklens.cli.options import Slice, takes_request
 from linklens.cli.output import Json, Output, show
 from linklens.coreference.baselines import BASELINES
@@ -14,25 +14,22 @@ from linklens.coreference.measures import MEASURES
 from linklens.corpora.load import BUILT_IN
 from linklens.corpora.prepare import describe_dropped
 from linklens.errors import LinklensError, log
-from linklens.figures import arrows
-from linklens.files import write_atomically
-from linklens.head import parse_head
-from linklens.outputs import LINKS
+from linklens.figures.heads import by_layer, gap_heatmap, heatmap, kind_heatmap, profile_chart
+from linklens.figures.printing import save_chart
 from linklens.reports import heads as reports
 from linklens.reports.conditions import GroupView, group_view
 from linklens.reports.examples import find_examples
 from linklens.reports.head_view import check_view, head_view, interval_note
 from linklens.reports.kinds import kinds_finding, kinds_table
 from linklens.reports.language import language_note, language_warning, on_slices
-from linklens.reports.links import clusters_as_conll, link_records, link_table, warn_if_coarse
+from linklens.reports.links import link_records, link_table, warn_if_coarse
 from linklens.reports.table import Table
-from linklens.store.runs import Run, get_run
+from linklens.store.runs import Run
 from linklens.studies.heads.estimate import EstimateRequest
 from linklens.studies.heads.kinds_request import KindsRequest
 from linklens.studies.heads.scanning import ScanRequest
-from linklens.studies.heads.systems import HeadRequest, Rival, SystemRequest, ensure_rival, ensure_stored
+from linklens.studies.heads.systems import HeadRequest, SystemRequest, ensure_stored
 from linklens.studies.texts import passages_of
-from linklens.warning import warning_once_each
 
 app = Typer()
 
@@ -48,6 +45,9 @@ def heads(
     ] = "rules",
     by: Annotated[str | None, Option(help="A condition, such as gender: score each of its groups.")] = None,
     where: Annotated[list[str] | None, Option(help="With --by, only FIELD=VALUE or FIELD=A,B. Repeatable.")] = None,
+    chart: Chart = None,
+    which: Annotated[Literal["heatmap", "layers"], WHICH] = "heatmap",
+    columns: Columns = 2,
     as_json: Json = False,
     output: Output = None,
 ) -> None:
@@ -55,6 +55,8 @@ def heads(
     check_view(measure, baseline, slice_name)
     if where and by is None:
         raise LinklensError("--where narrows the groups of --by, so it needs --by.")
+    if by is not None and which != "heatmap":
+        raise LinklensError("The only chart of --by is the heatmap of its gap.")
     run = request.perform()
     view = head_view(run, measure, baseline, slice_name)
     if warning := language_warning(run):
@@ -63,7 +65,10 @@ def heads(
     if slice_name != "all":
         report["slice"] = {"name": slice_name, "anaphors": view.anaphors, "heads": view.table.rows}
     if by is not None:
-        _show_groups(group_view(run, by, tuple(where or ()), slice_name), report, as_json, output)
+        groups = group_view(run, by, tuple(where or ()), slice_name)
+        _show_groups(groups, report, as_json, output)
+        if chart:
+            save_chart(gap_heatmap(groups), chart, columns)
         return
     blocks: list[str | Table] = []
     if not as_json:
@@ -71,6 +76,8 @@ def heads(
         blocks += _about_corpus(run)
     saved = reports.all_heads_table(run) if slice_name == "all" else view.table
     show(report, *blocks, *describe_dropped(run.meta.dropped), as_json=as_json, output=output, saved=saved)
+    if chart:
+        save_chart(heatmap(view) if which == "heatmap" else by_layer(view), chart, columns)
 
 
 def _about_corpus(run: Run) -> list[str]:
@@ -92,13 +99,22 @@ def _show_groups(view: GroupView, report: dict[str, Any], as_json: bool, output:
 
 @app.command()
 @takes_request
-def kinds(request: KindsRequest, as_json: Json = False, output: Output = None) -> None:
+def kinds(
+    request: KindsRequest,
+    chart: Chart = None,
+    which: Annotated[Literal["duplicate_token", "induction", "previous_token"], WHICH] = "duplicate_token",
+    columns: Columns = 2,
+    as_json: Json = False,
+    output: Output = None,
+) -> None:
     """Give every head its duplicate-token, induction and previous-token scores."""
     run, found = request.perform()
     table = kinds_table(run, found)
     highest = Table(sorted(table.rows, key=lambda row: -max(row[kind] for kind in KINDS_OF_HEAD))[:15])
     value = {"heads": table.rows, "source": table.source}
     show(value, kinds_finding(run, found), highest, table.source, as_json=as_json, output=output, saved=table)
+    if chart:
+        save_chart(kind_heatmap(run, found, which), chart, columns)
 
 
 @app.command()
@@ -135,7 +151,15 @@ def examples(
 
 @app.command()
 @takes_request
-def profile(request: HeadRequest, slice_name: Slice = "all", as_json: Json = False, output: Output = None) -> None:
+def profile(
+    request: HeadRequest,
+    slice_name: Slice = "all",
+    chart: Chart = None,
+    which: Annotated[Literal["slices", "weights"], WHICH] = "slices",
+    columns: Columns = 2,
+    as_json: Json = False,
+    output: Output = None,
+) -> None:
     """Describe one head: its score by slice, its habits, and its accuracy by link weight."""
     check_view(slice_name=slice_name)
     run, chosen = request.perform()
@@ -151,48 +175,8 @@ def profile(request: HeadRequest, slice_name: Slice = "all", as_json: Json = Fal
         as_json=as_json,
         output=output,
     )
-
-
-def _exported_files(output: Path) -> list[Path]:
-    """Clusters have their key beside them."""
-    return [output, output.with_suffix(".key.conll")] if output.suffix.lower() == ".conll" else [output]
-
-
-@app.command()
-@takes_request
-def export(
-    request: SystemRequest,
-    output: Annotated[
-        Path, Option(help="A .conll file (the key goes beside it) or an .html file."), Writes(LINKS, _exported_files)
-    ],
-    passage: Annotated[str | None, Option(help="The passage for .html. Default: the first.")] = None,
-    versus: Annotated[str | None, Option(help="For .html: a second head, with the disagreements marked.")] = None,
-    versus_run: Annotated[str | None, Option(help="The id of the run that the second head belongs to.")] = None,
-) -> None:
-    """Save clusters for the reference scorer, or one passage's arrows as a page that works offline."""
-    kind = output.suffix.lower()
-    if kind == ".conll" and (versus or versus_run):
-        raise LinklensError(f"{output}: a second head is drawn on a page, so the name must end in .html.")
-    if versus:
-        parse_head(versus)
-    other = get_run(versus_run) if versus_run else None
-    run, chosen = request.perform()
-    passages = passages_of(run, download=True)
-    passages = [passages[run.passage_index(passage)]] if passage or kind == ".html" else passages
-    rival: Rival | None = None
-    if versus or other:
-        other = other or run
-        rival = other, parse_head(versus, other.shape) if versus else other.ranked_heads[0]
-        ensure_rival(rival, passages[0], request.scan.device)
-    ensure_stored(run, chosen, passages, request.scan.device)
-    if kind == ".html":
-        texts = [arrows.standalone_html(arrows.head_view_data(run, passages[0], chosen, rival))]
-    else:
-        with warning_once_each():
-            texts = [clusters_as_conll(run, passages, system) for system in (chosen, None)]
-    for path, text in zip(_exported_files(output), texts, strict=True):
-        write_atomically(path, text.encode())
-        print(path)
+    if chart:
+        save_chart(profile_chart(head_view(run, slice_name=slice_name), chosen, which), chart, columns)
 
 
 @app.command()

@@ -1,18 +1,17 @@
 """The commands that ask whether a model uses its heads, and along which paths."""
 
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-from typer import Option, Typer
+import plotly.graph_objects as go
+from typer import Typer
 
-from linklens.cli.guard import Writes
+from linklens.cli.figures import WHICH, Chart, Columns
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, Ship, show
-from linklens.figures.charts import as_page
+from linklens.errors import LinklensError
 from linklens.figures.circuit import circuit_picture
-from linklens.figures.patching import effect_against_links, effect_heatmap
-from linklens.files import write_atomically
-from linklens.outputs import CHART
+from linklens.figures.patching import effect_against_links, effect_heatmap, preferences
+from linklens.figures.printing import save_chart
 from linklens.reports.patching import cutting, heads, summary, task
 from linklens.reports.patching import paths as path_reports
 from linklens.reports.patching.circuit import CircuitView
@@ -21,7 +20,7 @@ from linklens.store.patching import PathsShelf
 from linklens.store.runs import Run
 from linklens.studies.causal.patching import EXACT_HEADS, Patched, PatchRequest
 from linklens.studies.causal.paths import LISTED_PATHS, PathsRequest, sides
-from linklens.studies.heads.leaders import run_on_novels
+from linklens.studies.heads.leaders import require_run_on_novels, run_on_novels
 
 app = Typer()
 _LISTED_PAIRS = 40
@@ -32,11 +31,9 @@ Blocks = list[str | Table]
 @takes_request
 def patch(
     request: PatchRequest,
-    chart: Annotated[
-        Path | None,
-        Option(help="Also save the circuit, or effect against link F1, or else the heatmap, as .html."),
-        Writes(CHART),
-    ] = None,
+    chart: Chart = None,
+    which: Annotated[Literal["circuit", "links", "heatmap", "pairs"] | None, WHICH] = None,
+    columns: Columns = 2,
     ship: Ship = False,
     as_json: Json = False,
     output: Output = None,
@@ -55,12 +52,22 @@ def patch(
         blocks += [*_effects(patched, novels), table.only(first=EXACT_HEADS), heads.WHAT_IS_AN_EFFECT]
     show(summary.patch_report(patched, novels), *blocks, table.source, as_json=as_json, output=output, saved=table)
     if chart:
-        if patched.circuit:
-            together = patched.chosen.meta.heads if patched.chosen else ()
-            figure = circuit_picture(CircuitView(whole, patched.circuit, novels, patched.cut), together=together)
-        else:
-            figure = effect_against_links(whole, novels) if novels else effect_heatmap(whole)
-        write_atomically(chart, as_page(figure).encode())
+        usual = "circuit" if patched.circuit else "links" if novels else "heatmap"
+        save_chart(_chart(patched, novels, which or usual), chart, columns)
+
+
+def _chart(patched: Patched, novels: Run | None, which: str) -> go.Figure:
+    whole = patched.whole
+    if which == "links":
+        return effect_against_links(whole, require_run_on_novels(whole.meta.model.ref))
+    if which != "circuit":
+        return effect_heatmap(whole) if which == "heatmap" else preferences(whole)
+    if patched.circuit is None:
+        raise LinklensError(
+            "No circuit was followed. Add --circuit." if whole.does_the_task else task.task_finding(whole)
+        )
+    together = patched.chosen.meta.heads if patched.chosen else ()
+    return circuit_picture(CircuitView(whole, patched.circuit, novels, patched.cut), together=together)
 
 
 def _each_pair(found: task.OnPairs) -> Blocks:

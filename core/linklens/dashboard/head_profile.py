@@ -173,7 +173,7 @@ def _habits(view: HeadView, head: Head) -> None:
         widgets.table(reports.habit_table(run, head, view.slice), "habits")
     with right:
         if not (by_weight := reports.calibration_table(run, head, view.slice)).rows:
-            widgets.note("Accuracy by weight is not known for this slice: it needs the exact weights of every link.")
+            widgets.note(reports.UNKNOWN_BY_WEIGHT)
             return
         widgets.chart(calibration(by_weight), "accuracy-by-weight")
         plain, weighted = (head_view(run, name).value(head) for name in ("spearman", "spearman_weighted"))

@@ -3,7 +3,6 @@
 import html
 import json
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
@@ -16,9 +15,7 @@ from linklens.figures import bundling
 from linklens.figures.bundling import ASSETS
 from linklens.figures.head_map import head_map
 from linklens.figures.view_data import Candidate, Slice, SystemData, ViewData
-from linklens.files import write_atomically
 from linklens.head import Head
-from linklens.outputs import ARROWS, checked_output
 from linklens.reports.passage_facts import facts_of
 from linklens.store.attachments import Combination
 from linklens.store.links import Detail, StoredLinks
@@ -175,18 +172,3 @@ def standalone_html(data: ViewData) -> str:
 <script type="application/json" id="data">{payload}</script>
 <script type="module">{bundling.script(ASSETS / "standalone.js")}</script></body></html>
 """
-
-
-class ArrowView:
-    """Renders in a notebook, and saves as one HTML file that stays clickable offline."""
-
-    def __init__(self, data: ViewData, inputs: Sequence[Path] = ()) -> None:
-        self.html = standalone_html(data)
-        self._inputs = inputs
-
-    def save(self, path: str | Path) -> None:
-        write_atomically(checked_output(path, ARROWS, self._inputs), self.html.encode())
-
-    def _repr_html_(self) -> str:
-        size = "width:100%;height:760px;border:0"
-        return f'<iframe srcdoc="{html.escape(self.html)}" style="{size}" title="Arrow view"></iframe>'

@@ -45,12 +45,12 @@ def axis(title: str, **options: Any) -> dict[str, Any]:
     return {"title": {"text": plain(title), "standoff": 14}, "fixedrange": True, "automargin": True, **options}
 
 
-def figure(traces: list[dict[str, Any]], source: str, *, height: int, **layout: Any) -> go.Figure:
+def figure(traces: list[dict[str, Any]], source: str, *, height: int, least_width: int = 0, **layout: Any) -> go.Figure:
     """Validating the traces would take longer than everything else on a page; the tests do it instead."""
     shared = {
         "height": height,
         "margin": {"l": 10, "r": 10, "t": 24, "b": 10},
-        "meta": {"source": source},
+        "meta": {"source": source} | ({"least_width": least_width} if least_width else {}),
         "legend": LEGEND_ABOVE,
     }
     return go.Figure({"data": traces, "layout": shared | layout}, _validate=False)

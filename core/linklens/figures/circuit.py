@@ -16,6 +16,7 @@ from linklens.reports.patching.circuit import CircuitView, Edge, Node
 from linklens.reports.plain import percent
 
 _THROUGH_COLOURS = dict(zip(THROUGH, SERIES[1:], strict=False))
+_LEAST_WIDTH = 900  # for its words not to overprint
 _LARGEST_NODE = 22
 _NAME_GAP = 16
 _DASH = "6px,3px"
@@ -250,6 +251,7 @@ def circuit_picture(
         traces,
         view.caption,
         height=height,
+        least_width=_LEAST_WIDTH,
         xaxis={**layout.words.ticks(f"→ {answer}<br>→ <i>{other_answer}</i>"), **bare, "fixedrange": True},
         yaxis=axis(
             "Layer",

@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from linklens.citations import printed
 from linklens.citations.catalogue import CHANCE, full_name
 from linklens.citations.xts import WIDTHS
+from linklens.errors import LinklensError
 from linklens.figures import citation_names
 from linklens.figures.charts import GREY, axis, error_bars, figure, line, plain, translucent
 from linklens.figures.citation_colours import colours_of
@@ -28,7 +29,7 @@ _BELOW = 52
 _LEFT = 50
 _ONE_PANEL = 395
 _SMALL_PANEL = 240
-_SAVED_PANELS = 810  # the width inside the margins of a saved chart
+_NARROWEST_PANEL = 150
 _COLUMN_GAP = 0.02
 
 
@@ -162,8 +163,7 @@ def curves(
     high = max(_ONE_PANEL if len(panels) == 1 else _SMALL_PANEL, *map(citation_names.height_needed, ends))
     inside = len(rows) * (high + _ABOVE + _BELOW) - _ABOVE - _BELOW
     room = max(map(citation_names.width_needed, ends))
-    # A window may be of any width, so there the names lie in the margin. Saving sets its own margins.
-    pitch = ((1 if on_page else 1 - room / _SAVED_PANELS) + _COLUMN_GAP) / columns
+    pitch = (1 + _COLUMN_GAP) / columns
     traces = []
     layout: dict[str, Any] = {"annotations": [], "shapes": []}
     for number, (set_name, panel) in enumerate(panels.items()):
@@ -185,7 +185,8 @@ def curves(
         traces,
         _curves_caption(every),
         height=inside + _ABOVE + _BELOW,
-        margin={"l": _LEFT, "r": room if on_page else 20, "t": _ABOVE, "b": _BELOW, "pad": 0, "autoexpand": False},
+        least_width=_LEFT + columns * _NARROWEST_PANEL + room,
+        margin={"l": _LEFT, "r": room, "t": _ABOVE, "b": _BELOW, "pad": 0, "autoexpand": False},
         showlegend=False,
         hovermode=False if on_page else "closest",
         dragmode=False,
@@ -243,3 +244,10 @@ def by_topic(
         f"{caption([found[first], found[second]])}"
     )
     return figure(traces, source, height=360, xaxis=xaxis, yaxis=axis("Difference in MRR"), barmode="relative")
+
+
+def leaders_by_topic(found: Mapping[str, Ranking], width: int) -> go.Figure:
+    if len(found) < 2:
+        raise LinklensError("A chart by topic compares two rankers, and there is only one.")
+    first, second, *_ = sorted(found, key=lambda name: -found[name].mean()[width])
+    return by_topic(found, first, second, width, colours_of(found.values()))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 
 from linklens.coreference.combination import TOLD_THE_ANAPHORS
+from linklens.errors import require_choice
 from linklens.figures.charts import BLUE, GREY, SERIES, axis, figure, level, line, translucent
 from linklens.head import list_heads
 from linklens.reports.combination import METHOD_NAMES, best_alone, error_overlaps, how_chosen, most_fitted
@@ -14,8 +15,8 @@ from linklens.reports.table import in_sentence, title_of
 from linklens.store.attachments import Combination
 from linklens.store.runs import Run
 
-_NAMES = METHOD_NAMES | {"oracle": "oracle: sees the answer"}
-_COLOURS = {"oracle": SERIES[1], "max": SERIES[2], "learned": BLUE}
+_NAMES = METHOD_NAMES | {"oracle": "oracle: sees the answer", "resolver": "resolver: not told the anaphors"}
+_COLOURS = {"oracle": SERIES[1], "max": SERIES[2], "learned": BLUE, "resolver": SERIES[3]}
 
 
 def combination_curve(run: Run, combinations: Sequence[Combination], measure: str = "conll_f1") -> go.Figure:
@@ -56,6 +57,14 @@ def combination_bars(run: Run, combinations: Sequence[Combination], measure: str
         xaxis=axis(title_of(measure), range=[0, 1.1]),
         yaxis=axis(""),
     )
+
+
+def combination_chart(run: Run, combinations: Sequence[Combination], which: str, measure: str) -> go.Figure:
+    require_choice(which, ("scores", "errors"), "There is no chart")
+    if which == "errors":
+        return error_overlap(run, combinations[-1])
+    is_a_curve = len({one.meta.top for one in combinations}) > 1
+    return (combination_curve if is_a_curve else combination_bars)(run, combinations, measure)
 
 
 def error_overlap(run: Run, combination: Combination) -> go.Figure:

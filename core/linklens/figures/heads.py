@@ -10,11 +10,13 @@ import plotly.graph_objects as go
 from linklens.arrays import Floats
 from linklens.coreference.kinds import KINDS_OF_HEAD
 from linklens.coreference.measures import is_correlation
+from linklens.errors import LinklensError, require_choice
 from linklens.figures.charts import BLUE, GREY, RED, axis, error_bars, figure, level, line, plain
 from linklens.figures.head_grid import DOT, RING, UNMEASURED, Marks, head_grid
 from linklens.head import Head
 from linklens.reports.conditions import GroupView
 from linklens.reports.head_view import HeadView
+from linklens.reports.heads import UNKNOWN_BY_WEIGHT, calibration_table, slice_table
 from linklens.reports.kinds import kinds_caption
 from linklens.reports.table import Table, title_of
 from linklens.store.attachments import HeadKinds
@@ -145,6 +147,16 @@ def by_slice(table: Table, baseline: str) -> go.Figure:
         xaxis=axis("Link F1", range=[-0.03, 1.03], zeroline=False),
         yaxis=axis(""),
     )
+
+
+def profile_chart(view: HeadView, head: Head, which: str) -> go.Figure:
+    require_choice(which, ("slices", "weights"), "There is no chart")
+    run = view.run
+    if which == "slices":
+        return by_slice(slice_table(run, head, run.usual_baseline), run.usual_baseline)
+    if not (table := calibration_table(run, head, view.slice)).rows:
+        raise LinklensError(UNKNOWN_BY_WEIGHT)
+    return calibration(table)
 
 
 def calibration(table: Table) -> go.Figure:

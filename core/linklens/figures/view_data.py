@@ -1,10 +1,10 @@
-"""What the arrow view is sent, and what it sends back. `npm run types` writes assets/view_data.d.ts from these.
+"""What the arrow view and printing are sent, and what comes back. `npm run types` writes assets/view_data.d.ts.
 
 A mention is named by its place in `mentions`, and -1 is no link.
 """
 
 from collections.abc import Sequence
-from typing import Annotated, NamedTuple, NotRequired
+from typing import Annotated, Any, NamedTuple, NotRequired
 
 from pydantic import Field
 from typing_extensions import TypedDict  # pydantic cannot read the standard one before Python 3.12
@@ -95,6 +95,8 @@ class ViewData(TypedDict):
     slices: NotRequired[list[Slice]]
     map: NotRequired[PackedMap]
     navigation: NotRequired[Navigation]
+    opening: NotRequired[str]
+    """With no `navigation`, the mention and the filters that it opens on, written as in an address."""
     brief: NotRequired[bool]
     """Without the filters."""
     editable: NotRequired[bool]
@@ -107,3 +109,24 @@ class Edit(TypedDict):
 
     edit: MentionEdit
     spans: Annotated[list[tuple[int, int]], Field(min_length=1)]
+
+
+class ChartPrint(TypedDict):
+    chart: dict[str, Any]
+    width: int | None
+    """In pixels, if not the buttons' own."""
+
+
+class ArrowPrint(TypedDict):
+    data: ViewData
+    style: str
+    stretch: tuple[int, int] | None
+    """Of the text, if not the lines that the view opens on."""
+    width: int | None
+
+
+class Print(TypedDict):
+    figure: ChartPrint | ArrowPrint
+    format: str
+    millimetres: int
+    """The width of a PDF."""

@@ -115,6 +115,9 @@ def habit_finding(run: Run, head: Head, slice_name: str = "all") -> str:
     )
 
 
+UNKNOWN_BY_WEIGHT = "Accuracy by weight is not known for this slice: it needs the exact weights of every link."
+
+
 def calibration_table(run: Run, head: Head, slice_name: str = "all") -> Table:
     right, made = run.scores.calibration[:, run.scores.place_of(slice_name), run.index(head)]
     rows = [

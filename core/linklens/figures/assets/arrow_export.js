@@ -3,7 +3,7 @@ import { isPresent, shape } from "./dom.js";
 import { labelArrow } from "./geometry.js";
 import { placedWords, printSheet } from "./print_sheet.js";
 import { selectedStretch } from "./prose.js";
-import { SMALL_PRINT, saveSvg } from "./saving.js";
+import { SMALL_PRINT, saveDrawing } from "./saving.js";
 import { filtersInWords, legendEntries } from "./toolbar.js";
 
 /** @import { ArrowView } from "./arrow_view.js" */
@@ -12,12 +12,14 @@ import { filtersInWords, legendEntries } from "./toolbar.js";
 /** @import { Link } from "./layout.js" */
 /** @import { Printed, Word } from "./print_sheet.js" */
 /** @import { Stretch, Verdict } from "./prose.js" */
-/** @import { Format } from "./saving.js" */
+/** @import { Drawing, Format } from "./saving.js" */
 /** @import { StretchName } from "./toolbar.js" */
 
 const INK = { right: "#1f62c4", wrong: "#d1342f", neutral: "#59636e" };
 const LABEL_INDENT = 18; // as in the style sheet
 const FADED = 0.3;
+const LEGEND_WIDTH = 600;
+const LEGEND_LINE = 18;
 
 /** @param {number} number */
 const tidy = (number) => Number(number.toFixed(1));
@@ -38,7 +40,7 @@ function withWholeMentions(view, { start, end }) {
 }
 
 /**
- * In whole words and mentions. Null if it is empty.
+ * In whole words. Null if it is empty.
  * @param {ArrowView} view
  * @param {StretchName} which
  */
@@ -53,8 +55,11 @@ function stretchOf(view, which) {
   };
   const chosen = placedWords(view, true).filter(isChosen[which]);
   const last = chosen.at(-1);
-  return last ? withWholeMentions(view, { start: chosen[0].start, end: last.end }) : null;
+  return last ? { start: chosen[0].start, end: last.end } : null;
 }
+
+/** @param {ArrowView} view */
+export const linesInView = (view) => stretchOf(view, "lines");
 
 /** @param {{ line: string, head?: string, width: number, verdict: Verdict }} arrow */
 function arrowShapes({ line, head, width, verdict }, dashes = "5 3") {
@@ -110,6 +115,9 @@ function mentionBoxes(printed) {
   );
 }
 
+/** @param {Printed} printed */
+const legendWraps = (printed) => printed.labels.length > 0 && printed.sheet.clientWidth < LEGEND_WIDTH;
+
 /**
  * @param {Printed} printed
  * @param {number} y
@@ -119,10 +127,11 @@ function legend(printed, y) {
     ...arrowShapes({ line: `M${16 + index * 80} ${y - 4}h26`, width: 2, verdict }),
     shape("text", { x: 48 + index * 80, y }, label),
   ]);
-  const sample = { left: 310, top: y - 10, bottom: y + 3, width: 1.5 };
+  const [left, line] = legendWraps(printed) ? [16, y + LEGEND_LINE] : [310, y];
+  const sample = { left, top: line - 10, bottom: line + 3, width: 1.5 };
   const labelled = printed.labels.length > 0 && [
     ...arrowShapes({ ...sample, ...labelArrow(sample, sample.width), verdict: "neutral" }),
-    shape("text", { x: sample.left + LABEL_INDENT, y }, "small words: the earlier mention that it links to"),
+    shape("text", { x: left + LABEL_INDENT, y: line }, "small words: the earlier mention that it links to"),
   ];
   return shape(
     "g",
@@ -154,7 +163,7 @@ function figure(printed) {
   const [width, bottom] = [printed.sheet.clientWidth, printed.sheet.clientHeight];
   return shape(
     "svg",
-    { width, height: bottom + 16, lang: printed.prose.lang },
+    { width, height: bottom + 16 + (legendWraps(printed) ? LEGEND_LINE : 0), lang: printed.prose.lang },
     mentionBoxes(printed),
     shape(
       "g",
@@ -219,6 +228,19 @@ function printTint(hue) {
 }
 
 /**
+ * @param {ArrowView} view
+ * @param {Stretch} stretch
+ * @param {number} [width]
+ * @returns {Drawing}
+ */
+export function arrowDrawing(view, stretch, width) {
+  const printed = printSheet(view, withWholeMentions(view, stretch), width);
+  const drawing = { svg: figure(printed), caption: caption(printed) };
+  printed.sheet.remove();
+  return drawing;
+}
+
+/**
  * Resolves to false if the stretch is empty.
  * @param {ArrowView} view
  * @param {Format} format
@@ -227,9 +249,6 @@ function printTint(hue) {
 export async function saveFigure(view, format, which) {
   const stretch = stretchOf(view, which);
   if (!stretch) return false;
-  const printed = printSheet(view, stretch);
-  const [svg, about] = [figure(printed), caption(printed)];
-  printed.sheet.remove();
-  await saveSvg(svg, about, view.data.id, format);
+  await saveDrawing(arrowDrawing(view, stretch), view.data.id, format);
   return true;
 }

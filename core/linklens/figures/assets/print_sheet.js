@@ -71,10 +71,12 @@ export function placedWords(view, byCharacter = false) {
 /**
  * @param {ArrowView} view
  * @param {Stretch} stretch
+ * @param {number} [width]
  */
-function setAnew(view, stretch) {
+function setAnew(view, stretch, width) {
   const prose = element("div", { class: "prose" });
   const sheet = element("div", { class: "sheet for-print", "aria-hidden": "true" }, prose);
+  if (width) sheet.style.width = `${width}px`;
   view.root.append(sheet);
   const spans = renderProse(prose, view.data, view.facts, stretch);
   if (stretch.start > 0) prose.prepend("… ");
@@ -92,9 +94,10 @@ function setAnew(view, stretch) {
  * Returns the view as set for print, with its arrows and labels. The caller removes its sheet.
  * @param {ArrowView} view
  * @param {Stretch} stretch
+ * @param {number} [width] in pixels, if not the style sheet's
  */
-export function printSheet(view, stretch) {
-  const printed = setAnew(view, stretch);
+export function printSheet(view, stretch, width) {
+  const printed = setAnew(view, stretch, width);
   /** @param {number} mention */
   const startsHere = (mention) => printed.spans[mention].length > 0 && view.data.mentions[mention][0] >= stretch.start;
   const mentions = view.linked

@@ -2,6 +2,7 @@
 import { element, shape } from "./dom.js";
 
 /** @typedef {"svg" | "png"} Format */
+/** @typedef {{ svg: Element, caption: string }} Drawing */
 
 export const SMALL_PRINT = { "font-family": "Helvetica, Arial, sans-serif", "font-size": 11, fill: "#555" };
 const MARGIN = 16;
@@ -51,9 +52,18 @@ function addCaption(svg, text) {
   svg.append(shape("g", { class: "caption", ...SMALL_PRINT }, written));
 }
 
-/** @param {string} url */
-async function asPng(url) {
-  const image = Object.assign(new Image(), { src: url });
+/** @param {Drawing} drawing */
+export function captioned({ svg, caption }) {
+  addCaption(svg, caption);
+  return new XMLSerializer().serializeToString(svg);
+}
+
+/** @param {string} markup */
+const svgUrl = (markup) => `data:image/svg+xml;charset=utf-8,${encodeURIComponent(markup)}`;
+
+/** @param {string} markup */
+export async function pngOf(markup) {
+  const image = Object.assign(new Image(), { src: svgUrl(markup) });
   await image.decode();
   const scale = Math.min(PNG_SCALE, 16000 / image.height); // browsers refuse a taller canvas
   const canvas = element("canvas", { width: image.width * scale, height: Math.floor(image.height * scale) });
@@ -61,18 +71,19 @@ async function asPng(url) {
   /** @type {Blob | null} */
   const png = await new Promise((resolve) => canvas.toBlob(resolve));
   if (!png) throw new Error("The browser could not make a PNG of this size.");
-  return URL.createObjectURL(png);
+  return png;
 }
 
 /**
- * @param {Element} svg
- * @param {string} caption
+ * @param {Drawing} drawing
  * @param {string} name
  * @param {Format} format
  */
-export async function saveSvg(svg, caption, name, format) {
-  addCaption(svg, caption);
-  const url = `data:image/svg+xml;charset=utf-8,${encodeURIComponent(new XMLSerializer().serializeToString(svg))}`;
+export async function saveDrawing(drawing, name, format) {
+  const markup = captioned(drawing);
   const download = `${name}.${format}`.replace(/[^\p{L}\p{N}.]+/gu, "-");
-  element("a", { href: format === "png" ? await asPng(url) : url, download }).click();
+  element("a", {
+    href: format === "png" ? URL.createObjectURL(await pngOf(markup)) : svgUrl(markup),
+    download,
+  }).click();
 }

@@ -10,7 +10,7 @@ const FIRST_ERROR = "error"; // in place of a mention's number
  * @param {boolean} isFirst
  */
 export function stateFromAddress(view, isFirst) {
-  const address = new URLSearchParams(view.data.navigation ? location.search : "");
+  const address = new URLSearchParams(view.data.navigation ? location.search : view.data.opening);
   // A slice that was carried from another page is not in the address yet.
   const carried = isFirst && view.data.navigation?.filters.slice;
   if (carried && !address.has("slice")) address.set("slice", carried);

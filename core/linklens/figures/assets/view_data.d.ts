@@ -1,5 +1,5 @@
-// Written from ../view_data.py by `npm run types`; do not edit. Digest: 7346064c6ae3
-export type Payload = SystemData | PackedMap | Navigation | ViewData | Edit;
+// Written from ../view_data.py by `npm run types`; do not edit. Digest: 2b99c5a57076
+export type Payload = SystemData | PackedMap | Navigation | ViewData | Edit | ChartPrint | ArrowPrint | Print;
 /**
  * [mention, weight]
  *
@@ -145,6 +145,10 @@ export interface ViewData {
   map?: PackedMap;
   navigation?: Navigation;
   /**
+   * With no `navigation`, the mention and the filters that it opens on, written as in an address.
+   */
+  opening?: string;
+  /**
    * Without the filters.
    */
   brief?: boolean;
@@ -163,4 +167,30 @@ export interface Edit {
    * @minItems 1
    */
   spans: [[number, number], ...[number, number][]];
+}
+export interface ChartPrint {
+  chart: {
+    [k: string]: unknown;
+  };
+  /**
+   * In pixels, if not the buttons' own.
+   */
+  width: number | null;
+}
+export interface ArrowPrint {
+  data: ViewData;
+  style: string;
+  /**
+   * Of the text, if not the lines that the view opens on.
+   */
+  stretch: [number, number] | null;
+  width: number | null;
+}
+export interface Print {
+  figure: ChartPrint | ArrowPrint;
+  format: string;
+  /**
+   * The width of a PDF.
+   */
+  millimetres: number;
 }

@@ -2,6 +2,7 @@
 
 from linklens.coreference.statistics import rank_systems
 from linklens.corpora.load import NOVELS
+from linklens.errors import LinklensError
 from linklens.head import Head
 from linklens.models import ModelRef
 from linklens.store.attachments import Combination
@@ -16,6 +17,12 @@ def run_on_novels(model: ModelRef) -> Run | None:
     """The model's largest run on BookCoref or, failing that, on LitBank."""
     runs = [run for run in list_runs() if run.model == model and run.corpus in NOVELS]
     return next(with_scores(sorted(runs, key=lambda run: (run.corpus == "litbank", -run.anaphors))), None)
+
+
+def require_run_on_novels(model: ModelRef) -> Run:
+    if (run := run_on_novels(model)) is None:
+        raise LinklensError("A chart against link F1 needs a scan of this model on novels, such as litbank.")
+    return run
 
 
 def leaders_on_novels(model: ModelRef) -> list[Head]:
