@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from itertools import product
+from itertools import product, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from linklens.errors import LinklensError
 from linklens.warning import warn_once_each
 
 Entities = dict[Hashable, int]  # for each mention
+_QUOTED = 30  # characters
 
 
 def score_files(key: str | Path, response: str | Path) -> dict[str, Any]:
@@ -86,12 +87,19 @@ def _line_up(key: Document, response: Document | None, files: str, warnings: lis
             return _by_characters(key), _by_characters(response)
         if key.words is None or response.words is None or not (is_one_format or len(key.words) == len(response.words)):
             raise LinklensError(
-                f"The document {key.id!r} has different text in {files}, so its spans cannot be compared."
+                f"The document {key.id!r} has different text in {files}, so its spans cannot be compared: "
+                f"{_first_difference(_letters(key), _letters(response))}."
             )
         warnings.append(
             f"The document {key.id!r}: it {_difference(key.words, response.words)}. Words are paired by position."
         )
     return _by_position(key, warnings), _by_position(response, warnings)
+
+
+def _first_difference(key: str, response: str) -> str:
+    place = next(n for n, (one, other) in enumerate(zip_longest(key, response)) if one != other)
+    start = max(0, place - _QUOTED // 2)
+    return f"without spaces, {key[start : start + _QUOTED]!r} against {response[start : start + _QUOTED]!r}"
 
 
 def _difference(key: Sequence[str], response: Sequence[str]) -> str:

@@ -6,6 +6,7 @@ from types import ModuleType
 
 from linklens.corpora.decoding import BinaryFileError, decode, read_bytes, read_text
 from linklens.corpora.formats import brackets, brat, conll, conllu, gap, jsonl, knp, webanno, winobias, winogender
+from linklens.corpora.formats.annotators import one_annotators
 from linklens.corpora.formats.document import Document, Role, Source
 from linklens.corpora.formats.unread import unread_format
 from linklens.corpora.passage import Passage
@@ -73,13 +74,19 @@ def _annotation_of(name: str) -> str | None:
     return f"{name[:-4]}.ann" if name.endswith(".txt") else None
 
 
+def _is_brats_own(name: str) -> bool:
+    return PurePath(name).name in ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
+
+
 def _read_all(
     names: list[str], source_of: Callable[[str], Source], whole: str, warnings: list[str]
 ) -> Iterator[Document]:
     present = set(names)
     refusals: list[LinklensError] = []
     is_empty = True
-    for name in (name for name in names if _annotation_of(name) not in present):
+    for name in (
+        name for name in one_annotators(names) if _annotation_of(name) not in present and not _is_brats_own(name)
+    ):
         try:
             yield from _read_whole(source_of(name))
             is_empty = False
@@ -102,12 +109,6 @@ def _read_zip(path: Path, role: Role, warnings: list[str]) -> Iterator[Document]
     def source_of(name: str) -> Source:
         return Source(text_of(name) or "", name, warnings, role, text_of)
 
-    # A project has each annotator's copy of every document, and only its owner knows which is meant.
-    if project := next((name for name in members if name.endswith("exportedproject.json")), None):
-        raise UnreadFormatError(
-            f"{PurePath(project).parent}: this is an INCEpTION project. Give the folder or the TSV files of one "
-            "annotator, or those under curation."
-        )
     return _read_all(list(members), source_of, f"{path}: no file in this archive", warnings)
 
 

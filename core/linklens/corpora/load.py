@@ -24,6 +24,7 @@ PUBLIC = NOVELS | dict.fromkeys(("winobias", "winobias-test", "winogender", "gap
 _NOT_ENGLISH = {"wikipedia-ja": "ja"}
 BUILT_IN = {"samples": "model-labelled", **PUBLIC}
 SAMPLES_FOLDER = Path(__file__).with_name("samples")
+HAS_COPIES = "The corpus has copies"
 LABELS = {
     "gold": "gold labels, made by people",
     "predicted": "predicted labels: model-labelled, not gold",
@@ -86,7 +87,21 @@ def _assemble(name: str, found: Iterable[Document], asked: str | None, warnings:
         left_out.update(document.left_out)
     known = built_in_language(name) if name in BUILT_IN else Language(asked, "option") if asked else None
     passages = localise(with_unique_ids(passages, warnings), known, warnings)
-    return Corpus(name, tuple(passages), BUILT_IN.get(name, "user"), tuple(warnings), tuple(left_out_notes(left_out)))
+    notes = [*left_out_notes(left_out), *([] if name in BUILT_IN else _copy_notes(passages))]
+    return Corpus(name, tuple(passages), BUILT_IN.get(name, "user"), tuple(warnings), tuple(notes))
+
+
+def _copy_notes(passages: list[Passage]) -> list[str]:
+    """One sentence, or none. Rows that are a pair are resampled together."""
+    firsts = {one.text: one for one in reversed(passages)}
+    later = (one for one in passages if one is not firsts[one.text])
+    copies = [one for one in later if not one.pair or one.pair != firsts[one.text].pair]
+    if not copies:
+        return []
+    return [
+        f"{HAS_COPIES}: {copies[0].id} has the same text as {firsts[copies[0].text].id} ({len(copies):,} such in all). "
+        "They count as new evidence, so intervals, winners and held-out scores look surer than they are."
+    ]
 
 
 def _public_files(name: str, download: bool) -> list[Path]:

@@ -10,7 +10,7 @@ import streamlit as st
 from linklens.coreference.measures import USUAL_MEASURE
 from linklens.coreference.own_slices import is_own_slice
 from linklens.coreference.slices import SLICES, slice_title
-from linklens.corpora.load import BUILT_IN, PUBLIC, canonical_corpus
+from linklens.corpora.load import BUILT_IN, HAS_COPIES, PUBLIC, canonical_corpus
 from linklens.corpora.passage import Passage
 from linklens.corpora.public.download import is_downloaded
 from linklens.dashboard import address, widgets
@@ -73,8 +73,8 @@ def run() -> Run:
         model=chosen.model.name, corpus=chosen.corpus, run=chosen.key if len(variants) > 1 else None, **kept
     )
     address.carry(slice=asked.get("slice"))
-    unread = [note for note in chosen.meta.notes if note.startswith(CANNOT_READ)]
-    widgets.warn(list(filter(None, [language_warning(chosen), *unread])))
+    doubts = [note for note in chosen.meta.notes if note.startswith((CANNOT_READ, HAS_COPIES))]
+    widgets.warn(list(filter(None, [language_warning(chosen), *doubts])))
     with st.sidebar:
         _draw_choice(runs, chosen, variants)
     return chosen

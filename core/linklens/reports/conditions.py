@@ -215,7 +215,9 @@ def group_view(run: Run, field: str, where: Where = (), slice_name: str = "all")
     run = sliced(run, slice_name)
     conditions = conditions_of(run, [field, *(one.partition("=")[0] for one in where)])
     if not (known := values_by_field(conditions)):
-        raise LinklensError(f'{run.title} cannot be split by {field}: no row of that corpus has "conditions".')
+        own = [name for name in run.meta.corpus.own_slices if name.startswith(f"{field}=")]
+        advice = f" It is a label of mentions, so use --slice {own[0]}." if own else ""
+        raise LinklensError(f'{run.title} cannot be split by {field}: no row of that corpus has "conditions".{advice}')
     require_choice(field, known, "There is no condition")
     wanted = _parse_where(where, known)
     names = wanted.get(field, known[field])

@@ -278,3 +278,72 @@ def test_a_mangled_file_is_read_or_refused_but_never_crashes(text, at, removed, 
         assert str(error).startswith("f")
     else:
         assert all(0 <= one.start < one.end <= len(passage.text) for passage in passages for one in passage.mentions)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "kinds"),
+    [
+        ("", "Coref CoRef co-reference COREF_2 IDENT SameAs same_entity refersTo PronominalAnaphora Кореференция ="),
+        ("taken for identity", "Coreference_Object 直接照応 Anaphora-far"),
+        ("Left out", "Indirect_anaphora indirekte_Anapher anáfora_asociativa Мостовая_анафора Anaphora-Contained"),
+        ("Left out", "Nicht_koreferent keine_Koreferenz Не_кореферентны 非共指 Same_time SameSentence Link"),
+    ],
+)
+def test_only_a_name_whose_every_word_is_known_joins_in_silence(tmp_path, outcome, kinds):
+    for kind in kinds.split():
+        links = f"T1\tP 0 3\tAnn\nT2\tP 9 12\tshe\nR1\t{kind} Arg1:T2 Arg2:T1"
+        passage, said = read(tmp_path, {"s.ann": links, "s.txt": "Ann said she left."})
+        assert len(groups(passage)) == 1 + (outcome == "Left out") and outcome in said, kind
+        assert bool(said) == bool(outcome), kind
+
+
+def test_a_projects_documents_keep_their_names_and_two_annotators_are_refused(tmp_path):
+    stories = {"a": IN_CHAINS, "b": IN_RELATIONS}
+    files = {f"curation/{name}.txt/CURATION_USER.tsv": text for name, text in stories.items()}
+    files |= {f"annotation/b.txt/{user}.tsv": IN_RELATIONS for user in ("INITIAL_CAS", "first")}
+    write_files(tmp_path, files)
+    assert [one.id for one in load_corpus(tmp_path / "curation").passages] == ["a", "b"]
+    assert linklens.score(tmp_path / "annotation", tmp_path / "curation")["conll_f1"] == 1
+    write_files(tmp_path, {"annotation/b.txt/second.tsv": IN_RELATIONS})
+    with pytest.raises(LinklensError, match=r"first\.tsv and second\.tsv are two annotators' copies"):
+        load_corpus(tmp_path / "annotation")
+
+
+def test_copies_of_a_text_are_named_with_the_results(tmp_path):
+    said = read(tmp_path, {"a.tsv": IN_CHAINS, "b.tsv": IN_RELATIONS, "c.tsv": IN_CHAINS}, ".")[1]
+    assert "c has the same text as a (1 such in all)" in said
+
+
+@pytest.mark.parametrize(
+    ("token", "words", "expected"),
+    [
+        ("dárselo", ["dar VERB _", "se _ Entity=(e1)", "lo _ Entity=(e2)"], [["Ana", "se"], ["lo"]]),
+        ("ביתו", ["בית_ NOUN Entity=(e2", "_של_ ADP _", "_הוא PRON Entity=(e1)e2)"], [["Ana", "ו"], ["ביתו"]]),
+    ],
+)
+def test_two_mentions_within_one_token_stay_apart(tmp_path, token, words, expected):
+    rows = [("1", "Ana", "PROPN", "Entity=(e1)"), ("2-4", token, "_", "_")]
+    rows += [(str(number), *word.split()) for number, word in enumerate(words, start=2)]
+    text = "".join(f"{number}\t{form}\t_\t{tag}\t_\t_\t_\t_\t_\t{misc}\n" for number, form, tag, misc in rows)
+    passage, said = read(tmp_path, {"s.conllu": text})
+    assert (groups(passage), said) == (expected, "")
+
+
+def test_words_that_stand_before_their_numbers_are_found(tmp_path):
+    rows = "#begin document 1\nAnn\t0\t0\t_\t(0)\nsaid\t0\t1\t_\t_\nshe\t0\t2\t_\t(0)\n#end document\n"
+    passage, said = read(tmp_path, {"s.conll": rows})
+    assert groups(passage) == [["Ann", "she"]] and "column 1 is taken for the words" in said
+
+
+def test_rucocos_json(tmp_path):
+    record = '{"entities": [[[0, 3]], [[6, 10]], [[12, 15], [22, 24]]], "includes": [[], [], [0, 1]], "text": "%s"}'
+    passage, said = read(tmp_path, {"s.json": record % "Аня и Боря: они ушли, их нет."})
+    assert groups(passage) == [["Аня"], ["Боря"], ["они", "их"]] and "links to split antecedents (2)" in said
+
+
+def test_scoring_other_text_says_where_it_differs(tmp_path):
+    write_files(
+        tmp_path, {"key.txt": "[Ann|a] paid 1,000 for [her|a] cat.", "own.txt": "[Ann|a] paid 1000 for [her|a] cat."}
+    )
+    with pytest.raises(LinklensError, match=r"'Annpaid1,000.*' against 'Annpaid1000"):
+        linklens.score(tmp_path / "key.txt", tmp_path / "own.txt")

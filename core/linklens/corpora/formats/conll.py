@@ -100,13 +100,20 @@ def _counting(rows: list[Row], column: int) -> int:
     return sum(second == first + 1 for first, second in pairwise(numbers)) if 2 * len(numbers) > len(found) else 0
 
 
+def _has_words(rows: list[Row], column: int) -> bool:
+    """Unlike one of placeholders, of numbers, or of the document's name."""
+    cells = {cell for row in rows for cell in row.columns[column : column + 1]}
+    return len({cell for cell in cells if cell not in _NO_WORD and not cell.isdecimal()}) > 1
+
+
 def _word_column(rows: list[Row]) -> tuple[int, bool]:
     """The word follows the word's number. False where there is no such column, and the width is no guide either."""
     if not rows:
         return 0, True
     counting = max(range(_USUAL_WORD_COLUMN), key=partial(_counting, rows))
     if _counting(rows, counting):
-        return counting + 1, True
+        before = next((column for column in range(counting) if _has_words(rows, column)), None)
+        return (counting + 1, True) if before is None or _has_words(rows, counting + 1) else (before, False)
     for column in (2, 1, 0):  # sentences of one word, or numbers that do not count
         if all(len(row.columns) > column + 1 and row.columns[column].isdecimal() for row in rows):
             return column + 1, True
@@ -189,7 +196,7 @@ def _document(rows: list[Row], name: str, part: int, begun_at: int, source: Sour
 
     def passage() -> Passage:
         if not is_sure:
-            source.warnings.append(f"{where}: no column numbers the words, so column {column + 1} is taken for them.")
+            source.warnings.append(f"{where}: the layout is unusual, so column {column + 1} is taken for the words.")
         sentences, word_of = _sentences(rows, column, source.name)
         if len(rows) > 1 and all(word in _NO_WORD for sentence in sentences for word in sentence):
             source.warnings.append(

@@ -9,6 +9,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
+from linklens.corpora.formats.contraction import Contraction
 from linklens.corpora.formats.document import Document, Source
 from linklens.corpora.formats.open_spans import OpenSpans
 from linklens.corpora.language import Language, declared
@@ -101,11 +102,7 @@ def read(source: Source) -> Iterator[Document]:
     documents = 0
     fields = _fields_with_no_header(source)
     is_stanzas = "coref_chains=" in source.text and not re.search(r"(?i)[\t |]entity=", source.text)
-    # A token such as "can't" is written once, and then again as its words.
-    token_span = (0, 0)
-    token_form = ""
-    token_words = 0
-    token_used = 0
+    token = Contraction("", 0, 0)
     for number, line in enumerate(source.text.split("\n"), start=1):
         line = line.strip(" \t")
         where = f"{source.name}, line {number}"
@@ -129,23 +126,14 @@ def read(source: Source) -> Iterator[Document]:
         word_id, columns, misc = _columns(line, where)
         form = columns[1]
         first = int(re.split("[-.]", word_id[0])[0])
-        starts_sentence = first == 1 and not token_words
+        starts_sentence = first == 1 and not token.words_left
         if word_id[1] == "-":
-            token_span = document.add_token(form, misc, starts_sentence)
-            token_form = form
-            token_words = int(word_id[2]) - first + 1
-            token_used = 0
+            token = Contraction(form, document.add_token(form, misc, starts_sentence)[0], int(word_id[2]) - first + 1)
             continue
         if word_id[1] == ".":
             document.nodes.append(f"{word_id[0]} after {len(document.forms)} words")
-        elif token_words:
-            token_words -= 1
-            spelled = token_form.startswith(form, token_used) and (
-                token_words or token_used + len(form) == len(token_form)
-            )
-            start = token_span[0] + token_used
-            document.add_word(columns, (start, start + len(form)) if spelled else token_span)
-            token_used += len(form) if spelled else len(token_form)
+        elif token.words_left:
+            document.add_word(columns, token.next_word(form, is_pronoun=columns[3] == "PRON"))
         else:
             document.add_word(columns, document.add_token(form, misc, starts_sentence))
         brackets = _stanzas_brackets(misc.get("coref_chains", ""), where) if is_stanzas else misc.get("entity", "")

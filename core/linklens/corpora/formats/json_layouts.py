@@ -26,10 +26,14 @@ LAYOUTS = (
 )
 # Given words in place of a text, fastcoref writes them under the same key.
 _WORDS_AS_TEXT = Layout("fastcoref", "text", "exclusive", ("clusters", "predicted_clusters"))
+# In other files "entities" are named ones.
+_RUCOCO = Layout("RuCoCo", "text", "characters", ("entities",))
 
 
 def find_layout(record: dict[str, Any], role: Role, where: str, warnings: list[str]) -> tuple[Layout, str]:
     """The layout, and the key of the clusters that this role asks for."""
+    if "includes" in record and record.get("entities") is not None and "text" in record:
+        return _RUCOCO, "entities"
     with_content = [layout for layout in LAYOUTS if record.get(layout.content) is not None]
     fitting = [layout for layout in with_content if any(record.get(key) is not None for key in layout.clusters)]
     if not with_content:

@@ -101,7 +101,9 @@ def to_document(
         passage = as_passage(record["text"], by_characters, labels=read_labels(record, by_characters.values(), where))
         passage = with_own_words(passage, record, where)
         _check_characters(passage, where, warnings)
-        return Document.of(passage, is_named=given is not None)
+        parts = record["includes"] if isinstance(record.get("includes"), list) else ()
+        plurals = {"links to split antecedents": sum(len(one) for one in parts if isinstance(one, list))}
+        return Document.of(passage, is_named=given is not None, left_out=plurals)
     sentences, clusters = _words_and_clusters(record, layout, key, where, warnings)
 
     def as_prose() -> Passage:

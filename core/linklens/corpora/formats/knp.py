@@ -95,6 +95,7 @@ def _document(name: str, lines: str, where: str, warnings: list[str]) -> Documen
     for phrase in parsed.base_phrases:
         _count_other_links(phrase, left_out)
         own = [one for one in phrase.morphemes if one.pos in _IN_A_MENTION]
+        left_out["mentions with no noun"] += bool(phrase.entities and not own)
         if own and phrase.entities:
             span = start_of[id(own[0])], start_of[id(own[-1])] + len(own[-1].text)
             clusters.setdefault(min(entity.eid for entity in phrase.entities), []).append(span)

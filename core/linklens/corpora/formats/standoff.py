@@ -1,39 +1,10 @@
 """Formats that mark spans and then draw links between them, of which only some say that two are the same thing."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Hashable
 
+from linklens.corpora.formats.link_names import is_identity, may_be_identity, names_another_link
 from linklens.corpora.spans import Span
-
-_OTHER_THAN_IDENTITY = re.compile(
-    r"bridg|part|sub|set|member|element|instan|split|aggr|group|plural|near|quasi|assoc|asso[cz]i|poss|meto|mero|expl"
-    r"|other|compar|hyp(?:er|o)|anton|sense|(?<![a-z])no[nt]|teil|橋渡|桥接|部分|част"
-)
-_COREFERENCE = r"[ck]o[-_ ]?re[fr]|ana(?:ph|f)|共参照|共指|指代|照[応應应]|상호참조|кореф|анафор"
-_IDENTITY = re.compile(
-    rf"{_COREFERENCE}|ident|ana(?![a-z])|[ck]ata(?:[^a-z]|ph|f|$)|app?os|antec|equiv|alias|same|refer|同一"
-    r"|^(?:pred|disc|bound|cop(?:ula)?|pron\w*|=)$"
-)
-
-
-def _plain(name: str) -> str:
-    letters = (one for one in unicodedata.normalize("NFD", name.lower()) if not unicodedata.combining(one))
-    return unicodedata.normalize("NFC", "".join(letters))
-
-
-def names_coreference(layer: str) -> bool:
-    return bool(re.search(_COREFERENCE, _plain(layer))) and not names_another_link(layer)
-
-
-def names_another_link(kind: str) -> bool:
-    return bool(_OTHER_THAN_IDENTITY.search(_plain(kind)))
-
-
-def is_identity(kind: str) -> bool:
-    """Judged by the name that the annotators gave this kind of link."""
-    return not names_another_link(kind) and bool(_IDENTITY.search(_plain(kind)))
 
 
 class Standoff:
@@ -60,8 +31,8 @@ class Standoff:
         self.links += 1
 
     def link(self, source: Span, target: Span, kind: str, *, in_coreference: bool = False) -> None:
-        """In a layer for coreference, a name that says neither is taken for identity."""
-        if is_identity(kind) or (in_coreference and not names_another_link(kind)):
+        """In a layer for coreference, a name that says neither is taken for identity, with a warning."""
+        if is_identity(kind) or may_be_identity(kind) or (in_coreference and not names_another_link(kind)):
             self.join(source, target, kind)
             self._assumed.update([kind[:40]] * bool(kind and not is_identity(kind)))
             if target < source:
@@ -74,7 +45,7 @@ class Standoff:
         found = []
         if self._assumed:
             kinds = ", ".join(f"“{kind}” ({count:,})" for kind, count in self._assumed.most_common(10))
-            found.append(f"{where}: links named {kinds} are taken for identity, since their layer is for coreference.")
+            found.append(f"{where}: links named {kinds} are taken for identity. If they are not, rename them bridging.")
         if forks := sorted(source for source, targets in self._earlier.items() if len(targets) > 1):
             found.append(
                 f"{where}: {text[slice(*forks[0])][:40]!r} is linked to two earlier mentions, which makes them one "

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise, zip_longest
 
+from linklens.corpora.formats.annotators import document_of
 from linklens.corpora.formats.document import Document, Source
-from linklens.corpora.formats.standoff import Standoff, names_another_link, names_coreference
+from linklens.corpora.formats.link_names import names_another_link, names_coreference
+from linklens.corpora.formats.standoff import Standoff
 from linklens.corpora.formats.webanno_table import Layer, read_table, split_cell, unescaped
 from linklens.corpora.passage import make_passage
 from linklens.corpora.spans import Span
@@ -59,7 +61,7 @@ def read(source: Source) -> Iterator[Document]:
     source.warnings.extend(found.warnings(prose.text, source.name))
     tags = _tags(layers)
     passage = make_passage(
-        source.default_id,
+        document_of(source.name) or source.default_id,
         prose.text,
         found.clusters(),
         where=source.name,
