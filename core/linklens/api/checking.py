@@ -92,6 +92,8 @@ def _performed(request: ReferencesRequest, output: str | Path | None) -> Checked
     inputs = (file for path in (request.manuscript, *request.papers) for file in files_at(path))
     target = None if output is None else checked_output(output, CHECK, inputs)
     checked = request.perform()
+    if checked.unlisted:
+        log.warning(wording.unlisted(checked))
     if target:
         check_apart([target], request.sources(checked.sources))
         page.save(checked, target)

@@ -33,7 +33,12 @@ _QUOTATION = re.compile(
     r"""[“"„«]([^“”"«»]{2,})[”"“»]|(?<!\w)[‘']([^\s‘’'](?:[^‘’']|(?<=\w)['’](?=\w))*)['’](?!\w)|^([^“"]+[\w.,])”"""
 )
 _OUR_OWN_NAME = re.compile(r"(?i)\bwe (?:\w+ )?(?:call|refer to|term|name|dub|denote)\b[^,;.]*$")
-_OMISSION = re.compile(r"\[[^\]]*\]|\. ?\. ?\.|…|\0+")
+_OMISSION = re.compile(r"\[[^\]]*\]|\. ?\. ?\.|…")
+_CITATION = re.compile(r" ?(?:[(\[](?=[^()\[\]]*\0)[^()\[\]]*[)\]]|\0+)")
+# The words before a number that make it the author's own.
+_OUR_OWN_NUMBER = re.compile(
+    r"(?i)(?:\b(?:whereas|while|but) (?:we|ours?)\b[^,;\0]*|\bour (?:[\w-]+ ){1,2}(?:of|has|had|was|is) )$"
+)
 _HAVE_NO_NUMBERS = (
     "reference",
     "line of another reference list",
@@ -112,7 +117,8 @@ class Claim:
 
     @cached_property
     def numbers(self) -> list[Stated]:
-        return stated_numbers(self.unmarked)
+        stated = stated_numbers(self.unmarked)
+        return [one for one in stated if not _OUR_OWN_NUMBER.search(self.unmarked[max(0, one.start - 80) : one.start])]
 
     @cached_property
     def quotations(self) -> list[Quoted]:
@@ -120,7 +126,8 @@ class Claim:
         spans = (
             one.span(one.lastindex or 0) for one in found if not _OUR_OWN_NAME.search(self.text[: one.start()][-50:])
         )
-        return [Quoted(start, end, self.text[start:end].strip(" ,.;")) for start, end in spans]
+        uncited = ((start, end, _CITATION.sub(" …", self.unmarked[start:end]).strip(" ,.;…")) for start, end in spans)
+        return [Quoted(*one) for one in uncited if one[2]]
 
 
 class _Group(NamedTuple):

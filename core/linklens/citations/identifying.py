@@ -81,6 +81,8 @@ class Identity:
         listed = squeezed(entry.title)
         without_subtitle = [(squeezed(self._title.split(":")[0]), listed), (own, squeezed(entry.title.split(":")[0]))]
         scores = [fuzz.ratio(own, listed), *(fuzz.ratio(a, b) - 3 for a, b in without_subtitle if len(a) >= 15)]
+        if len(own) >= 10 and own == squeezed(entry.title.split(". ")[0]):  # a short one, taken with what follows it
+            scores.append(_SAME)
         # Either title may have been cut short or run on, but one within a much longer one is another.
         if len(own) >= max(15, 0.7 * len(listed)) and len(own) < len(entry.squeezed_text):
             scores.append(fuzz.partial_ratio(own, entry.squeezed_text) - 2)

@@ -1,5 +1,6 @@
 """Which entries of its reference list each sentence of a manuscript cites, and with which of its words."""
 
+import calendar
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,7 +17,8 @@ _NAME = rf"{_PARTICLES}[^\W\d_a-z][^\W\d]{{0,30}}(?:['’-] ?[^\W\d]{{2,30}}){{0
 _SURNAME = rf"{_NAME}(?: {_NAME})??"
 _AUTHOR_AND_YEAR = re.compile(
     rf"\b(?P<names>{_NAME}(?:(?:, {_SURNAME}){{0,12}},? (?:and|&) {_SURNAME})?)"
-    r"(?P<others>,? ?et\.? ?al ?\.?| and (?:colleagues|others|co-?workers))?(?:['’]s?)?,? ?[(\[]? ?(?:e\.g\.,? )?"
+    r"(?:,? [JS]r\.?)?(?P<others>,? ?et\.? ?al ?\.?| and (?:colleagues|others|co-?workers))?"
+    r"(?:['’]s?)?,? ?[(\[]? ?(?:e\.g\.,? )?"
     rf"(?P<years>{YEAR}[a-z]?(?: ?[,;] ?(?:{YEAR}[a-z]?|[a-f])\b)*)\b"
     r"(?:[,:] ?(?:pp?\.? ?)?\d+(?: ?[–-] ?\d+)?(?=[);\]]))?"
 )
@@ -36,6 +38,7 @@ _FLATTENED = re.compile(rf"(?:(?<=[^\W\d]{{2}}[.,;)])|(?<=[a-z]{{3}}))({_NUMBERS
 _PARENTHESISED = re.compile(rf"(?<![Ee]q\. )(?<![Ee]qs\. )(?<!quation )(?<!\w)\(({_NUMBERS})\)")
 _STYLES = ((_BRACKETED, _BRACKETED_RANGE), (_RAISED,), (_PARENTHESISED,), (_FLATTENED,))
 _MOST_IN_A_RANGE = 200
+_NO_NAMES = {*calendar.month_name, "Spring", "Summer", "Autumn", "Fall", "Winter", "Act"}
 
 
 class Marker(NamedTuple):
@@ -72,9 +75,7 @@ def markers_of(manuscript: Paper) -> list[list[Marker]]:
 def typed_markers(sentences: Sequence[str], entries: Sequence[Entry]) -> list[list[Marker]]:
     by_number = {int(one.label): n for n, one in enumerate(entries) if one.label.isdecimal() and len(one.label) < 5}
     by_label = {_key(one.label): n for n, one in enumerate(entries) if one.label and not one.label.isdecimal()}
-    by_year: defaultdict[str, list[int]] = defaultdict(list)
-    for place, entry in enumerate(entries):
-        by_year[entry.year[:4]].append(place)
+    by_year = _by_year(entries)
     named = [[*_by_author(text, entries, by_year), *_by_label(text, by_label)] for text in sentences]
     for text, found in zip(sentences, named, strict=True):
         found += list(_by_year_alone(text, entries, by_year, found))
@@ -90,6 +91,37 @@ def typed_markers(sentences: Sequence[str], entries: Sequence[Entry]) -> list[li
     if _coverage(numbered) < _coverage(named):
         numbered = by_style[0]
     return [sorted(first + second) for first, second in zip(named, numbered, strict=True)]
+
+
+def unlisted_citations(manuscript: Paper, markers: Sequence[Sequence[Marker]]) -> list[str]:
+    """Names with a year that are written as a citation is, and fit no entry."""
+    by_year = _by_year(manuscript.references)
+    found = []
+    for text, own in zip(manuscript.texts, markers, strict=True):
+        taken = [*own, *_by_author(text, manuscript.references, by_year)]
+        for one in _AUTHOR_AND_YEAR.finditer(text):
+            if _is_written_as_a_citation(one) and not any(a < one.end() and one.start() < b for a, b, *_ in taken):
+                found.append(f"{one['names']}{one['others'] or ''} {one['years']}")
+    return list(dict.fromkeys(found))
+
+
+def _is_written_as_a_citation(found: re.Match[str]) -> bool:
+    """Unlike a date, or a conference and its year."""
+    before_the_year = found.string[found.start() : found.start("years")]
+    is_in_brackets = re.search(r"[(\[;] ?$", found.string[max(0, found.start() - 2) : found.start()])
+    has_the_form = (
+        found["others"] or before_the_year.endswith("(") or (is_in_brackets and re.search(",| and |&", before_the_year))
+    )
+    is_closed = found["others"] or found.string[found.end() : found.end() + 1] in ")];"
+    last_name = found["names"].split()[-1]
+    return bool(has_the_form and is_closed and last_name[1:2].islower() and last_name not in _NO_NAMES)
+
+
+def _by_year(entries: Sequence[Entry]) -> dict[str, list[int]]:
+    by_year: defaultdict[str, list[int]] = defaultdict(list)
+    for place, entry in enumerate(entries):
+        by_year[entry.year[:4]].append(place)
+    return by_year
 
 
 def _coverage(markers: list[list[Marker]]) -> int:
@@ -158,7 +190,10 @@ def _fitting(names: list[str], has_others: bool, entries: dict[int, Entry]) -> l
     """Of the first author's entries, those whose other authors fit best."""
 
     def is_own(entry: Entry) -> bool:
-        is_first = entry.surnames and _same(names[0], entry.surnames[0])
+        # An organisation may be cited by its first word.
+        is_first = (entry.surnames and _same(names[0], entry.surnames[0])) or names[0] == folded(
+            re.split(r"\W", entry.text)[0]
+        )
         return bool(is_first) and all(fuzz.partial_ratio(name, entry.squeezed_text) >= 80 for name in names[1:])
 
     def fit(entry: Entry) -> bool:

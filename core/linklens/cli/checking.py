@@ -25,8 +25,10 @@ Outputs = Annotated[
 ]
 
 
-def _performed(request: ReferencesRequest, outputs: list[Path] | None) -> Checked:
+def _performed(request: ReferencesRequest, outputs: list[Path] | None, as_json: bool) -> Checked:
     checked = request.perform()
+    if as_json and checked.unlisted:
+        log.warning(wording.unlisted(checked))
     check_apart(outputs or [], request.sources(checked.sources))  # only now is it known which files it includes
     for path in outputs or ():
         page.save(checked, path)
@@ -37,7 +39,7 @@ def _performed(request: ReferencesRequest, outputs: list[Path] | None) -> Checke
 @takes_request
 def check(request: CheckRequest, as_json: Json = False, output: Outputs = None) -> None:
     """Set each citation of a manuscript beside the passage that it may mean. Flagged ones come first."""
-    checked = _performed(request, output)
+    checked = _performed(request, output, as_json)
     if as_json and any(entry.state != "checked" for entry in checked.entries):
         log.warning(f"{wording.how_many(checked)} `linklens references` lists the others.")
     blocks = [wording.finding(checked), *terminal.citations(checked), *terminal.references(checked)]
@@ -48,7 +50,7 @@ def check(request: CheckRequest, as_json: Json = False, output: Outputs = None) 
 @takes_request
 def references(request: ReferencesRequest, as_json: Json = False, output: Outputs = None) -> None:
     """List a manuscript's references: how often each is cited, and which of these papers it is."""
-    checked = _performed(request, output)
+    checked = _performed(request, output, as_json)
     for file in (one for one in checked.unused_files if as_json and one.is_readable and not one.is_a_copy):
         log.warning(f"{file.name}: {file.note} It reads {wording.as_read(file)}.")
     show(tables.references(checked).rows, wording.finding(checked), *terminal.references(checked), as_json=as_json)

@@ -103,3 +103,17 @@ def test_raised_numbers_as_a_browser_prints_them(browser, tmp_path):
         )
         page.pdf(path=tmp_path / "a.pdf")
     assert citing(tmp_path / "a.pdf") == [["Rain", "Rafts"], ["Ferries", "Rafts"], ["Rafts"]]
+
+
+def test_a_figures_label_is_no_title_and_an_abstract_needs_no_heading(browser, tmp_path):
+    with browser.new_page() as page:
+        page.set_content(
+            "<h2>Night Work in the Northern Valleys</h2>Jo Ek and Al Wu<br>jo@example.org<h1>Lamp Trap</h1>"
+            "<p>We show that moths come to a lamp less often when it rains<br>(Lee and Kim, 2020; Roy, 2019).</p>"
+            f"<h3>Introduction</h3><p>{FILLER}</p><h3>References</h3>"
+            "<p>Lee, A., and Kim, B. (2020). Counting moths by lamplight. Night Studies, 3, 1–9.</p>"
+            "<p>Roy, C. (2019). A ledger of river ferries. Boat Review, 7, 11–19.</p>"
+        )
+        (tmp_path / "a.pdf").write_bytes(page.pdf())
+    assert read_paper(tmp_path / "a.pdf").title == "Night Work in the Northern Valleys"
+    assert citing(tmp_path / "a.pdf") == [["We"], ["We"]]

@@ -13,7 +13,7 @@ _INLINE_ABSTRACT = re.compile(r"(Abstract|ABSTRACT) ?[.:—–-] ?(\S.*)")
 _BANNER = re.compile(
     r"(?i)\b(?:journal|proceedings|transactions|letters)\b|^arXiv:"
     r"|^(?:(?:research|original|review|short|brief|regular|full|open|access|article|paper|report|communication|squibs"
-    r"|and|discussions) ?)+$"
+    r"|accepted|manuscript|author|and|discussions) ?)+$"
 )
 _CITES = re.compile(r"\[\d[\d,– -]*\]\.|\d{4}[a-z]?\)(?:\.| [a-z])")
 _ADDRESS = re.compile(
@@ -47,8 +47,19 @@ def front_matter(given: Sequence[Line]) -> FrontMatter:
         last += 1
     # Without a PDF's type sizes, only what cannot be a sentence is taken for an address.
     kept = [line for line in front[last + 1 :] if not line.page and line.is_prose]
+    kept += _unheaded_abstract(front[last + 1 :])
     authors = [line for line in front[last + 1 :] if line not in kept]
     return FrontMatter(front[first : last + 1], front[:first], authors, [*kept, *lines[end:]])
+
+
+def _unheaded_abstract(lines: Sequence[Line]) -> list[Line]:
+    """On a page: lines in one type that start as a sentence does, up to the last that ends one."""
+    for start, first in enumerate(lines):
+        is_a_start = first.is_prose and re.match(r"[A-Z]\w*(?: \S+){7}", first.text) and not _ADDRESS.search(first.text)
+        if first.page and is_a_start:
+            alike = list(takewhile(first.is_set_like, lines[start:]))
+            return alike[: max((n + 1 for n, line in enumerate(alike) if n and line.text.endswith(".")), default=0)]
+    return []
 
 
 def names_in(authors: str) -> str:
@@ -62,7 +73,9 @@ def _start_of_the_title(front: list[Line]) -> int:
     if not front[0].page:
         return 0
     candidates = [n for n, line in enumerate(front[:12]) if len(line.text) > 3 and not _BANNER.search(line.text)] or [0]
-    largest = max((front[n].size for n in candidates[:8] if len(front[n].text) > 8), default=0)
+    # Beneath the addresses there may be a figure, with large labels.
+    above = [n for n in candidates[:8] if not any("@" in line.text for line in front[candidates[0] + 2 : n])]
+    largest = max((front[n].size for n in above if len(front[n].text) > 8), default=0)
     return next(n for n in candidates if front[n].size >= 0.85 * largest)
 
 

@@ -21,7 +21,7 @@ from linklens.errors import LinklensError
 from linklens.warning import warn_once_each
 
 # Raise this when a file would be read otherwise, since papers that were read are kept.
-READER_METHOD = 1
+READER_METHOD = 2
 
 
 def read_paper(path: Path, *, is_manuscript: bool = False) -> Paper:
@@ -40,7 +40,7 @@ def read_quietly(path: Path, *, is_manuscript: bool = False) -> Paper:
         found = _read(path, is_manuscript)
     except RecursionError as error:
         raise LinklensError(f"{path}: its markup is nested too deeply to be read.") from error
-    paper = found if isinstance(found, Paper) else _paper(path, found)
+    paper = found if isinstance(found, Paper) else _paper(path, found, is_manuscript)
     if not any(re.search(r"\w", text) for text in paper.texts):
         raise LinklensError(f"{path}: the paper is empty; no sentence was found in it.")
     if len(paper.texts) > MAX_SENTENCES:
@@ -115,7 +115,7 @@ def _joined(lines: Sequence[Line]) -> str:
     return " ".join(line.text for line in lines)
 
 
-def _paper(path: Path, reading: Reading) -> Paper:
+def _paper(path: Path, reading: Reading, is_manuscript: bool) -> Paper:
     if (characters := sum(len(line.text) for line in reading.lines)) > MAX_CHARACTERS:
         raise _too_long(path, characters)
     if reading.entries:
@@ -130,7 +130,9 @@ def _paper(path: Path, reading: Reading) -> Paper:
         reading.imprint = f"{_joined(above)} {reading.imprint}".strip()
         reading.left_out += left_out_lines("line of authors or addresses", [*above, *authors])
     paragraphs, headings = outline(reading.lines, marks_all_headings=reading.marks_all_headings)
-    found = list(split_sentences([Paragraph("", title), *paragraphs] if title else paragraphs))
+    found = list(
+        split_sentences([Paragraph("", title), *paragraphs] if title else paragraphs, is_manuscript=is_manuscript)
+    )
     return Paper(
         path.stem,
         tuple(sentence for sentence, _ in found),

@@ -84,8 +84,9 @@ def _is_garbled(text: str) -> bool:
     words = re.findall(r"\b[A-Za-z]{4,}\b", text)
     unspeakable = sum(not re.search("[aeiouy]", word, re.IGNORECASE) for word in words)
     glyph_names = len(re.findall(r"/[A-Za-z]{1,3}\d+|\(cid:\d+\)", text))
+    is_a_table = 5 * sum(map(str.isdigit, text)) > 2 * len(text.replace(" ", ""))
     return (
-        2 * letters < sum(signs.values())
+        (2 * letters < sum(signs.values()) and not is_a_table)
         or (len(words) > 5 and 4 * unspeakable > len(words))
         or glyph_names > len(words) + 2
     )

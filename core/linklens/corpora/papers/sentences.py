@@ -9,7 +9,6 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from linklens.corpora.papers import raised
-from linklens.corpora.papers.lines import Cite
 from linklens.corpora.papers.outline import Paragraph
 from linklens.corpora.papers.paper import Origin, Sentence
 
@@ -47,6 +46,7 @@ _TRAILING_CITATION = re.compile(rf"(?<=. ){_MARKER}(?:,? ?{_MARKER}){{0,9}}\.?(?
 _CITED_AFTER_THE_STOP = re.compile(
     rf"(?<!\bal)(?<!\b[Rr]ef)(?<!\b[Rr]efs)(?<!\.[a-z])[.?!][”\"’)]? ?{_MARKER}(?:,? ?{_MARKER}){{0,9}} {_OPENS}"
 )
+_QUOTATION = re.compile(r'“[^“”]{2,1500}”|(?<![^\s(])"(?=\w)[^"]{2,1500}(?<![\s(=])"(?!\w)')
 
 
 @cache
@@ -61,8 +61,8 @@ def _splitter() -> Any:
     return language
 
 
-def split_sentences(paragraphs: Sequence[Paragraph]) -> Iterator[tuple[Sentence, Origin]]:
-    """Numbered from 0."""
+def split_sentences(paragraphs: Sequence[Paragraph], *, is_manuscript: bool) -> Iterator[tuple[Sentence, Origin]]:
+    """Numbered from 0. In a manuscript a quotation is never parted, since it is checked whole."""
     whole = " ".join(line.text for paragraph in paragraphs for line in paragraph.lines).lower()
     spellings = Counter([*re.findall(r"\w+", whole), *re.findall(r"\b(?=(\w+-\w+))", whole)])
     sid = 0
@@ -73,7 +73,9 @@ def split_sentences(paragraphs: Sequence[Paragraph]) -> Iterator[tuple[Sentence,
         line_starts = [0, *accumulate(map(len, pieces))]
         cites = [cite.moved(start) for line, start in zip(lines, line_starts, strict=False) for cite in line.cites]
         cite_starts = [cite.start for cite in cites]
-        for start, end in pairwise([*_starts(text, cites), len(text)]):
+        unparted = [(cite.start, cite.end) for cite in cites]
+        unparted += [one.span() for one in _QUOTATION.finditer(text)] if is_manuscript else []
+        for start, end in pairwise([*_starts(text, unparted), len(text)]):
             line = lines[bisect_right(line_starts, start) - 1]
             own = cites[bisect_left(cite_starts, start) : bisect_left(cite_starts, end)]
             origin = Origin(number, line.file, line.number, tuple(cite.moved(-start) for cite in own))
@@ -94,18 +96,18 @@ def _joining(line: str, following: str, spellings: Counter[str]) -> str:
     return line if _COMPOUND.fullmatch(hyphenated) or not right[0][0].islower() else line[:-1]
 
 
-def _starts(text: str, cites: Sequence[Cite]) -> list[int]:
+def _starts(text: str, unparted: Sequence[tuple[int, int]]) -> list[int]:
     """A sentence starts after a space, not in lower case, and only once the one before has a word."""
     found = [span.start_char for span in _splitter()(text).sents]
     found += [stop.end() for pattern in (_HIDDEN_STOP, _CITED_AFTER_THE_STOP) for stop in pattern.finditer(text)]
-    within_a_citation = {place for cite in cites for place in range(cite.start + 1, cite.end)}
+    within = {place for start, end in unparted for place in range(start + 1, end)}
     starts = [0]
     for start in sorted(found):
         start -= start > 1 and text[start - 1] in '([“"‘' and text[start - 2] == " "  # spaCy leaves it behind
         if (
             text[start - 1 : start] == " "
             and not text[start].islower()
-            and start not in within_a_citation
+            and start not in within
             and not _TRAILING_CITATION.match(text, start)
             and re.search(r"[^\W\d]", text[starts[-1] : start])
         ):

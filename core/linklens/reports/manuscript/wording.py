@@ -19,6 +19,7 @@ _UNCHECKED: dict[State, str] = {
     "unreadable": "the paper is unreadable for {}",
     "never cited": "no citation was found of {}",
 }
+_NAMED_CITATIONS = 20
 _PLURALS = {
     "line of authors or addresses": "lines of authors or addresses",
     "line of LaTeX that was not understood": "lines of LaTeX that were not understood",
@@ -77,12 +78,24 @@ def _why_not_the_others(checked: Checked) -> str:
     return f"; {which} {' or '.join(words for state, words in causes.items() if state in states)}" * bool(states)
 
 
+def unlisted(checked: Checked) -> str:
+    named = "; ".join(checked.unlisted[:_NAMED_CITATIONS])
+    more = len(checked.unlisted) - _NAMED_CITATIONS
+    return named and f"No entry was found for {named}{f'; and {more:,} more' * (more > 0)}."
+
+
 def answer(checked: Checked) -> str:
     """Short however many there are, where `finding` gives every count."""
     unused = sum(not one.is_a_copy for one in checked.unused_files)
     strays = "One file fits no reference." if unused == 1 else "Some files fit no reference." * bool(unused)
     opening = f"{how_many(checked)[:-1]}{_why_not_the_others(checked)}."
-    return as_many_as_fit(opening, _flagged(checked), _lost(checked), strays)
+    return as_many_as_fit(
+        opening,
+        _flagged(checked),
+        _lost(checked),
+        "A citation seems to have no entry." * bool(checked.unlisted),
+        strays,
+    )
 
 
 def finding(checked: Checked) -> str:
@@ -99,7 +112,14 @@ def finding(checked: Checked) -> str:
     flagged = f"{_flagged(checked)[:-1]}: {flags}." if flags else _flagged(checked)
     unused = sum(not one.is_a_copy for one in checked.unused_files)
     strays = f"{_some(unused, 'file')} {'fits' if unused == 1 else 'fit'} no reference." * bool(unused)
-    parts = [how_many(checked), unchecked and f"{sentence(unchecked)}.", flagged, strays, _lost(checked)]
+    parts = [
+        how_many(checked),
+        unchecked and f"{sentence(unchecked)}.",
+        flagged,
+        strays,
+        _lost(checked),
+        unlisted(checked),
+    ]
     return " ".join(filter(None, parts))
 
 

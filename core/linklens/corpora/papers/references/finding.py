@@ -36,6 +36,10 @@ def take_reference_list(reading: Reading) -> None:
             f"there is another reference list, of {len(found.entries):,} entries. Only the longest is used, so "
             "check each part apart."
         )
+    if missing := _missing_numbers(main):
+        reading.warnings.append(
+            f"its reference list has no entry that could be read for number {', '.join(missing[:10])}."
+        )
     taken = set().union(*(found.taken for found in lists))
     over_lists = [n for n in headings if taken.intersection(range(n + 1, n + 6))]
     reading.left_out += left_out_lines("heading", [lines[n] for n in over_lists])
@@ -66,6 +70,12 @@ def _is_printed_as(record: Entry, entry: Entry) -> bool:
 
 def _is_numbered(found: Found) -> bool:
     return found.entries[0].label.isdecimal()
+
+
+def _missing_numbers(found: Found) -> list[str]:
+    numbers = {int(entry.label) for entry in found.entries if entry.label.isdecimal() and len(entry.label) < 5}
+    is_counted = len(numbers) == len(found.entries) and max(numbers) < 2 * len(numbers) + 3
+    return [str(number) for number in range(1, max(numbers)) if number not in numbers] if is_counted else []
 
 
 def _lists(lines: Sequence[Line], headings: list[int]) -> list[Found]:

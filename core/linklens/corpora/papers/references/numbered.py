@@ -18,7 +18,7 @@ _STYLES = (
     re.compile(r"\[ ?(\d{1,4}) ?\]\.?\s*"),
     re.compile(r"(\d{1,4})\.(?:\s+|$|(?=[^\W\d]))"),
     re.compile(r"\(?(\d{1,4})\)\s*"),
-    re.compile(r"(\d{1,3})(?:\s+|$|(?=[A-Z]))"),
+    re.compile(r"(\d{1,3})(?:\s+|$|(?=[A-ZÀ-ÞĀ-ſ]))"),
 )
 _NEAR = 14  # lines, within which the next number is believed whatever follows it
 _MOST_SKIPPED = 2

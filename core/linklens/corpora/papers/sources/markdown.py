@@ -27,6 +27,8 @@ _RAW_LATEX = re.compile(r"\\(?:paren|text|auto)?cite[pt]?(?:\[[^\]]*\]){0,2}\{([
 _CITATION = re.compile(rf"\[[^\[\]]{{0,2000}}\](?![(\[])|{_KEY.pattern}|{_RAW_LATEX.pattern}")
 _CROSS_REFERENCE = re.compile(r"(?i)(?:fig|tbl|sec|eq|lst|thm)[:-]")
 _INCLUDE = re.compile(r"\{\{<\s*include\s+(\S+)\s*>\}\}")  # Quarto's
+_CHILD = re.compile(r"\bchild\s*=\s*(c\([^()]*\)|[^,}]+)")  # R Markdown's
+_DIVISION = re.compile(r"(?m)^:{3,}.*$")  # pandoc's fence around a callout, for one
 _POWER = re.compile(r"\^([\d,–-]+)\^")
 
 
@@ -105,7 +107,7 @@ class _Document:
         self.settings: dict[str, Any] = {}
 
     def read(self, text: str, name: str, prose: Prose) -> None:
-        tree = SyntaxTreeNode(_parser().parse(text))
+        tree = SyntaxTreeNode(_parser().parse(_DIVISION.sub("", text)))
         outer = self._notes
         self._notes = {node.meta["id"]: node.children for node in tree.walk() if node.type == "footnote"}
         self._open.append(name)
@@ -125,6 +127,9 @@ class _Document:
             elif node.type == "ordered_list":
                 for number, item in enumerate(node.children, start=int(node.attrs.get("start", 1))):
                     self._blocks(item.children, prose, f"{number}. ")
+            elif node.type == "fence" and (child := _CHILD.search(node.info)):
+                for wanted in re.findall(r"""["']([^"']+)["']""", child[1]):
+                    self._include(wanted, prose)
             elif node.type in ("fence", "math_block", "math_block_label"):
                 prose.left_out.append(
                     LeftOut("picture or listing" if node.type == "fence" else "formula", node.content)
@@ -177,6 +182,7 @@ class _Document:
         for node in nodes:
             if node.type in ("text", "code_inline", "math_inline") or (node.type == "citation" and not self._cites):
                 text = _POWER.sub(lambda power: raised.raised(power[1]), re.sub(r"\{[#.-][^{}]*\}$", "", node.content))
+                text = text.replace("\\%", "%")
                 prose.add(raised.raised(text) if self._is_raised else text)
             elif node.type == "citation":
                 form: Form = "in the sentence" if node.content[0] == "@" else "in brackets"

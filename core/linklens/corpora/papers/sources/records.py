@@ -9,9 +9,9 @@ from typing import Any
 
 from linklens.corpora.papers.left_out import LeftOut
 from linklens.corpora.papers.reading import Reading
-from linklens.corpora.papers.references.entry import OTHERS, Entry, from_fields
+from linklens.corpora.papers.references.entry import OTHERS, Entry, from_fields, squeezed
 from linklens.corpora.papers.sources.prose import Prose
-from linklens.errors import LinklensError, first_line
+from linklens.errors import LinklensError, first_line, log
 
 # By key, in lower case as BibTeX compares them. A library may be vast, so an entry is made only if it is cited.
 Records = dict[str, Callable[[], Entry]]
@@ -26,12 +26,20 @@ def from_bibtex(text: str, as_text: Callable[[str], str]) -> Records:
 
     logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)  # we name the keys that are cited and not found
     library = bibtexparser.parse_string(text.replace("\xa0", " "))
-    with_a_field_twice = (getattr(block, "ignore_error_block", None) for block in library.failed_blocks)
-    blocks = [*library.entries, *(one for one in with_a_field_twice if isinstance(one, bibtexparser.model.Entry))]
+    with_a_field_or_key_twice = (getattr(block, "ignore_error_block", None) for block in library.failed_blocks)
+    blocks = [
+        *library.entries,
+        *(one for one in with_a_field_or_key_twice if isinstance(one, bibtexparser.model.Entry)),
+    ]
     by_key = {block.key.lower(): block for block in reversed(blocks)}
+
+    repeated = {one.key.lower(): one for one in blocks if one is not by_key[one.key.lower()]}
 
     def entry(block: Any) -> Entry:
         own = _fields(block)
+        other = repeated.get(block.key.lower())
+        if other and squeezed(_fields(other).get("title", "")) != squeezed(own.get("title", "")):
+            log.warning(f"The bibliography has two works with the key {block.key}. As in BibTeX, the first is taken.")
         parent = by_key.get(own.get("crossref", "").lower())
         return from_bibtex_fields(block.key, (_fields(parent) if parent else {}) | own, as_text)
 

@@ -106,6 +106,7 @@ class Checked:
     files: tuple[GivenFile, ...] = ()
     left_out: tuple[LeftOut, ...] = ()  # of the manuscript
     sources: tuple[str, ...] = ()  # the manuscript's files
+    unlisted: tuple[str, ...] = ()  # what reads as a citation, and fits no entry
 
     @property
     def cited(self) -> list[Citation]:

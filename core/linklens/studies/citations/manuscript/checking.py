@@ -79,9 +79,9 @@ class ReferencesRequest(Request[Checked]):
             entries.append(replace(listed, file=file, matched_by=own.matched_by[place] if own else None))
         paper = draft.paper
         files = tuple(described.values())
-        return Checked(
-            self.manuscript.resolve().name, "", len(entries), [], tuple(entries), files, paper.left_out, paper.files
-        )
+        name = self.manuscript.resolve().name
+        unlisted = tuple(draft.unlisted)
+        return Checked(name, "", len(entries), [], tuple(entries), files, paper.left_out, paper.files, unlisted)
 
 
 def _state(citances: int, given: Given | None) -> State:

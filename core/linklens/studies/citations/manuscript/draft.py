@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from linklens.citations.claims import Claim, claims_of
-from linklens.citations.markers import markers_of
+from linklens.citations.markers import markers_of, unlisted_citations
 from linklens.corpora.papers.load import read_paper
 from linklens.corpora.papers.paper import Paper
 from linklens.corpora.papers.references.entry import Entry, squeezed
@@ -22,6 +22,7 @@ class Draft:
     labels: list[str]  # for each entry, like the next two
     ids: list[str]
     claims: list[dict[int, Claim]]  # by the citance's place
+    unlisted: list[str]  # citations that fit no entry
 
     @property
     def entries(self) -> Sequence[Entry]:
@@ -39,11 +40,13 @@ class Draft:
         if len(entries) > MAX_REFERENCES:
             raise LinklensError(f"{path}: {len(entries):,} references is over the limit of {MAX_REFERENCES:,}.")
         claims: list[dict[int, Claim]] = [{} for _ in entries]
-        for place, claim in claims_of(paper, markers_of(paper)):
+        markers = markers_of(paper)
+        for place, claim in claims_of(paper, markers):
             for entry in (entry for marker in claim.markers for entry in marker.entries):
                 claims[entry][place] = claim
         ids = [digest(one) for one in numbered_if_repeated([_identity(entry) for entry in entries])]
-        return cls(paper, numbered_if_repeated([_label(entry) for entry in entries]), ids, claims)
+        labels = numbered_if_repeated([_label(entry) for entry in entries])
+        return cls(paper, labels, ids, claims, unlisted_citations(paper, markers))
 
 
 def _label(entry: Entry) -> str:
