@@ -3,7 +3,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
-from browsing import SMALL, address, sidebar
+from browsing import SMALL, address, settle, sidebar
 from linklens import jobs
 
 
@@ -19,7 +19,8 @@ def test_heads_are_picked_and_dropped_on_the_heatmap(page):
     page.goto(f"/findings?{SMALL}&corpus=samples")
     expect(page.locator(".st-key-pick-heads .nsewdrag")).to_be_attached()
     for layer, picked in ((2, "2.4"), (5, "2.4,5.4"), (5, "2.4")):
-        page.wait_for_timeout(1000)
+        settle(page)
+        expect(page.locator(".st-key-pick-heads .nsewdrag")).to_have_count(1)  # the old chart stays during a rerun
         cells = page.locator(".st-key-pick-heads .nsewdrag").bounding_box()
         page.mouse.click(cells["x"] + cells["width"] * (layer + 0.5) / 30, cells["y"] + cells["height"] / 2, delay=150)
         page.wait_for_url(lambda _url, picked=picked: address(page).get("picked") == picked)

@@ -1,7 +1,6 @@
 """Figures saved by a command or a function, with no click."""
 
 import asyncio
-import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
@@ -67,8 +66,7 @@ def test_each_command_saves_the_chart_that_is_asked_for(cli, corpora, command, w
 
 @pytest.mark.parametrize(("columns", "millimetres"), [(1, 85), (2, 175)])
 def test_a_pdf_is_one_page_of_the_columns_width_whose_text_is_text(browser, cli, study, columns, millimetres):
-    printed = cli("heads", *SAMPLES, "--chart", "heads.pdf", "--columns", columns, "--json")
-    assert json.loads(printed)["heads"]
+    assert cli("heads", *SAMPLES, "--chart", "heads.pdf", "--columns", columns)["heads"]
     width, text = read_pdf("heads.pdf")
     assert width == millimetres and "Layer" in text and settings.SMALL_MODEL in text
 
@@ -87,7 +85,7 @@ def test_a_png_is_the_svg_at_three_times_its_size_also_from_a_notebook(browser, 
 
 
 def test_arrows_are_the_file_that_the_button_saves(browser, cli, study):
-    cli("export", *SAMPLES, "--head", "17.0", "--stretch", ":", "--output", "arrows.svg")
+    cli("export", *SAMPLES, "--head", "17.0", "--stretch", ":", "--output", "arrows.svg", as_json=False)
     with browser.new_page() as page:
         page.set_content(study.arrows("17.0").html)
         assert Path("arrows.svg").read_text() == save(page, "Whole passage")
@@ -105,15 +103,23 @@ def test_a_narrow_figure_has_the_chosen_mention_and_slice_and_nothing_overprints
 
 def test_a_users_markup_stays_text_and_a_stretch_takes_whole_words(browser, tiny):
     corpus = [{"text": "Ada </svg><b> $x$ fed her cat again today.", "clusters": [[[0, 3], [22, 25]]]}]
-    view = linklens.scan_heads(tiny(), corpus, filter=False).arrows()
+    view = linklens.scan_heads(tiny(), corpus, use_filter=False).arrows()
     view.save("arrows.pdf", stretch=(1, 32))
     assert read_pdf("arrows.pdf")[1].startswith("Ada </svg><b> $x$ fed her cat again …")
+
+
+def test_letters_that_no_font_has_get_a_warning(browser, study, caplog):
+    chart = study.heatmap()
+    linklens.save_chart(chart, "plain.png")
+    assert "no font" not in caplog.text
+    linklens.save_chart(chart.update_layout(title="Zoë \U00031000"), "rare.png")  # of CJK's Extension G
+    assert "no font here has letters such as \U00031000." in caplog.text
 
 
 def test_a_chart_that_needs_two_columns_is_shrunk_whole_with_a_warning(browser, corpora, caplog):
     citations = linklens.evaluate_citations(rankers="bm25,tfidf")
     linklens.save_chart(citations.curves(set="pooled"), "one.svg", columns=1)
-    assert not caplog.text
+    assert "two columns" not in caplog.text
     linklens.save_chart(citations.curves(), "all.svg", columns=1)
     assert "needs two columns" in caplog.text
     one, four = (int(ElementTree.parse(name).getroot().get("width")) for name in ("one.svg", "all.svg"))

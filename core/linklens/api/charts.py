@@ -27,4 +27,5 @@ def save_chart(chart: go.Figure, path: str | Path, *, columns: int = 2) -> None:
         raise wrong_type("The chart", chart, "a Plotly figure")
     if not isinstance(chart.layout.meta, dict) or "source" not in chart.layout.meta or not chart.layout.height:
         raise LinklensError('The chart needs a height, and its caption in layout.meta["source"], as Linklens\'s have.')
-    save(chart, checked_output(path, CHART, ()), columns)
+    # Ours are built unchecked, so a shorthand such as title="…" has not been written out.
+    save(go.Figure(chart.to_dict()), checked_output(path, CHART, ()), columns)

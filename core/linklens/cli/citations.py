@@ -41,7 +41,7 @@ def citations(
     if chart and which == "topics":
         save_chart(leaders_by_topic(pooled[POOLED], 0), chart, columns)
     elif chart:
-        save_chart(curves(shown, rankers_in(shown), columns=1 if columns == 1 else 4), chart, columns)
+        save_chart(curves(shown, rankers_in(shown), columns=2 * columns), chart, columns)
     table = curve_table(shown)
     gains = gain_from_attention(pooled[POOLED], 0)
     show(mrr_report(results), with_full_names(table), *gains, table.source, as_json=as_json, output=output, saved=table)

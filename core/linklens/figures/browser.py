@@ -7,7 +7,7 @@ import os
 import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 from linklens.errors import LinklensError, first_line
 
@@ -39,20 +39,25 @@ def require_browser() -> str:
     raise LinklensError(f"Saving a PDF, SVG or PNG needs a browser, and {cause}. {_WHAT_TO_DO}")
 
 
-def file_from(script: str, given: object) -> bytes:
-    """What the script's default export returns in Base64. If that is nothing, the page that it leaves, as a PDF."""
+class Drawn(NamedTuple):
+    file: bytes
+    lacking: str  # letters that no font has
+
+
+def drawn_by(script: str, given: object) -> Drawn:
+    """What the script's default export returns. If that has no file, the page that it leaves is printed as a PDF."""
     path = require_browser()
     work = asyncio.wait_for(_run(path, script, given), _MOST_SECONDS)
     try:
         with ThreadPoolExecutor(1) as apart:  # a notebook's own thread has a loop already
-            return base64.b64decode(apart.submit(asyncio.run, work).result())
+            return apart.submit(asyncio.run, work).result()
     except TimeoutError as error:
         raise LinklensError(f"{path} drew no figure in {_MOST_SECONDS} seconds. {_WHAT_TO_DO}") from error
     except (RuntimeError, OSError) as error:
         raise LinklensError(f"{path} could not draw the figure ({first_line(error)}). {_WHAT_TO_DO}") from error
 
 
-async def _run(path: str, script: str, given: object) -> str:
+async def _run(path: str, script: str, given: object) -> Drawn:
     from choreographer.browsers import Chromium
     from kaleido import Kaleido
 
@@ -71,5 +76,8 @@ async def _run(path: str, script: str, given: object) -> str:
         await ask("Emulation.setDeviceMetricsOverride", **_WINDOW)
         module = json.dumps(f"data:text/javascript;base64,{base64.b64encode(script.encode()).decode()}")
         call = f"import({module}).then((module) => module.default({json.dumps(given)}))"
-        made = await ask("Runtime.evaluate", expression=call, awaitPromise=True, returnByValue=True)
-        return made["result"].get("value") or (await ask("Page.printToPDF", preferCSSPageSize=True))["data"]
+        made = (await ask("Runtime.evaluate", expression=call, awaitPromise=True, returnByValue=True))["result"][
+            "value"
+        ]
+        file = made.get("file") or (await ask("Page.printToPDF", preferCSSPageSize=True))["data"]
+        return Drawn(base64.b64decode(file), made["lacking"])

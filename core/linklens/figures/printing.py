@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from linklens.errors import LinklensError, log
 from linklens.figures import bundling
-from linklens.figures.browser import file_from
+from linklens.figures.browser import drawn_by
 from linklens.figures.charts import as_page
 from linklens.figures.view_data import ArrowPrint, ChartPrint, Print
 from linklens.files import write_atomically
@@ -37,7 +37,12 @@ def is_for_print(path: Path) -> bool:
 
 def print_figure(figure: ChartPrint | ArrowPrint, path: Path, width: Width) -> None:
     job = Print(figure=figure, format=path.suffix.lower()[1:], millimetres=width.millimetres)
-    write_atomically(path, file_from(bundling.script(bundling.ASSETS / "printing.js"), job))
+    file, lacking = drawn_by(bundling.script(bundling.ASSETS / "printing.js"), job)
+    write_atomically(path, file)
+    if lacking:
+        log.warning(
+            f"{path}: no font here has letters such as {lacking[:5]}. Install one, such as Noto, and save it again."
+        )
 
 
 def save_chart(chart: go.Figure, path: Path, columns: int = 2) -> None:

@@ -3,7 +3,7 @@ import { arrowDrawing, linesInView } from "./arrow_export.js";
 import { ArrowView } from "./arrow_view.js";
 import { chartDrawing, loadedPlotly } from "./chart_drawing.js";
 import { element } from "./dom.js";
-import { captioned, pngOf } from "./saving.js";
+import { captioned, penOf, pngOf } from "./saving.js";
 
 /** @import { ArrowPrint, ChartPrint, Print } from "./view_data.d.ts" */
 
@@ -48,12 +48,33 @@ async function asBase64(blob) {
 }
 
 /**
- * The file in Base64, or nothing for a PDF.
+ * Those that no installed font has, and that are drawn as a noncharacter is.
+ * @param {string} text
+ */
+function lackingLetters(text) {
+  const canvas = element("canvas", { width: 24, height: 24 });
+  const pen = penOf(canvas);
+  pen.font = "16px sans-serif";
+  /** @param {string} letter */
+  const drawn = (letter) => {
+    pen.clearRect(0, 0, canvas.width, canvas.height);
+    pen.fillText(letter, 2, 18);
+    return canvas.toDataURL();
+  };
+  const box = drawn("\u{10ffff}");
+  return [...new Set(text.match(/\p{L}/gu))].filter((letter) => drawn(letter) === box).join("");
+}
+
+/**
+ * The file in Base64, or none for a PDF.
  * @param {Print} job
  */
 export default async function printFigure({ figure, format, millimetres }) {
   const drawing = "chart" in figure ? await drawChart(figure) : drawArrows(figure);
   const markup = captioned(drawing);
-  if (format === "pdf") return layOutPage(drawing.svg, millimetres);
-  return asBase64(format === "png" ? await pngOf(markup) : new Blob([markup]));
+  const lacking = lackingLetters(drawing.svg.textContent);
+  if (format !== "pdf")
+    return { lacking, file: await asBase64(format === "png" ? await pngOf(markup) : new Blob([markup])) };
+  layOutPage(drawing.svg, millimetres);
+  return { lacking };
 }

@@ -12,7 +12,7 @@ const PNG_SCALE = 3;
 const SLACK = 0.94;
 
 /** @param {HTMLCanvasElement} canvas */
-function penOf(canvas) {
+export function penOf(canvas) {
   const pen = canvas.getContext("2d");
   if (!pen) throw new Error("The browser has no canvas to draw on.");
   return pen;
