@@ -47,7 +47,8 @@ def test_a_scan_that_cuts_every_document_says_so_once(cli, tiny, tmp_path):
 
 def test_a_harmless_repeat_is_not_counted_among_conflicts(cli, tmp_path):
     conflict, repeat = [[[0, 0], [1, 1]], [[1, 1]]], [[[0, 0], [1, 1], [1, 1]]]
-    documents = [{"sentences": [["Ada", "she"]], "clusters": one} for one in (conflict, repeat, conflict)]
+    given = {"Ada": conflict, "Eve": repeat, "Ida": conflict}
+    documents = [{"sentences": [[name, "she"]], "clusters": clusters} for name, clusters in given.items()]
     (tmp_path / "c.jsonl").write_text("\n".join(map(json.dumps, documents)))
     assert len(cli("inspect", tmp_path / "c.jsonl")["warnings"]) == 3
     conflicts, repeats = cli.stderr.splitlines()

@@ -12,11 +12,11 @@ from linklens.figures.ablation import ablation_effects
 from linklens.figures.circuit import circuit_picture
 from linklens.figures.citation_colours import colours_of
 from linklens.figures.citation_heads import mrr_against_links, mrr_heatmap
-from linklens.figures.citations import by_topic, curves
-from linklens.figures.combination import combination_bars, combination_curve, error_overlap
+from linklens.figures.citations import by_topic, curves, leaders_by_topic
+from linklens.figures.combination import combination_bars, combination_chart, combination_curve, error_overlap
 from linklens.figures.comparison import across_corpora, by_depth, by_step, side_by_side
 from linklens.figures.head_grid import head_grid
-from linklens.figures.heads import by_layer, by_slice, calibration, gap_heatmap, heatmap, kind_heatmap
+from linklens.figures.heads import by_layer, by_slice, calibration, gap_heatmap, heatmap, kind_heatmap, profile_chart
 from linklens.figures.patching import effect_against_links, effect_heatmap, preferences
 from linklens.reports.agreement import Agreement
 from linklens.reports.conditions import group_view
@@ -59,6 +59,8 @@ def test_every_figure_is_valid_plotly_and_carries_its_source():
         by_layer: [(view,), (head_view(run, "spearman"),)],
         by_slice: [(slice_table(run, view.best), "rules")],
         calibration: [(calibration_table(run, view.best),)],
+        profile_chart: [(view, view.best, which) for which in ("slices", "weights")],
+        combination_chart: [(run, combinations, which, "conll_f1") for which in ("scores", "errors")],
         combination_curve: [(run, combinations)],
         combination_bars: [(run, combinations[:3])],
         preferences: [(patched,)],
@@ -69,6 +71,7 @@ def test_every_figure_is_valid_plotly_and_carries_its_source():
         side_by_side: [(steps,)],
         across_corpora: [(Agreement.of(run, runs["SmolLM2-1.7B-Instruct on litbank"]),)],
         curves: [(results, ["fusion", "nn0", "random"])],
+        leaders_by_topic: [(results["pooled"], 0)],
         by_topic: [(results["pooled"], "fusion", "bm25", 0, colours_of([]))],
     }
     modules = [import_module(one.name) for one in pkgutil.iter_modules(linklens.figures.__path__, "linklens.figures.")]

@@ -60,7 +60,7 @@ def export(
     """Save clusters for the reference scorer, or one passage's arrows as a figure or a page that works offline."""
     is_drawn = output.suffix.lower() != ".conll"
     if not is_drawn and (versus or versus_run):
-        raise LinklensError(f"{output}: a second head is drawn on a page, so the name must end in .html.")
+        raise LinklensError(f"{output}: a second head is drawn, so the name must end in .html, .pdf, .svg or .png.")
     if not is_drawn and (mention is not None or slice_name != "all" or stretch):
         raise LinklensError(f"{output}: --mention, --slice and --stretch are for arrows, not for clusters.")
     if versus:

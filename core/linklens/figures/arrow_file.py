@@ -61,6 +61,8 @@ class ArrowView:
             raise LinklensError(f"{self._data['id']} has the mentions 0 to {count - 1}, and no {mention!r}.")
         names = dict.fromkeys(["all", *(one.name for one in self._data.get("slices", ()))])
         require_choice(slice_name, names, f"{self._data['id']} has no slice")
+        if mention is None and slice_name == "all":
+            return self._data.copy()
         chosen = {"slice": slice_name} | ({} if mention is None else {"mention": str(int(mention))})
         return self._data | {"opening": urlencode(chosen)}
 
