@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import numpy as np
+import pypdfium2
 import pytest
 from hypothesis import strategies as st
 
@@ -93,3 +94,10 @@ def own_runs():
 
 
 HOSTILE = "=1+1 </script><img src=x onerror=alert(1)> $x$ **b** 🙂"
+
+
+def read_pdf(name):
+    """Its width in millimetres, and its text."""
+    with pypdfium2.PdfDocument(Path(name).read_bytes()) as document:
+        (page,) = document
+        return round(page.get_width() * 25.4 / 72), " ".join(page.get_textpage().get_text_range().split())

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import linklens
-from helpers import ROOT
+from helpers import ROOT, read_pdf
 from linklens import settings
 from linklens.benchmark.browser import serving
 from linklens.citations.catalogue import RANKERS, ranker_class
@@ -273,7 +273,8 @@ def test_the_walk_through_runs_with_no_model(corpora, tmp_path, monkeypatch, cap
     monkeypatch.setattr("linklens.studies.models.open_model", lambda *_, **__: pytest.fail("ran the model"))
     exec((ROOT / "docs" / "walkthrough.md").read_text().split("```python")[1].split("```")[0], {})
     head = capsys.readouterr().out.partition(" links ")[0]
-    assert f"{head}</h1>" in (tmp_path / "error.html").read_text() and (tmp_path / "pronouns.html").is_file()
+    (wide, arrows), (narrow, heatmap) = read_pdf("error.pdf"), read_pdf("pronouns.pdf")
+    assert (wide, narrow) == (175, 85) and head in arrows and "pronoun" in heatmap
 
 
 def test_shipped_weights_record_the_names_of_their_features():

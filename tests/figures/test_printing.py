@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 import linklens
+from helpers import read_pdf
 from linklens import settings
 from saved_arrows import assert_nothing_overlaps, save
 
@@ -26,13 +27,6 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def study():
     return linklens.scan_heads(settings.SMALL_MODEL, "samples")
-
-
-def read_pdf(name):
-    """Its width in millimetres, and its text."""
-    with pypdfium2.PdfDocument(Path(name).read_bytes()) as document:
-        (page,) = document
-        return round(page.get_width() * 25.4 / 72), " ".join(page.get_textpage().get_text_range().split())
 
 
 @pytest.mark.parametrize(
