@@ -65,9 +65,7 @@ def markers_of(manuscript: Paper) -> list[list[Marker]]:
         return exact
     typed = typed_markers(manuscript.texts, entries)
     return [
-        sorted(
-            [*own, *(one for one in others if not any(one.start < cite.end and cite.start < one.end for cite in own))]
-        )
+        sorted([*own, *(one for one in others if not _overlaps(own, one.start, one.end))])
         for own, others in zip(exact or [[]] * len(typed), typed, strict=True)
     ]
 
@@ -98,11 +96,16 @@ def unlisted_citations(manuscript: Paper, markers: Sequence[Sequence[Marker]]) -
     by_year = _by_year(manuscript.references)
     found = []
     for text, own in zip(manuscript.texts, markers, strict=True):
-        taken = [*own, *_by_author(text, manuscript.references, by_year)]
-        for one in _AUTHOR_AND_YEAR.finditer(text):
-            if _is_written_as_a_citation(one) and not any(a < one.end() and one.start() < b for a, b, *_ in taken):
-                found.append(f"{one['names']}{one['others'] or ''} {one['years']}")
-    return list(dict.fromkeys(found))
+        written = filter(_is_written_as_a_citation, _AUTHOR_AND_YEAR.finditer(text))
+        if unmarked := [one for one in written if not _overlaps(own, *one.span())]:
+            # Where citations are exact, typed ones have not been looked up.
+            listed = list(_by_author(text, manuscript.references, by_year))
+            found += [one for one in unmarked if not _overlaps(listed, *one.span())]
+    return list(dict.fromkeys(f"{one['names']}{one['others'] or ''} {one['years']}" for one in found))
+
+
+def _overlaps(markers: Sequence[Marker], start: int, end: int) -> bool:
+    return any(one.start < end and start < one.end for one in markers)
 
 
 def _is_written_as_a_citation(found: re.Match[str]) -> bool:
@@ -173,7 +176,7 @@ def _by_year_alone(
 ) -> Iterator[Marker]:
     """As in "Chen showed that flashes slow down (2021a)"."""
     for year in re.finditer(rf"\(({YEAR}[a-z]?)(?:[,:] ?(?:pp?\.? ?)?[\d–-]+)?\)", text):
-        if not any(one.start < year.end() and year.start() < one.end for one in found):
+        if not _overlaps(found, *year.span()):
             names = {folded(name) for name in re.findall(_NAME, text[: year.start()])}
             dated = (n for n in by_year.get(year[1][:4], []) if entries[n].year in (year[1], year[1][:4]))
             if places := tuple(n for n in dated if names.intersection(entries[n].folded_surnames[:1])):
@@ -190,10 +193,8 @@ def _fitting(names: list[str], has_others: bool, entries: dict[int, Entry]) -> l
     """Of the first author's entries, those whose other authors fit best."""
 
     def is_own(entry: Entry) -> bool:
-        # An organisation may be cited by its first word.
-        is_first = (entry.surnames and _same(names[0], entry.surnames[0])) or names[0] == folded(
-            re.split(r"\W", entry.text)[0]
-        )
+        first_word = folded(re.split(r"\W", entry.text)[0])  # by which an organisation may be cited
+        is_first = names[0] == first_word or (entry.surnames and _same(names[0], entry.surnames[0]))
         return bool(is_first) and all(fuzz.partial_ratio(name, entry.squeezed_text) >= 80 for name in names[1:])
 
     def fit(entry: Entry) -> bool:

@@ -84,9 +84,9 @@ def _read_all(
     present = set(names)
     refusals: list[LinklensError] = []
     is_empty = True
-    for name in (
-        name for name in one_annotators(names) if _annotation_of(name) not in present and not _is_brats_own(name)
-    ):
+    for name in one_annotators(names):
+        if _annotation_of(name) in present or _is_brats_own(name):
+            continue
         try:
             yield from _read_whole(source_of(name))
             is_empty = False

@@ -76,8 +76,7 @@ async def _run(path: str, script: str, given: object) -> Drawn:
         await ask("Emulation.setDeviceMetricsOverride", **_WINDOW)
         module = json.dumps(f"data:text/javascript;base64,{base64.b64encode(script.encode()).decode()}")
         call = f"import({module}).then((module) => module.default({json.dumps(given)}))"
-        made = (await ask("Runtime.evaluate", expression=call, awaitPromise=True, returnByValue=True))["result"][
-            "value"
-        ]
+        answer = await ask("Runtime.evaluate", expression=call, awaitPromise=True, returnByValue=True)
+        made = answer["result"]["value"]
         file = made.get("file") or (await ask("Page.printToPDF", preferCSSPageSize=True))["data"]
         return Drawn(base64.b64decode(file), made["lacking"])
