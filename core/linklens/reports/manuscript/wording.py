@@ -89,13 +89,9 @@ def answer(checked: Checked) -> str:
     unused = sum(not one.is_a_copy for one in checked.unused_files)
     strays = "One file fits no reference." if unused == 1 else "Some files fit no reference." * bool(unused)
     opening = f"{how_many(checked)[:-1]}{_why_not_the_others(checked)}."
-    return as_many_as_fit(
-        opening,
-        _flagged(checked),
-        _lost(checked),
-        "A citation seems to have no entry." * bool(checked.unlisted),
-        strays,
-    )
+    which = "One citation seems" if len(checked.unlisted) == 1 else "Some citations seem"
+    without_entry = f"{which} to have no entry." * bool(checked.unlisted)
+    return as_many_as_fit(opening, _flagged(checked), _lost(checked), without_entry, strays)
 
 
 def finding(checked: Checked) -> str:

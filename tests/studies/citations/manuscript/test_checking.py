@@ -163,6 +163,14 @@ def test_no_answer_is_an_all_clear(checked):
     assert brief(wording.answer(checked("Ferries cross [2, 3].", None, NUMBERED[1:]))).startswith("Checked 0 of 2")
 
 
+@pytest.mark.parametrize(
+    ("others", "said"),
+    [("Zorn (1997) agrees.", "One citation seems"), ("Zorn (1997) and Pike (1998) agree.", "Some citations seem")],
+)
+def test_the_answer_tells_one_citation_with_no_entry_from_several(checked, others, said):
+    assert f"{said} to have no entry." in wording.answer(checked(f"{RAIN} {others}"))
+
+
 def test_a_citation_keeps_its_id_while_its_sentence_and_its_reference_do(checked):
     def ids(body, entries=NUMBERED):
         return {one.citance.split()[0]: one.id for one in checked(body, None, entries).cited}
