@@ -6,7 +6,7 @@ from linklens.citations.task import POOLED
 from linklens.dashboard import address, widgets
 from linklens.dashboard.citations import citation_heads, curves, labels, own_scores, pair, viewer
 from linklens.figures.citation_colours import colours_of
-from linklens.reports import citation_answers
+from linklens.reports import citation_answers, questions
 from linklens.studies.citations.stored import stored
 
 VIEWS = {
@@ -19,7 +19,7 @@ VIEWS = {
 }
 
 tabs = st.container()
-st.title("Which sentences does a citation mean?", anchor=False)
+st.title(questions.CITATIONS.title, anchor=False)
 top = st.empty()
 curves.take_click()
 task = labels.choose()

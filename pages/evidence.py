@@ -5,8 +5,9 @@ import streamlit as st
 from linklens.dashboard import address, current
 from linklens.dashboard.evidence import ablation, patching
 from linklens.dashboard.findings import conditions
+from linklens.reports import questions
 
-TABS = {"patching": "Patch them", "ablate": "Switch them off"}
+TABS = {"patching": questions.PATCHING.brief, "ablate": questions.ABLATION.brief}
 
 run = current.run()
 if address.get("view") == "pairs":
@@ -14,5 +15,5 @@ if address.get("view") == "pairs":
     conditions.show(run)
 else:
     view = address.tabs("View", "view", TABS)
-    st.title("Does the model use these heads?", anchor=False)
+    st.title(questions.PATCHING.title, anchor=False)
     (patching if view == "patching" else ablation).show(run)

@@ -5,8 +5,9 @@ import streamlit as st
 from linklens.dashboard import address, current
 from linklens.dashboard.evidence import ablation
 from linklens.dashboard.findings import combination, comparison, conditions
+from linklens.reports import questions
 
-TABS = {"combine": "More heads", "compare": "Other models", "pairs": "Other wording"}
+TABS = {"combine": questions.COMBINATION.brief, "compare": "Other models", "pairs": questions.CONDITIONS.brief}
 VIEWS = {"combine": combination, "compare": comparison, "pairs": conditions}
 
 run = current.run()

@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from linklens.dashboard import address, current, head_profile, preview, widgets
+from linklens.dashboard import address, current, head_profile, widgets
+from linklens.figures import folds
 from linklens.figures.head_grid import clicked_head
 from linklens.figures.heads import heatmap
-from linklens.reports import ahead
-from linklens.reports.head_answer import head_answer
+from linklens.reports import ahead, questions
+from linklens.reports.head_answer import head_answer, how_to_read
 
-st.title("Which heads find antecedents?", anchor=False)
+st.title(questions.HEADS.title, anchor=False)
 run = current.run()
 opening = st.container()
 left, right = widgets.chart_and_side()
@@ -19,15 +20,15 @@ address.carry(head=str(head))
 with opening:
     widgets.answer(head_answer(view))
 figure = heatmap(view, [head], height=470)
-preview.show(figure, "heatmap")
+widgets.show_preview(figure, "heatmap")
 with right:
     head_profile.selected(view, head)
-    widgets.note(head_profile.how_to_read(view))
+    widgets.note(how_to_read(view))
     widgets.table(view.leader_table(), "heads", saved=view.table)
 with left:  # after the words, since nothing is drawn while the browser loads Plotly
     widgets.chart(figure, "heatmap", on_click=lambda point: address.put(head=str(clicked_head(point))))
 current.describe(run)
 with widgets.in_full():
-    head_profile.in_full(view, head)
+    widgets.blocks(folds.of_heads(view, head))
 head_profile.details(view, head)
 ahead.prepare_slices(run, view.baseline)

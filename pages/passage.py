@@ -4,13 +4,14 @@ import streamlit as st
 
 from linklens.dashboard import current, examples, passage_choice, passage_controls, passage_heads, widgets
 from linklens.figures import arrows
+from linklens.reports import questions
 from linklens.reports.passage_answer import passage_answer
 from linklens.store.attachments import Combination
 from linklens.store.runs import Run
 from linklens.studies.heads.systems import System, is_stored
 
 top = st.container(key="passage-top", gap="xsmall")
-top.title("How is a passage linked?", anchor=False)
+top.title(questions.PASSAGE.title, anchor=False)
 opening = top.container(key="passage-answer")
 asked_run = current.run()
 slice_name = passage_choice.chosen_slice(asked_run)

@@ -42,6 +42,11 @@ class ModelRef:
         return self.revision.startswith(_FOLDER_PREFIX)
 
     @property
+    def public_name(self) -> str:
+        """Without this machine's folders."""
+        return short_name(self.name) if self.is_folder else self.name
+
+    @property
     def is_in_memory(self) -> bool:
         return self.revision.startswith(MEMORY_PREFIX)
 

@@ -22,12 +22,16 @@ class Formats:
     suffixes: tuple[str, ...]
     # With this, a name needs no suffix and gets the first format. It tells an earlier output from any other file.
     recognises: Callable[[Path], bool] | None = None
+    # Where users' own files have the same suffixes and the same likely names, only one with this in it is replaced.
+    signature: str = ""
 
     def check(self, path: Path) -> None:
         suffix = path.suffix.lower()
         if suffix in self.suffixes:
             if what := _never_ours(Path(_real(path)), suffix):
                 raise LinklensError(f"{path} is {what}, which {self.what} would replace. Choose another name.")
+            if self.signature and _lacks(Path(_real(path)), self.signature):
+                raise LinklensError(f"{path} exists and is not {self.what} that Linklens wrote. Choose another name.")
             return
         *others, last = self.suffixes
         advice = f"name must end in {', '.join(others)}{' or ' * bool(others)}{last}"
@@ -50,6 +54,12 @@ def _starts_with(opening: bytes) -> Callable[[Path], bool]:
             return file.read(len(opening)) == opening
 
     return recognises
+
+
+def _lacks(path: Path, signature: str) -> bool:
+    with suppress(OSError):
+        return bool(contents := path.read_bytes()) and signature.encode() not in contents
+    return False
 
 
 def _holds_a_run(path: Path) -> bool:
@@ -84,6 +94,7 @@ ARROWS = Formats("a page of arrows", (".html", ".htm", *FOR_PRINT), _starts_with
 LINKS = Formats("an export of links", (".conll", ".html", *FOR_PRINT))
 RESOLUTION = Formats("a resolved text", (".jsonl", ".conll", ".html", *TABLE.suffixes))
 CHECK = Formats("a manuscript's check", (".html", *TABLE.suffixes))
+METHODS = Formats("a methods paragraph", (".txt", ".tex", ".bib"), signature="Written by Linklens, and replaced")
 RUN = Formats("an exported run", (".zip",), _holds_a_run)
 WEIGHTS = Formats("a file of weights", (".json",), _starts_with(b"{"))
 NETWORK = Formats("a trained network", (".npz",))

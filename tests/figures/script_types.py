@@ -15,9 +15,10 @@ from typing_extensions import is_typeddict
 
 from linklens.dashboard import payloads
 from linklens.figures import view_data
+from linklens.publishing import site_data
 
 ROOT = Path(__file__).parents[2]
-SCHEMAS = (view_data, payloads)
+SCHEMAS = (view_data, payloads, site_data)
 
 
 def _for_json2ts(node):

@@ -6,7 +6,7 @@ import subprocess
 import linklens
 from helpers import HOSTILE
 from linklens import settings
-from linklens.dashboard.tables import as_html
+from linklens.figures.tables import as_html
 from linklens.reports.ablation import ablation_table
 from linklens.reports.citations import curve_table, width_table
 from linklens.reports.combination import combination_table

@@ -12,6 +12,7 @@ from linklens.api.head_study import HeadStudy
 from linklens.api.locating import locate
 from linklens.api.patching import PatchStudy, patch
 from linklens.api.paths import PathStudy, paths
+from linklens.api.publishing import publish
 from linklens.api.resolving import Resolution, resolve
 from linklens.api.scanning import compare, import_run, scan_heads
 
@@ -33,6 +34,7 @@ __all__ = [
     "locate",
     "patch",
     "paths",
+    "publish",
     "references",
     "resolve",
     "save_chart",

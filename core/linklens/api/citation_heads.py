@@ -12,6 +12,8 @@ from linklens.citations.catalogue import DEFAULT_READER
 from linklens.citations.xts import checked_width
 from linklens.figures.citation_heads import mrr_against_links, mrr_heatmap
 from linklens.reports import citation_heads as reports
+from linklens.reports.methods.citations import of_citation_heads
+from linklens.reports.methods.paragraph import Methods
 from linklens.store.citation_heads import CitationHeads
 from linklens.studies.citation_heads.scoring import CitationHeadsRequest
 
@@ -39,6 +41,14 @@ class CitationHeadStudy:
         (480, 9)
         """
         return head_frame(reports.table(self._result))
+
+    def methods(self) -> Methods:
+        """A paragraph for a paper, as in `HeadStudy.methods`.
+
+        >>> print(following.methods())
+        We scored each attention head of ... as a ranker ...
+        """
+        return of_citation_heads(self._result)
 
     def heatmap(self, *, width: int = 0) -> go.Figure:
         """MRR by layer and head.

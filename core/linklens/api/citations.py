@@ -11,6 +11,8 @@ from linklens.citations.xts import checked_width
 from linklens.errors import chosen_names
 from linklens.figures.citations import curves, leaders_by_topic
 from linklens.reports import citations as reports
+from linklens.reports.methods.citations import of_rankers
+from linklens.reports.methods.paragraph import Methods
 from linklens.studies.citations.experiment import CitationsRequest, Results, with_pooled
 
 if TYPE_CHECKING:
@@ -47,6 +49,14 @@ class CitationStudy:
         """
         name = chosen_names([set], self._results, "set")[0]
         return reports.width_table(self._results[name], checked_width(width)).to_frame()
+
+    def methods(self) -> Methods:
+        """A paragraph for a paper, as in `HeadStudy.methods`.
+
+        >>> print(citations.methods())
+        For each sentence that cites a paper ... CL-SciSumm (Jaidka et al., 2016), ...
+        """
+        return of_rankers(self._results)
 
     def curves(self, *, intervals: bool = True, paper: bool = False, set: str | None = None) -> go.Figure:
         """MRR against XTS width, with a panel for each set.

@@ -25,6 +25,9 @@ from linklens.reports.examples import find_examples
 from linklens.reports.head_view import head_view
 from linklens.reports.kinds import kinds_table
 from linklens.reports.links import candidate_table, link_table, warn_if_coarse
+from linklens.reports.methods import heads as head_methods
+from linklens.reports.methods.causal import of_ablation
+from linklens.reports.methods.paragraph import Methods
 from linklens.store import archive
 from linklens.store.attachments import Ablation, Combination
 from linklens.store.runs import Run
@@ -448,6 +451,75 @@ class HeadStudy:
         require_choice(which, ("loss", "link_f1"), "There is no chart")
         return ablation_effects(*self._ablated(heads, **options), which)
 
+    def methods(
+        self,
+        *,
+        measure: str = "conll_f1",
+        baseline: str | None = "rules",
+        slice: str = "all",
+        by: str | None = None,
+        where: Mapping[str, object] | None = None,
+        compared_with: Iterable[HeadStudy] = (),
+    ) -> Methods:
+        """A paragraph for a paper, from what was stored with the run. It has `text`, `latex`, `bibtex` and `save`.
+
+        Args:
+            measure: As in `ranking`.
+            baseline: As in `ranking`.
+            slice: As in `ranking`.
+            by: For the paragraph of `groups`, as there.
+            where: As in `groups`.
+            compared_with: For the paragraph of `compare`, the other studies.
+
+        >>> print(study.methods())
+        We scored each attention head of HuggingFaceTB/SmolLM2-135M-Instruct (revision 12fd25f77366; ...
+        >>> study.methods(slice="pronoun").save("methods.tex")
+        """
+        if others := runs_of(compared_with):
+            return head_methods.of_comparison([self._run, *others], measure, slice)
+        if by is not None:
+            return head_methods.of_groups(group_view(self._run, by, _written(where), slice))
+        return head_methods.of_heads(head_view(self._run, measure, baseline, slice))
+
+    def combination_methods(
+        self,
+        method: str = "learned",
+        *,
+        top: int = 5,
+        heads: HeadList = (),
+        measure: str = "conll_f1",
+        rank_by: str = "conll_f1",
+        source: HeadStudy | None = None,
+    ) -> Methods:
+        """As `methods`, for `combine`.
+
+        Args:
+            method: As in `combine`.
+            top: As in `combine`.
+            heads: As in `combine`.
+            measure: As in `combine`.
+            rank_by: As in `combine`.
+            source: As in `combine`.
+
+        >>> "leaving out one document at a time" in study.combination_methods().text
+        True
+        """
+        combination.check_comparison(measure, "rules")
+        run, found = self._request(method, top, heads, rank_by, source).perform(self._run)
+        return head_methods.of_combinations(run, found, measure)
+
+    def ablation_methods(self, heads: HeadList | None = None, **options: Any) -> Methods:
+        """As `methods`, for `ablate`.
+
+        Args:
+            heads: As in `ablate`.
+            options: The other arguments of `ablate`.
+
+        >>> novels = linklens.scan_heads("HuggingFaceTB/SmolLM2-1.7B-Instruct", "bookcoref-predicted")
+        >>> novels.ablation_methods(sample=20).save("ablation.txt")
+        """
+        return of_ablation(*self._ablated(heads, **options))
+
     def export(self, path: str | Path) -> None:
         """Write the run to one file with all its stored links, for `import_run` on another machine.
 
@@ -492,3 +564,10 @@ def run_id(study: HeadStudy | str | None) -> str | None:
     if not isinstance(study, HeadStudy | str | None):
         raise wrong_type("The source", study, "a study or a run's id")
     return study._run.key if isinstance(study, HeadStudy) else study
+
+
+def runs_of(studies: HeadStudy | Iterable[HeadStudy]) -> list[Run]:
+    listed = list(studies) if isinstance(studies, Iterable) and not isinstance(studies, str) else [studies]
+    if others := [one for one in listed if not isinstance(one, HeadStudy)]:
+        raise wrong_type("A study", others[0], "what `scan_heads` returns")
+    return [one._run for one in listed]

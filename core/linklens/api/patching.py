@@ -11,6 +11,8 @@ from linklens.errors import LinklensError
 from linklens.figures.circuit import circuit_picture
 from linklens.figures.patching import effect_against_links, effect_heatmap, preferences
 from linklens.head import HeadLike, parse_head, write_heads
+from linklens.reports.methods.causal import of_patching
+from linklens.reports.methods.paragraph import Methods
 from linklens.reports.patching import cutting, summary, task
 from linklens.reports.patching import heads as reports
 from linklens.reports.patching.circuit import CircuitView
@@ -46,6 +48,14 @@ class PatchStudy:
         advice = task.next_step(whole) if summary.needs_more_pairs(self._patched) else ""
         where = reports.what_it_lacks(whole) or reports.where_finding(whole, None)
         return " ".join(filter(None, [*summary.findings(self._patched), where, *task.notes(whole), advice]))
+
+    def methods(self) -> Methods:
+        """A paragraph for a paper, as in `HeadStudy.methods`.
+
+        >>> print(patched.methods())
+        We patched the attention heads of openai-community/gpt2 (revision ...
+        """
+        return of_patching(self._patched)
 
     def gaps(self) -> pd.DataFrame:
         """Each pair's two preferences, and the gap between them. Look here when the pairs are too few to tell.

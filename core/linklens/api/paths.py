@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 from linklens.api.frames import head_frame
 from linklens.api.given import Given, model_and_revision, pairs_name
 from linklens.head import HeadLike, parse_head
+from linklens.reports.methods.causal import of_paths
+from linklens.reports.methods.paragraph import Methods
 from linklens.reports.patching import paths as reports
 from linklens.reports.patching import task
 from linklens.store.patching import HeadPaths
@@ -52,6 +54,14 @@ class PathStudy:
         72
         """
         return head_frame(reports.side_table(self._found, "readers"))
+
+    def methods(self) -> Methods:
+        """A paragraph for a paper, as in `HeadStudy.methods`.
+
+        >>> print(followed.methods())
+        We patched the direct paths to and from L9 H9 in ...
+        """
+        return of_paths(self._found)
 
     def gaps(self) -> pd.DataFrame:
         """Each pair's two preferences, and the gap between them.

@@ -12,7 +12,6 @@ from linklens.figures.comparison import across_corpora, side_by_side
 from linklens.reports import comparison
 from linklens.reports.agreement import Agreement
 from linklens.store import archive
-from linklens.store.runs import Run
 from linklens.studies.heads.scanning import ScanRequest
 
 if TYPE_CHECKING:
@@ -109,12 +108,8 @@ def compare(*studies: HeadStudy, measure: str = "conll_f1", slice: str = "all") 
     [270, 480]
     """
     runs = [study._run for study in studies]
-    if len(runs) == 2 and _are_of_one_model(*runs) and runs[0].corpus != runs[1].corpus:
+    if comparison.are_one_model_on_two_corpora(runs):
         first, second = runs
         both = Agreement.of(first, second, measure, slice)
         return head_frame(both.table()), across_corpora(both)
     return comparison.comparison_table(runs, measure, slice).to_frame(), side_by_side(runs, measure, slice)
-
-
-def _are_of_one_model(first: Run, second: Run) -> bool:
-    return (first.model.name, first.model.lineage) == (second.model.name, second.model.lineage)

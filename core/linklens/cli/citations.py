@@ -8,11 +8,13 @@ from typer import Argument, Typer
 from linklens.citations.task import POOLED, require_no_other_task, task_files, write_task
 from linklens.cli.figures import WHICH, Chart, Columns
 from linklens.cli.guard import Writes
+from linklens.cli.methods import MethodsFiles, save_methods
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, Ship, show
 from linklens.figures.citations import curves, leaders_by_topic
 from linklens.figures.printing import save_chart
 from linklens.reports.citations import curve_table, gain_from_attention, mrr_report, rankers_in, with_full_names
+from linklens.reports.methods.citations import of_rankers
 from linklens.store.citations import RankingShelf
 from linklens.studies.citations.data import read_topics
 from linklens.studies.citations.experiment import CitationsRequest, with_pooled
@@ -28,6 +30,7 @@ def citations(
     chart: Chart = None,
     which: Annotated[Literal["curves", "topics"], WHICH] = "curves",
     columns: Columns = 2,
+    methods: MethodsFiles = None,
     as_json: Json = False,
     output: Output = None,
 ) -> None:
@@ -38,6 +41,8 @@ def citations(
             RankingShelf().ship(ranking)
     pooled = with_pooled(results)
     shown = pooled if len(results) > 1 else results
+    if methods:
+        save_methods(of_rankers(results), methods)
     if chart and which == "topics":
         save_chart(leaders_by_topic(pooled[POOLED], 0), chart, columns)
     elif chart:

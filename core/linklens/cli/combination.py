@@ -5,11 +5,13 @@ from typing import Annotated, Literal
 from typer import Option, Typer
 
 from linklens.cli.figures import WHICH, Chart, Columns
+from linklens.cli.methods import MethodsFiles, save_methods
 from linklens.cli.options import MeasureName, takes_request
 from linklens.cli.output import Json, Output, show
 from linklens.figures.combination import combination_chart
 from linklens.figures.printing import save_chart
 from linklens.reports import combination as reports
+from linklens.reports.methods.heads import of_combinations
 from linklens.studies.heads.combination import CombineRequest
 
 app = Typer()
@@ -25,6 +27,7 @@ def combine(
     chart: Chart = None,
     which: Annotated[Literal["scores", "errors"], WHICH] = "scores",
     columns: Columns = 2,
+    methods: MethodsFiles = None,
     as_json: Json = False,
     output: Output = None,
 ) -> None:
@@ -45,5 +48,7 @@ def combine(
     value = described if request.tries_every_method else described[0]
     finding = reports.combination_finding(run, largest, measure)
     show(value, finding, printed, *errors, printed.source, as_json=as_json, output=output, saved=table)
+    if methods:
+        save_methods(of_combinations(run, found, measure), methods)
     if chart:
         save_chart(combination_chart(run, found, which, measure), chart, columns)

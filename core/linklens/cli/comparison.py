@@ -3,6 +3,7 @@
 from typer import Typer
 
 from linklens.cli.figures import Chart, Columns
+from linklens.cli.methods import MethodsFiles, save_methods
 from linklens.cli.options import MeasureName, Slice, takes_request
 from linklens.cli.output import Json, Output, show
 from linklens.figures.comparison import across_corpora, side_by_side
@@ -10,6 +11,7 @@ from linklens.figures.printing import save_chart
 from linklens.reports import comparison as reports
 from linklens.reports.agreement import Agreement
 from linklens.reports.head_view import check_view
+from linklens.reports.methods.heads import of_comparison
 from linklens.studies.heads.comparison import CompareRequest
 
 app = Typer()
@@ -23,6 +25,7 @@ def compare(
     slice_name: Slice = "all",
     chart: Chart = None,
     columns: Columns = 2,
+    methods: MethodsFiles = None,
     as_json: Json = False,
     output: Output = None,
 ) -> None:
@@ -31,11 +34,14 @@ def compare(
     check_view(slice_name=slice_name)
     run, others = request.perform()
     runs = [run, *others]
+    if not request.other_corpus:
+        reports.require_comparable(runs)
+    if methods:
+        save_methods(of_comparison(runs, measure, slice_name), methods)
     if chart:
         if request.other_corpus:
             figure = across_corpora(Agreement.of(run, others[0], measure, slice_name))
         else:
-            reports.require_comparable(runs)
             figure = side_by_side(runs, measure, slice_name)
         save_chart(figure, chart, columns)
     if request.other_corpus:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from typer import Option, Typer
 
 from linklens.cli.figures import WHICH, Chart, Columns
+from linklens.cli.methods import MethodsFiles, save_methods
 from linklens.cli.options import Slice, takes_request
 from linklens.cli.output import Json, Output, show
 from linklens.coreference.baselines import BASELINES
@@ -23,6 +24,7 @@ from linklens.reports.head_view import check_view, head_view, interval_note
 from linklens.reports.kinds import kinds_finding, kinds_table
 from linklens.reports.language import language_note, language_warning, on_slices
 from linklens.reports.links import link_records, link_table, warn_if_coarse
+from linklens.reports.methods.heads import of_groups, of_heads, of_kinds
 from linklens.reports.table import Table
 from linklens.store.runs import Run
 from linklens.studies.heads.estimate import EstimateRequest
@@ -48,6 +50,7 @@ def heads(
     chart: Chart = None,
     which: Annotated[Literal["heatmap", "layers"], WHICH] = "heatmap",
     columns: Columns = 2,
+    methods: MethodsFiles = None,
     as_json: Json = False,
     output: Output = None,
 ) -> None:
@@ -67,6 +70,8 @@ def heads(
     if by is not None:
         groups = group_view(run, by, tuple(where or ()), slice_name)
         _show_groups(groups, report, as_json, output)
+        if methods:
+            save_methods(of_groups(groups), methods)
         if chart:
             save_chart(gap_heatmap(groups), chart, columns)
         return
@@ -76,6 +81,8 @@ def heads(
         blocks += _about_corpus(run)
     saved = reports.all_heads_table(run) if slice_name == "all" else view.table
     show(report, *blocks, *describe_dropped(run.meta.dropped), as_json=as_json, output=output, saved=saved)
+    if methods:
+        save_methods(of_heads(view), methods)
     if chart:
         save_chart(heatmap(view) if which == "heatmap" else by_layer(view), chart, columns)
 
@@ -104,6 +111,7 @@ def kinds(
     chart: Chart = None,
     which: Annotated[Literal["duplicate_token", "induction", "previous_token"], WHICH] = "duplicate_token",
     columns: Columns = 2,
+    methods: MethodsFiles = None,
     as_json: Json = False,
     output: Output = None,
 ) -> None:
@@ -113,6 +121,8 @@ def kinds(
     highest = Table(sorted(table.rows, key=lambda row: -max(row[kind] for kind in KINDS_OF_HEAD))[:15])
     value = {"heads": table.rows, "source": table.source}
     show(value, kinds_finding(run, found), highest, table.source, as_json=as_json, output=output, saved=table)
+    if methods:
+        save_methods(of_kinds(run, found), methods)
     if chart:
         save_chart(kind_heatmap(run, found, which), chart, columns)
 

@@ -1,7 +1,7 @@
 """A command's options, read from the fields of the request that it takes."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import MISSING, Field, fields, is_dataclass
 from functools import wraps
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
@@ -48,11 +48,11 @@ def _parameters(request: Any) -> Iterator[inspect.Parameter]:
         )
 
 
-def _build(request: Any, given: dict[str, Any]) -> Any:
+def _build(request: Any, given: dict[str, Any], left_out: Collection[str]) -> Any:
     """Takes the request's values out of `given`."""
     values = {}
-    for field, kind, flag in _described(request):
-        value = _build(kind, given) if flag is None else given.pop(field.name)
+    for field, kind, flag in (one for one in _described(request) if one[0].name not in left_out):
+        value = _build(kind, given, left_out) if flag is None else given.pop(field.name)
         if get_origin(kind) is tuple:
             value = tuple(value or ())
         values[field.name] = not value if flag and flag.negated else value
@@ -60,15 +60,17 @@ def _build(request: Any, given: dict[str, Any]) -> Any:
 
 
 def takes_request(command: Callable[..., None]) -> Callable[..., None]:
-    """The command's first parameter is a request. Its flags join the command's own."""
+    """The command's first parameter is a request. Its flags join the command's own, which replace any of their name."""
     first, *own = inspect.signature(command).parameters.values()
+    own_names = {one.name for one in own}
 
     @wraps(command)
     def wrapper(**given: Any) -> None:
-        request = _build(first.annotation, given)
+        request = _build(first.annotation, given, own_names)
         command(request, **given)
 
-    parameters = [*_parameters(first.annotation), *(one.replace(kind=one.KEYWORD_ONLY) for one in own)]
+    of_request = (one for one in _parameters(first.annotation) if one.name not in own_names)
+    parameters = [*of_request, *(one.replace(kind=one.KEYWORD_ONLY) for one in own)]
     wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return wrapper

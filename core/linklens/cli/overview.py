@@ -43,6 +43,9 @@ PURPOSES = {
         "citation-heads": "Score every head as such a ranker.",
         "citation-task": "Write the task's files, for a ranker of your own.",
     },
+    "Share a study": {
+        "publish": "Write it as a site that needs no server.",
+    },
     "Manage stored results": {
         "runs": "List, export, import, fill and delete runs.",
         "cache": "Show what results take up, and free space.",

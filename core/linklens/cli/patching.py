@@ -6,12 +6,14 @@ import plotly.graph_objects as go
 from typer import Typer
 
 from linklens.cli.figures import WHICH, Chart, Columns
+from linklens.cli.methods import MethodsFiles, save_methods
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, Ship, show
 from linklens.errors import LinklensError
 from linklens.figures.circuit import circuit_picture
 from linklens.figures.patching import effect_against_links, effect_heatmap, preferences
 from linklens.figures.printing import save_chart
+from linklens.reports.methods.causal import of_patching, of_paths
 from linklens.reports.patching import cutting, heads, summary, task
 from linklens.reports.patching import paths as path_reports
 from linklens.reports.patching.circuit import CircuitView
@@ -34,6 +36,7 @@ def patch(
     chart: Chart = None,
     which: Annotated[Literal["circuit", "links", "heatmap", "pairs"] | None, WHICH] = None,
     columns: Columns = 2,
+    methods: MethodsFiles = None,
     ship: Ship = False,
     as_json: Json = False,
     output: Output = None,
@@ -51,6 +54,8 @@ def patch(
     if whole.does_the_task:
         blocks += [*_effects(patched, novels), table.only(first=EXACT_HEADS), heads.WHAT_IS_AN_EFFECT]
     show(summary.patch_report(patched, novels), *blocks, table.source, as_json=as_json, output=output, saved=table)
+    if methods:
+        save_methods(of_patching(patched), methods)
     if chart:
         usual = "circuit" if patched.circuit else "links" if novels else "heatmap"
         save_chart(_chart(patched, novels, which or usual), chart, columns)
@@ -98,7 +103,13 @@ def _effects(patched: Patched, novels: Run | None) -> Blocks:
 
 @app.command()
 @takes_request
-def paths(request: PathsRequest, ship: Ship = False, as_json: Json = False, output: Output = None) -> None:
+def paths(
+    request: PathsRequest,
+    methods: MethodsFiles = None,
+    ship: Ship = False,
+    as_json: Json = False,
+    output: Output = None,
+) -> None:
     """List the earlier heads that feed one head's query, key or value, and the later heads that read it."""
     found = request.perform()
     if ship:
@@ -113,3 +124,5 @@ def paths(request: PathsRequest, ship: Ship = False, as_json: Json = False, outp
         blocks.append(path_reports.WHAT_IS_A_PATH)
     table = path_reports.both_sides_table(found)
     show(path_reports.paths_report(found), *blocks, table.source, as_json=as_json, output=output, saved=table)
+    if methods:
+        save_methods(of_paths(found), methods)

@@ -21,6 +21,9 @@ MIN_ENTROPY = 0.6
 LONG_DOCUMENT_WORDS = 4000
 PASSAGE_WORDS = 1500
 MIN_PASSAGE_WORDS = 20
+# Runs store why a passage was dropped in these words.
+_DOMINATED = "one entity has"
+_LOW_ENTROPY = "its entity entropy is"
 
 # A word is what a tokenised corpus counts as one, so punctuation marks are words.
 _WORD = re.compile(r"\w+(?:['’]\w+)*|--|\S")
@@ -153,8 +156,13 @@ def why_dropped(passage: Passage, *, use_filter: bool) -> str | None:
     shares = np.unique(passage.entities, return_counts=True)[1] / len(passage.mentions)
     entropy = float(-(shares * np.log(shares)).sum())
     if shares.max() > MAX_TOP_ENTITY_SHARE:
-        return f"one entity has {shares.max():.0%} of its mentions"
-    return f"its entity entropy is {entropy:.2f} nats" if entropy < MIN_ENTROPY else None
+        return f"{_DOMINATED} {shares.max():.0%} of its mentions"
+    return f"{_LOW_ENTROPY} {entropy:.2f} nats" if entropy < MIN_ENTROPY else None
+
+
+def count_filtered(dropped: Mapping[str, str]) -> int:
+    """The others could not have been scored."""
+    return sum(reason.startswith((_DOMINATED, _LOW_ENTROPY)) for reason in dropped.values())
 
 
 def describe_dropped(dropped: Mapping[str, str]) -> list[str]:

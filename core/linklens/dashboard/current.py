@@ -10,7 +10,7 @@ import streamlit as st
 from linklens.coreference.measures import USUAL_MEASURE
 from linklens.coreference.own_slices import is_own_slice
 from linklens.coreference.slices import SLICES, slice_title
-from linklens.corpora.load import BUILT_IN, HAS_COPIES, PUBLIC, canonical_corpus
+from linklens.corpora.load import BUILT_IN, PUBLIC, canonical_corpus
 from linklens.corpora.passage import Passage
 from linklens.corpora.public.download import is_downloaded
 from linklens.dashboard import address, widgets
@@ -19,13 +19,11 @@ from linklens.errors import LinklensError
 from linklens.head import Head, parse_head
 from linklens.keys import KEY
 from linklens.models import canonical_name, short_name
-from linklens.reports.language import language_warning
-from linklens.reports.runs import local_time, runs_to_open
+from linklens.reports.runs import doubts_about, local_time, run_facts, runs_to_open
 from linklens.reports.table import title_of
 from linklens.store.runs import Run, with_scores
 from linklens.store.uploads import reference_in
 from linklens.store.work import list_work
-from linklens.studies.heads.scanning import CANNOT_READ
 from linklens.studies.texts import passages_of
 
 IN_A_PASSAGE = ("passage", "mention", "entity")
@@ -73,8 +71,7 @@ def run() -> Run:
         model=chosen.model.name, corpus=chosen.corpus, run=chosen.key if len(variants) > 1 else None, **kept
     )
     address.carry(slice=asked.get("slice"))
-    doubts = [note for note in chosen.meta.notes if note.startswith((CANNOT_READ, HAS_COPIES))]
-    widgets.warn(list(filter(None, [language_warning(chosen), *doubts])))
+    widgets.warn(doubts_about(chosen))
     with st.sidebar:
         _draw_choice(runs, chosen, variants)
     return chosen
@@ -189,15 +186,8 @@ def head(run: Run, default: Head) -> Head:
 
 
 def describe(run: Run) -> None:
-    facts = [run.title, f"{len(run.ids)} passages kept, {len(run.meta.dropped)} dropped", f"{run.anaphors:,} anaphors"]
-    if run.meta.corpus.language or run.corpus in BUILT_IN:
-        facts.insert(1, run.language.name)
-    if run.corpus not in BUILT_IN:
-        facts.append(f"scanned {local_time(run.meta.provenance.created)}")
-    if run.meta.corpus.labels in ("gold", "user"):
-        widgets.facts(*facts, run.labels)
-    else:
-        widgets.facts(*facts, caution=run.labels)
+    facts, caution = run_facts(run)
+    widgets.facts(*facts, caution=caution)
 
 
 def link(run: Run, **more: str | None) -> dict[str, str]:

@@ -5,10 +5,20 @@ from functools import lru_cache
 import streamlit as st
 
 from linklens.dashboard import current, widgets
-from linklens.dashboard.payloads import ExampleRow, ExamplesData
+from linklens.figures.view_data import ExampleRow, ExamplesData
 from linklens.files import Stamp, stamp
 from linklens.head import Head
-from linklens.reports.examples import Example, Examples, find_examples, kind_title
+from linklens.reports.examples import (
+    ERRORS,
+    HEADING,
+    HOW_TO_OPEN,
+    Example,
+    Examples,
+    context_of,
+    entity_of,
+    find_examples,
+    kind_title,
+)
 from linklens.reports.passages import opening_words, places
 from linklens.store.runs import Run
 
@@ -16,8 +26,7 @@ _LISTED = 15
 
 
 def _entry(kind: str, example: Example, place: str) -> ExampleRow:
-    weight = f"weight ≈{example.weight:.2g}" if example.coarse else f"weight {example.weight:.3f}"
-    before, after = example.context()
+    before, after = context_of(example.passage, example.mention)
     return {
         "passage": example.passage.id,
         "mention": example.mention,
@@ -25,8 +34,8 @@ def _entry(kind: str, example: Example, place: str) -> ExampleRow:
         "anaphor": opening_words(example.passage.strings[example.mention]),
         "after": after,
         "antecedent": opening_words(example.passage.strings[example.antecedent]),
-        "meant": opening_words(example.entity) if kind == "confident-errors" else None,
-        "measure": f"{example.words_back:,} words back" if kind == "longest-right" else weight,
+        "meant": opening_words(entity_of(example.passage, example.mention)) if kind == ERRORS else None,
+        "measure": example.measure(kind),
         "place": place,
     }
 
@@ -48,7 +57,7 @@ def show(run: Run, head: Head, slice_name: str) -> None:
     found, data = _found(run, head, slice_name, stamp(folder) if folder.is_dir() else None)
     if not found.searched:
         return
-    st.subheader(f"Telling examples of {head.label}", anchor=False)
-    widgets.note(f"{found.scope} Click one to open it above.")
+    st.subheader(HEADING.format(head=head.label), anchor=False)
+    widgets.note(f"{found.scope} {HOW_TO_OPEN}")
     widgets.component("examples", data=data, key="examples")
     widgets.save_csv("↓ These examples (CSV)", found.table, f"examples-{head}")

@@ -10,11 +10,10 @@ from linklens.figures.heads import by_layer, by_slice, calibration, kind_heatmap
 from linklens.head import Head
 from linklens.reports import heads as reports
 from linklens.reports.comparison import PAPER_NOTE, paper_table
-from linklens.reports.head_view import NO_INTERVAL, HeadView, head_view, interval_note
+from linklens.reports.head_view import HeadView, head_view, interval_note, usual_baseline_on
 from linklens.reports.kinds import HOW_MEASURED, kind_profile, kinds_finding, kinds_table
-from linklens.reports.language import language_note, on_slices, why_not_offered
-from linklens.reports.plain import BASELINE_NAMES
-from linklens.reports.table import Table, in_sentence, title_of
+from linklens.reports.language import on_slices, why_not_offered
+from linklens.reports.table import Table, title_of
 from linklens.store.runs import Run
 from linklens.studies.costs import run_cost
 from linklens.studies.heads.kinds import stored_kinds
@@ -22,7 +21,6 @@ from linklens.studies.heads.kinds_request import KindsRequest
 from linklens.studies.heads.scanning import ScanRequest
 from linklens.studies.heads.slicing import can_add_slices
 
-_ROWS = 8
 _DETAILS = {
     "layers": "By layer",
     "slices": "By slice",
@@ -50,38 +48,13 @@ def choose_view(run: Run) -> HeadView:
         slice_name = current.anaphors(run, _offered_slices(run))
         measure = picking.measure(run.measures, slice_name)
         names = {name: f"minus {name}" for name in _offered_baselines(run)} | {"none": "absolute"}
-        usual = "random" if slice_name == "hard" else None  # the other two score 0 there by definition
+        usual = run.in_place_of(usual_baseline_on(slice_name))
         baseline = address.choice(
             "Baseline", "baseline", list(names), default=usual, format_func=names.get, disabled=is_correlation(measure)
         )
     if why := why_not_offered(run.language):
         widgets.note(why)
     return head_view(run, measure, None if baseline == "none" else baseline, slice_name)
-
-
-def how_to_read(view: HeadView) -> str:
-    measure = in_sentence(view.measure)
-    colours = f"The redder, the higher its {measure}."
-    if view.baseline:
-        colours = f"Red has a higher {measure} than {BASELINE_NAMES[view.baseline]}, and blue a lower."
-    dots = " A dot needs a clear lead by link F1 too." * (len(view.bars) > 1)
-    return f"Each cell is a head; click one. {colours}{dots}"
-
-
-def in_full(view: HeadView, head: Head) -> None:
-    widgets.finding(view.finding())
-    if found := view.differences:
-        lead = found.estimate.at(view.run.index(head))
-        interval = f"{lead.interval_in_words('+.3f')}." if lead.has_interval else NO_INTERVAL
-        widgets.note(f"{head.label} has {lead.value:+.3f} on {view.baseline}. {interval}")
-    widgets.note(
-        f"A winner {view.winning}, corrected for all the heads. Only anaphors link, which gives away the number of "
-        "entities, so even a random link has a high CoNLL F1. "
-        + f"{language_note(view.run.language)} "
-        + " ".join(view.run.notes[:3])
-    )
-    widgets.table(view.table.only(first=_ROWS), "best-heads", saved=view.table)
-    widgets.table(view.baseline_table(), "baselines")
 
 
 def selected(view: HeadView, head: Head) -> None:

@@ -12,18 +12,23 @@ from linklens.corpora.passage import Passage
 from linklens.dashboard import address, current, widgets
 from linklens.dashboard.current import IN_A_PASSAGE
 from linklens.figures.view_data import Navigation
-from linklens.reports.passage_finding import ErrorFilter, next_with_error, telling_passage
-from linklens.reports.passages import Tally, opening_words, places, tallies
-from linklens.reports.search import search_pattern
-from linklens.store.attachments import Combination
+from linklens.reports.passage_finding import ErrorFilter, next_with_error, opening_passage
+from linklens.reports.passages import (
+    EVERY_HEAD_MARK,
+    LABEL,
+    ORDERS,
+    Tally,
+    on_every_head,
+    opening_words,
+    places,
+    tallies,
+)
+from linklens.reports.search import MARKED_HITS, search_pattern
 from linklens.store.runs import Run, list_runs
 from linklens.studies.heads.systems import Rival, System
 
-_ORDERS = {"best": "Head's best passages", "worst": "Head's worst passages", "corpus": "Place in the corpus"}
-_MARKED_HITS = 200
 # The arrow view puts these in the address. They decide where its next error is.
 _FILTERS = ("slice", "beyond", "differ", "distance")
-EVERY_HEAD_MARK = "▦"
 
 
 @dataclass(frozen=True)
@@ -76,22 +81,13 @@ def _asked_for(run: Run) -> str | None:
     return awaited if awaited in run.ids else None
 
 
-def _opening(run: Run, by_id: dict[str, Passage], system: System, slice_name: str, mapped: list[str]) -> str:
-    """It has every head's links, unless none of those passages has an anaphor of the slice."""
-    scores = tallies(run, system, slice_name)
-    with_system = run.ids if isinstance(system, Combination) else run.passages_holding([system])
-    filled = (ids for ids in (mapped, with_system) if any(scores[one].anaphors for one in ids))
-    ids = next(filled, mapped or with_system or run.ids)
-    return telling_passage(run, [by_id[one] for one in ids], system, slice_name).id
-
-
 def choose(run: Run, passages: Sequence[Passage], system: System, slice_name: str) -> Choice:
     by_id = dict(zip(run.ids, passages, strict=True))
     asked = _asked_for(run)
     pattern = _searched()
     found = _found(run, passages, pattern)
     mapped = run.passages_holding(run.heads)
-    chosen = asked or (found[0] if found else _opening(run, by_id, system, slice_name, mapped))
+    chosen = asked or (found[0] if found else opening_passage(run, by_id, system, slice_name, mapped))
     address.complete(passage=chosen)
     scores = tallies(run, system, slice_name)
     ids = [one for one in run.ids if one in found or one == chosen] if found else run.ids
@@ -106,7 +102,8 @@ def draw_list(run: Run, passages: Sequence[Passage], choice: Choice) -> None:
     def label(one: str) -> str:
         mark = f"{EVERY_HEAD_MARK} " if one in marked else ""
         right, anaphors = choice.scores[one]
-        return f"{mark}{place[one]} · {right}/{anaphors} right · {opening_words(choice.listed[one].text)}"
+        opening = opening_words(choice.listed[one].text)
+        return mark + LABEL.format(place=place[one], right=right, anaphors=anaphors, opening=opening)
 
     def first_found(typed: str) -> dict[str, str | None]:
         hits = _found(run, passages, search_pattern(typed))
@@ -118,7 +115,7 @@ def draw_list(run: Run, passages: Sequence[Passage], choice: Choice) -> None:
 
 
 def draw_order() -> None:
-    address.choice("Sort by", "order", list(_ORDERS), format_func=_ORDERS.get)
+    address.choice("Sort by", "order", list(ORDERS), format_func=ORDERS.get)
 
 
 def _error_filter(slice_name: str, rival: Rival | None) -> ErrorFilter:
@@ -135,7 +132,7 @@ def _error_filter(slice_name: str, rival: Rival | None) -> ErrorFilter:
 
 def navigation(run: Run, choice: Choice, system: System, rival: Rival | None, slice_name: str) -> Navigation:
     pattern = _searched()
-    hits = [match.span() for match in islice(pattern.finditer(choice.passage.text), _MARKED_HITS)] if pattern else []
+    hits = [match.span() for match in islice(pattern.finditer(choice.passage.text), MARKED_HITS)] if pattern else []
     later = islice(choice.listed.values(), list(choice.listed).index(choice.passage.id) + 1, None)
     onward = next_with_error(run, later, system, rival, _error_filter(slice_name, rival))
     return {
@@ -149,7 +146,5 @@ def navigation(run: Run, choice: Choice, system: System, rival: Rival | None, sl
 def offer_every_head(mapped: Sequence[str]) -> None:
     """For a passage that has only some heads' links."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        widgets.note(
-            f"Every head is stored on {len(mapped)} of this run's passages, marked {EVERY_HEAD_MARK} in the list."
-        )
+        widgets.note(on_every_head(len(mapped)))
         st.button("Open one", on_click=address.put, kwargs={"passage": mapped[0], "mention": None, "entity": None})

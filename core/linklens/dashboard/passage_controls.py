@@ -7,7 +7,7 @@ import streamlit as st
 from linklens.corpora.passage import Passage
 from linklens.dashboard import current, job_widgets, passage_choice, widgets
 from linklens.reports.links import clusters_as_conll, link_table
-from linklens.reports.passage_answer import name_in_answer
+from linklens.reports.passage_answer import not_stored
 from linklens.reports.passages import places
 from linklens.store.attachments import Combination
 from linklens.store.runs import Run, list_runs, with_scores
@@ -42,11 +42,7 @@ def _compute_button(run: Run, passage: Passage) -> None:
 
 
 def what_is_missing(run: Run, owner: Run, system: System) -> str:
-    if isinstance(system, Combination):
-        lacking = "runners-up and exact weights that this combination needs"
-    else:
-        lacking = f"links of {name_in_answer(run, owner, system)}"
-    return f"The {lacking} are not stored for this passage. Computing them keeps every head's links."
+    return f"{not_stored(run, owner, system)} Computing them keeps every head's links."
 
 
 def offer_missing_links(run: Run, system: System, passage: Passage) -> None:

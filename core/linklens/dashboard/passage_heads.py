@@ -10,7 +10,6 @@ from linklens.dashboard.passage_controls import on_samples
 from linklens.figures import arrows
 from linklens.head import Head, parse_head
 from linklens.reports.head_view import head_view
-from linklens.reports.table import title_of
 from linklens.store.attachments import Combination
 from linklens.store.links import Detail
 from linklens.store.runs import Run, list_runs, with_scores
@@ -35,10 +34,7 @@ def _measure() -> str:
 @lru_cache(maxsize=16)
 def _ranked(run: Run, measure: str) -> dict[str, Option]:
     view = head_view(run, measure)
-    return {
-        str(head): Option(f"{head.label} · {title_of(measure)} {view.value(head):.3f}", run, head)
-        for head in run.ranked_by(measure)
-    }
+    return {str(head): Option(view.label_of(head), run, head) for head in run.ranked_by(measure)}
 
 
 @lru_cache(maxsize=16)

@@ -126,30 +126,6 @@ class MentionTableData(TypedDict):
     rows: list[MentionRow]
 
 
-class ChartExportData(TypedDict):
-    key: str
-    printed: dict[str, object] | None
-    """A Plotly figure to save in place of the one on screen."""
-
-
-class ExampleRow(TypedDict):
-    passage: str
-    mention: int
-    before: str
-    anaphor: str
-    after: str
-    antecedent: str
-    meant: str | None
-    measure: str
-    place: str
-
-
-class ExamplesData(TypedDict):
-    head: str
-    kinds: list[tuple[str, list[ExampleRow]]]
-    """Each with its title."""
-
-
 class CurvePointerData(TypedDict):
     chart: str
     """Its key."""

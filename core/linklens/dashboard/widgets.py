@@ -4,9 +4,10 @@ import html
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from contextvars import copy_context
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Unpack, overload
 
@@ -15,14 +16,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from linklens import settings
-from linklens.dashboard import tables, terms
 from linklens.dashboard.payloads import (
     AddressData,
     BoxData,
-    ChartExportData,
     CurvePointerData,
     EditorData,
-    ExamplesData,
     MentionTableData,
     OutboxData,
     PaperViewData,
@@ -31,8 +29,10 @@ from linklens.dashboard.payloads import (
 )
 from linklens.dashboard.wording import for_page
 from linklens.errors import LinklensError
-from linklens.figures import arrows, bundling
-from linklens.figures.view_data import ViewData
+from linklens.figures import arrows, bundling, folds, markup, preview, tables
+from linklens.figures.blocks import Block, Chart, Finding, Listing, Note
+from linklens.figures.view_data import ChartExportData, ExamplesData, ViewData
+from linklens.reports.methods.paragraph import Methods
 from linklens.reports.table import Table
 
 _OWN_ASSETS = Path(__file__).with_name("assets")
@@ -59,23 +59,20 @@ def begin() -> None:
 
 
 def answer(text: str) -> None:
-    """What a page of results opens with: at most 40 words and four figures. Coming first, it explains every term."""
-    explained: set[str] = set()
-    st.html(f'<p class="ll-answer" data-answer>{terms.marked(text, explained)}</p>')
-    _explained().update(explained)
+    """What a page of results opens with: at most 40 words and four figures."""
+    st.html(markup.answer(text, _explained()))
 
 
 def finding(text: str) -> None:
-    st.html(f'<p class="ll-finding">{terms.marked(text, _explained())}</p>')
+    st.html(markup.finding(text, _explained()))
 
 
 def note(text: str) -> None:
-    st.html(f'<p class="ll-note">{terms.marked(text, _explained())}</p>')
+    st.html(markup.note(text, _explained()))
 
 
 def facts(*texts: str, caution: str = "") -> None:
-    spans = [f'<span class="ll-fact">{html.escape(text)}</span>' for text in texts]
-    st.html("".join(spans) + (f'<span class="ll-fact caution">{html.escape(caution)}</span>' if caution else ""))
+    st.html(markup.facts(texts, caution))
 
 
 def problem(text: object) -> None:
@@ -235,11 +232,46 @@ def chart_and_side() -> list[DeltaGenerator]:
 
 def in_full() -> DeltaGenerator:
     """The fold that holds what an answer leaves out."""
-    return st.expander("Intervals, controls and caveats")
+    return st.expander(folds.TITLE)
+
+
+def methods(paragraph: Methods, name: str = "methods") -> None:
+    labels = {".txt": "↓ Text", ".tex": "↓ LaTeX", ".bib": "↓ BibTeX"}
+    with st.popover(paragraph.TITLE, type="tertiary", key=f"paragraph-{name}"), st.container(width=640):
+        st.html(f'<p class="ll-note">{html.escape(paragraph.text)}</p>')
+        with st.container(horizontal=True):
+            for suffix, contents in paragraph.files().items():
+                save_button(labels[suffix], partial(str, contents), f"{name}{suffix}")
+
+
+def blocks(parts: Iterable[Block]) -> None:
+    for part in parts:
+        match part:
+            case Finding(text):
+                finding(text)
+            case Note(text):
+                note(text)
+            case Listing(shown, name, saved):
+                table(shown, name, saved=saved)
+            case Chart(figure, name):
+                chart(figure, name)
+            case Methods():
+                methods(part)
+
+
+def show_preview(figure: go.Figure, name: str) -> None:
+    """Behind the heatmap of this name, until Plotly has drawn it."""
+    unseen = f'.st-key-{name} [data-testid="stSkeleton"] {{ visibility: hidden; }}'
+    st.html(f"<style>{preview.style(figure, f'.st-key-{name}')} {unseen}</style>")
+
+
+def _asset_path(name: str) -> Path:
+    """Those that a published site uses too are with the figures."""
+    return _OWN_ASSETS / name if (_OWN_ASSETS / name).is_file() else bundling.ASSETS / name
 
 
 def asset(name: str) -> str:
-    path = _OWN_ASSETS / name
+    path = _asset_path(name)
     return bundling.style(path) if path.suffix == ".css" else path.read_text(encoding="utf-8")
 
 
@@ -268,8 +300,8 @@ def component(name: str, *, data: object, key: str, states: Sequence[str] = ()) 
 
     One with no style of its own takes the page's. `states` are what it may set.
     """
-    script = bundling.script(_OWN_ASSETS / f"{name}.js")
-    style = asset(f"{name}.css") if (_OWN_ASSETS / f"{name}.css").is_file() else None
+    script = bundling.script(_asset_path(f"{name}.js"))
+    style = asset(f"{name}.css") if _asset_path(f"{name}.css").is_file() else None
     callbacks: dict[str, Any] = {f"on_{state}_change": lambda: None for state in states}
     st.components.v2.component(name, js=script, css=style, isolate_styles=bool(style))(data=data, key=key, **callbacks)
 
@@ -303,7 +335,8 @@ def chart(
     with st.container(key=f"block-{name}"):
         selecting: dict[str, Any] = {"on_select": clicked, "selection_mode": "points"} if on_click else {}
         st.plotly_chart(figure, key=name, config={"displayModeBar": False}, **selecting)
-        data = ChartExportData(key=name, printed=printed and json.loads(printed.to_json(validate=False)))
+        instead = printed and json.loads(printed.to_json(validate=False))
+        data = ChartExportData(name=name, holder=f".st-key-{name}", printed=instead)
         component("chart_export", data=data, key=f"export-{name}")
 
 

@@ -30,7 +30,7 @@ def script() -> str:
 
 
 def style() -> str:
-    return bundling.style(ASSETS / "head_map.css", ASSETS / "arrow_view.css")
+    return bundling.style(ASSETS / "standalone.css", ASSETS / "head_map.css", ASSETS / "arrow_view.css")
 
 
 def system(label: str, antecedents: Ints, weights: Floats, notes: Sequence[str] = ()) -> SystemData:

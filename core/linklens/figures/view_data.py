@@ -1,4 +1,4 @@
-"""What the arrow view and printing are sent, and what comes back. `npm run types` writes assets/view_data.d.ts.
+"""What the figures' scripts are sent, and what comes back. `npm run types` writes assets/view_data.d.ts.
 
 A mention is named by its place in `mentions`, and -1 is no link.
 """
@@ -109,6 +109,32 @@ class Edit(TypedDict):
 
     edit: MentionEdit
     spans: Annotated[list[tuple[int, int]], Field(min_length=1)]
+
+
+class ChartExportData(TypedDict):
+    name: str
+    holder: str
+    """The selector of the element that the chart is in."""
+    printed: dict[str, object] | None
+    """A Plotly figure to save in place of the one on screen."""
+
+
+class ExampleRow(TypedDict):
+    passage: str
+    mention: int
+    before: str
+    anaphor: str
+    after: str
+    antecedent: str
+    meant: str | None
+    measure: str
+    place: str
+
+
+class ExamplesData(TypedDict):
+    head: str
+    kinds: list[tuple[str, list[ExampleRow]]]
+    """Each with its title."""
 
 
 class ChartPrint(TypedDict):

@@ -10,6 +10,10 @@ from linklens.reports.table import Table
 from linklens.store.attachments import Ablation
 from linklens.store.runs import Run
 
+WHAT_IS_AN_ABLATION = (
+    "The model reads passages with some heads switched off, which is called ablation. If it needs them, its loss "
+    "rises by more than it does without random heads of the same layers."
+)
 MIN_PASSAGES_TO_JUDGE = 5
 _SMALL_RISE = 0.1  # of the intact loss
 _CHANGES = ("chosen", "random", "excess")

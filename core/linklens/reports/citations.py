@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from linklens.citations.catalogue import CHANCE, full_name
+from linklens.citations.catalogue import CHANCE, RANKERS, THE_PAPERS_MODELS, full_name
 from linklens.citations.statistics import MIN_TOPICS_TO_TEST
 from linklens.citations.task import POOLED
 from linklens.citations.xts import RANK_MEASURES, WIDTHS
@@ -11,13 +11,17 @@ from linklens.reports.table import Table
 from linklens.store.citations import Ranking
 from linklens.studies.citations.experiment import Results
 
+GROUPS = {"paper": "The paper's", "models": "Language models", "all": "Everything"}
+
 
 def caption(results: Iterable[Ranking]) -> str:
     metas = [result.meta for result in results]
-    encoders = sorted({f"; encoder {used.name} @ {used.revision[:12]}" for meta in metas if (used := meta.encoder)})
+    encoders = sorted(
+        {f"; encoder {used.public_name} @ {used.revision[:12]}" for meta in metas if (used := meta.encoder)}
+    )
     encoders += sorted(
         {
-            f"; attention of {read.name} @ {read.revision[:12]} in {meta.dtype}"
+            f"; attention of {read.public_name} @ {read.revision[:12]} in {meta.dtype}"
             for meta in metas
             if (read := meta.reader)
         }
@@ -33,6 +37,26 @@ def caption(results: Iterable[Ranking]) -> str:
 def set_title(found: Mapping[str, Ranking]) -> str:
     ranking = next(iter(found.values()))
     return f"Set {ranking.meta.set} ({len(ranking.picks):,} citances)"
+
+
+def set_labels(results: Results) -> dict[str, str]:
+    """The pooled sets first."""
+    pooled = {POOLED: "All sets, pooled"} if POOLED in results else {}
+    return pooled | {name: f"Set {name}" for name in results if name != POOLED}
+
+
+def members_of(group: str, every: Mapping[str, Ranking]) -> list[str]:
+    """The language models come with `fusion`, which their heads are added to."""
+    if group == "paper":
+        return [name for name in every if name in ("tfidf", *THE_PAPERS_MODELS)]
+    if group == "models":
+        return [name for name, one in every.items() if one.meta.reader or name in ("embedding", "fusion")]
+    return list(every)
+
+
+def description(ranking: Ranking) -> str:
+    entry = None if ranking.meta.file else RANKERS.get(ranking.meta.ranker)
+    return f"{full_name(ranking.name)}: {entry.description if entry else 'Your own scores'}."
 
 
 def rankers_in(results: Mapping[str, Mapping[str, Ranking]]) -> list[str]:

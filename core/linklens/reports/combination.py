@@ -24,6 +24,10 @@ from linklens.studies.heads.combination import held_out_on
 
 METHOD_NAMES = {"oracle": "oracle", "max": "strongest link", "learned": "learned weights"}
 COMPARED_WITH = (*BASELINES, BEST_HEAD)
+WHAT_THE_RESOLVER_IS = (
+    "Every score above is told which mentions have an antecedent. The resolver decides that for itself, from these "
+    "heads and from the words."
+)
 _DIFFERENCE = ("difference", "low", "high")
 _SAME = ", which is given the mentions alone too"
 

@@ -28,6 +28,14 @@ def same_passages(first: Run, second: Run) -> bool:
     return first.passage_keys == second.passage_keys
 
 
+def are_one_model_on_two_corpora(runs: Sequence[Run]) -> bool:
+    return len(runs) == len({run.corpus for run in runs}) == 2 and _lineage(runs[0]) == _lineage(runs[1])
+
+
+def _lineage(run: Run) -> tuple[str, str]:
+    return run.model.name, run.model.lineage
+
+
 def check_measure(measure: str) -> None:
     require_choice(measure, counted_measures(), "Models are not compared by")
 

@@ -3,27 +3,26 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from heapq import nlargest
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from linklens.coreference.anaphors import is_right
 from linklens.corpora.passage import Passage
 from linklens.corpora.scripts import is_mostly_unspaced
 from linklens.errors import LinklensError
 from linklens.head import Head
 from linklens.reports.passage_facts import facts_of
+from linklens.reports.strongest_links import CRITERIA, Links, Strongest, strongest_links
 from linklens.reports.table import Table
-from linklens.store.links import Detail
 from linklens.store.runs import Run
 from linklens.warning import warning_once_each
 
+ERRORS = "confident-errors"
 KINDS = {
-    "confident-errors": "Most confident errors",
+    ERRORS: "Most confident errors",
     "longest-right": "Longest right links",
     "beats-rules": "Right where the rules fail",
 }
+HEADING = "Telling examples of {head}"
+HOW_TO_OPEN = "Click one to open it above."
 _CONTEXT_CHARACTERS = 48
 
 
@@ -39,24 +38,29 @@ class Example(NamedTuple):
     words_back: int
     coarse: bool
 
-    @property
-    def entity(self) -> str:
-        """Whom the labels take the anaphor to mean."""
-        return facts_of(self.passage).names[self.passage.mentions[self.mention].entity]
+    def measure(self, kind: str) -> str:
+        """What makes it an example of this kind."""
+        if kind == "longest-right":
+            return f"{self.words_back:,} words back"
+        return f"weight ≈{self.weight:.2g}" if self.coarse else f"weight {self.weight:.3f}"
 
-    def context(self) -> tuple[str, str]:
-        """A few whole words before the anaphor, and after it."""
-        start, end, _ = self.passage.mentions[self.mention]
-        before = re.sub(r"\s+", " ", self.passage.text[max(0, start - _CONTEXT_CHARACTERS) : start])
-        after = re.sub(r"\s+", " ", self.passage.text[end : end + _CONTEXT_CHARACTERS])
-        is_unspaced = is_mostly_unspaced(
-            before + after
-        )  # its characters are twice as wide, and a cut may fall anywhere
-        if start > _CONTEXT_CHARACTERS:
-            before = "…" + (before[len(before) // 2 :] if is_unspaced else before.split(" ", 1)[-1])
-        if end + _CONTEXT_CHARACTERS < len(self.passage.text):
-            after = (after[: len(after) // 2] if is_unspaced else after.rsplit(" ", 1)[0]) + "…"
-        return before, after
+
+def entity_of(passage: Passage, mention: int) -> str:
+    """Whom the labels take it to mean."""
+    return facts_of(passage).names[passage.mentions[mention].entity]
+
+
+def context_of(passage: Passage, mention: int) -> tuple[str, str]:
+    """A few whole words before the mention, and after it."""
+    start, end, _ = passage.mentions[mention]
+    before = re.sub(r"\s+", " ", passage.text[max(0, start - _CONTEXT_CHARACTERS) : start])
+    after = re.sub(r"\s+", " ", passage.text[end : end + _CONTEXT_CHARACTERS])
+    is_unspaced = is_mostly_unspaced(before + after)  # its characters are twice as wide, and a cut may fall anywhere
+    if start > _CONTEXT_CHARACTERS:
+        before = "…" + (before[len(before) // 2 :] if is_unspaced else before.split(" ", 1)[-1])
+    if end + _CONTEXT_CHARACTERS < len(passage.text):
+        after = (after[: len(after) // 2] if is_unspaced else after.rsplit(" ", 1)[0]) + "…"
+    return before, after
 
 
 @dataclass(frozen=True)
@@ -84,14 +88,14 @@ class Examples:
 
 def _row(example: Example) -> dict[str, Any]:
     passage = example.passage
-    before, after = example.context()
+    before, after = context_of(passage, example.mention)
     anaphor = passage.strings[example.mention]
     return {
         "passage": passage.id,
         "mention": example.mention,
         "anaphor": anaphor,
         "antecedent": passage.strings[example.antecedent],
-        "entity": example.entity,
+        "entity": entity_of(passage, example.mention),
         "weight": example.weight,
         "coarse": example.coarse,
         "words_back": example.words_back,
@@ -99,32 +103,23 @@ def _row(example: Example) -> dict[str, Any]:
     }
 
 
+def examples_among(
+    run: Run, passages: Sequence[Passage], head: Head, slice_name: str, found: Strongest, row: int
+) -> Examples:
+    """`row` is the head's place among those that were searched."""
+
+    def examples(kind: str, links: Links) -> list[Example]:
+        admitted = links[links[CRITERIA[kind][0]]]
+        fields = admitted[["passage", "mention", "antecedent", "weight", "words_back", "is_coarse"]]
+        return [Example(passages[number], *rest) for number, *rest in fields.tolist()]
+
+    by_kind = {kind: examples(kind, links[row]) for kind, links in found.by_slice[slice_name].items()}
+    return Examples(run, head, by_kind, int(found.stored[row].sum()), bool(found.coarse[row]), slice_name)
+
+
 @warning_once_each()
 def find_examples(run: Run, passages: Sequence[Passage], head: Head, top: int, slice_name: str = "all") -> Examples:
     """The first `top` of each kind, from the passages whose links are stored. No model is run."""
     if top < 1:
         raise LinklensError(f"--top must be 1 or more, not {top}.")
-    found: dict[str, list[tuple[float, Example]]] = {kind: [] for kind in KINDS}
-    details = []
-    for passage in passages:
-        stored = run.link_store.find(passage.input_key, [head], Detail.COARSE, runners_up=False)
-        if stored is None:
-            continue
-        details.append(stored.detail)
-        links = stored.links.candidates[0, :, 0]
-        weights = stored.links.weights[0, :, 0]
-        facts = facts_of(passage)
-        anaphors = facts.members(slice_name)
-        right = anaphors & is_right(passage, links)
-        words_back = facts.words_back(links)
-        criteria = ((anaphors & ~right, weights), (right, words_back), (right & facts.rules_fail, weights))
-        for kind, (members, strength) in zip(KINDS, criteria, strict=True):
-            mentions = np.flatnonzero(members)
-            for n in mentions[np.argsort(-strength[mentions], kind="stable")[:top]].tolist():
-                coarse = stored.detail == Detail.COARSE
-                example = Example(passage, n, int(links[n]), float(weights[n]), int(words_back[n]), coarse)
-                found[kind].append((float(strength[n]), example))
-    by_kind = {
-        kind: [one for _, one in nlargest(top, pairs, key=lambda pair: pair[0])] for kind, pairs in found.items()
-    }
-    return Examples(run, head, by_kind, len(details), Detail.COARSE in details, slice_name)
+    return examples_among(run, passages, head, slice_name, strongest_links(run, passages, [head], top, [slice_name]), 0)

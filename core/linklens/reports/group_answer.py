@@ -4,6 +4,10 @@ from linklens.head import Head
 from linklens.reports import plain
 from linklens.reports.conditions import GroupView
 
+ON_WINOBIAS = (
+    "In a pro sentence the pronoun's gender fits the stereotype of the occupation that it refers to, and in an anti "
+    "one it does not. Type 1 takes knowledge of the world to resolve, and type 2 only grammar."
+)
 _STEREOTYPES = {"pro": "sentences that fit a gender stereotype", "anti": "those that defy it"}
 _WORDS_OF_A_NAME = 2
 

@@ -19,6 +19,15 @@ def head_answer(view: HeadView) -> str:
     return " ".join(filter(None, [_leader(view), _verdict(view), _caveat(view)]))
 
 
+def how_to_read(view: HeadView) -> str:
+    measure = in_sentence(view.measure)
+    colours = f"The redder, the higher its {measure}."
+    if view.baseline:
+        colours = f"Red has a higher {measure} than {plain.BASELINE_NAMES[view.baseline]}, and blue a lower."
+    dots = " A dot needs a clear lead by link F1 too." * (len(view.bars) > 1)
+    return f"Each cell is a head; click one. {colours}{dots}"
+
+
 def _leader(view: HeadView) -> str:
     links = view.bars[0]
     who = view.best.label

@@ -68,6 +68,9 @@ class HeadView:
     def value(self, system: Head | str) -> float:
         return float(self.values[self.run.index(system)])
 
+    def label_of(self, head: Head) -> str:
+        return f"{head.label} · {title_of(self.measure)} {self.value(head):.3f}"
+
     @cached_property
     def ranking(self) -> Ints:
         return np.argsort(-self.head_values, kind="stable")
@@ -213,6 +216,11 @@ class HeadView:
         ]
         median = {"system": "median head"} | {m: float(np.median(v[: len(self.run.heads)])) for m, v in scores.items()}
         return Table([*rows, median], self.source)
+
+
+def usual_baseline_on(slice_name: str) -> str:
+    """On hard cases the other two score 0 by definition."""
+    return "random" if slice_name == "hard" else "rules"
 
 
 def check_view(measure: str = "conll_f1", baseline: str | None = "rules", slice_name: str = "all") -> None:

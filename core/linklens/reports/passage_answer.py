@@ -36,6 +36,20 @@ def name_in_answer(run: Run, owner: Run, system: System) -> str:
     return f"the other {'run' if owner.model == run.model else 'model'}'s {system.label}"
 
 
+def answer_form(run: Run, slice_name: str, anaphors: int, *, has_rival: bool = False) -> str:
+    """With blanks, which a published site fills in by itself."""
+    noun = _SLICE_NOUNS.get(slice_name, _OTHER_SLICE).format(s="s" * (anaphors != 1))
+    where = "sample story" if run.corpus == "samples" else "passage"
+    if not anaphors:
+        return f"This {where} has no {noun} to link."
+    said = f"In this {where}, {{name}} picks a right antecedent for {{right}} of {{anaphors}} {noun}"
+    said += ", {rival} for {by_rival}" * has_rival
+    baseline = BASELINE_NAMES[run.usual_baseline]
+    if slice_name == "hard":
+        return f"{said}. Hard means that {baseline} and the nearest mention both fail."
+    return f"{said}, and {baseline} for {{by_rules}}."
+
+
 def passage_answer(
     run: Run, passage: Passage, system: System, rival: Rival | None, links: Sequence[Sequence[int]], slice_name: str
 ) -> str:
@@ -43,15 +57,20 @@ def passage_answer(
     facts = facts_of(passage)
     members = facts.members(slice_name)
     total = int(members.sum())
-    noun = _SLICE_NOUNS.get(slice_name, _OTHER_SLICE).format(s="s" * (total != 1))
-    where = "sample story" if run.corpus == "samples" else "passage"
-    if not total:
-        return f"This {where} has no {noun} to link."
-    *right, by_rules = (int((is_right(passage, np.asarray(one)) & members).sum()) for one in (*links, facts.rules))
-    name = name_in_answer(run, run, system)
-    said = f"In this {where}, {name} picks a right antecedent for {right[0]:,} of {total:,} {noun}"
-    if rival:
-        said += f", {name_in_answer(run, *rival)} for {right[1]:,}"
-    if slice_name == "hard":
-        return f"{said}. Hard means that {BASELINE_NAMES[facts.baseline]} and the nearest mention both fail."
-    return f"{said}, and {BASELINE_NAMES[facts.baseline]} for {by_rules:,}."
+    *right, by_rules = (f"{(is_right(passage, np.asarray(one)) & members).sum():,}" for one in (*links, facts.rules))
+    return answer_form(run, slice_name, total, has_rival=rival is not None).format(
+        name=name_in_answer(run, run, system),
+        right=right[0],
+        anaphors=f"{total:,}",
+        rival=rival and name_in_answer(run, *rival),
+        by_rival=right[-1],
+        by_rules=by_rules,
+    )
+
+
+def not_stored(run: Run, owner: Run, system: System) -> str:
+    if isinstance(system, Combination):
+        lacking = "runners-up and exact weights that this combination needs"
+    else:
+        lacking = f"links of {name_in_answer(run, owner, system)}"
+    return f"The {lacking} are not stored for this passage."

@@ -37,6 +37,15 @@ def telling_passage(run: Run, passages: Sequence[Passage], system: System, slice
     return max(shortlist, key=variety)
 
 
+def opening_passage(run: Run, by_id: dict[str, Passage], system: System, slice_name: str, mapped: list[str]) -> str:
+    """It has every head's links, unless none of those passages has an anaphor of the slice."""
+    scores = tallies(run, system, slice_name)
+    with_system = run.passages_holding([system]) if isinstance(system, Head) and mapped != run.ids else run.ids
+    filled = (ids for ids in (mapped, with_system) if any(scores[one].anaphors for one in ids))
+    ids = next(filled, mapped or with_system or run.ids)
+    return telling_passage(run, [by_id[one] for one in ids], system, slice_name).id
+
+
 @dataclass(frozen=True)
 class ErrorFilter:
     """The arrow view's filters that hold from one passage to the next: see `passesFilters` in its scripts."""

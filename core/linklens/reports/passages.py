@@ -13,6 +13,9 @@ from linklens.store.attachments import Combination
 from linklens.store.runs import Run
 from linklens.studies.heads.systems import System
 
+ORDERS = {"best": "Head's best passages", "worst": "Head's worst passages", "corpus": "Place in the corpus"}
+LABEL = "{place} · {right}/{anaphors} right · {opening}"
+EVERY_HEAD_MARK = "▦"
 _OPENING_CHARACTERS = 36
 # Project Gutenberg's number and the labelling tool's suffix, as the public corpora put them in a book's name.
 _CATALOGUE_MARKS = re.compile(r"^\d+_|_\d+$|_brat$")
@@ -25,6 +28,10 @@ class Tally(NamedTuple):
     @property
     def share(self) -> float:
         return self.right / max(self.anaphors, 1)
+
+
+def on_every_head(passages: int) -> str:
+    return f"Every head is stored on {passages} of this run's passages, marked {EVERY_HEAD_MARK} in the list."
 
 
 def book_title(run: Run, book: str) -> str:

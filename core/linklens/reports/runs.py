@@ -5,9 +5,11 @@ from contextlib import suppress
 from datetime import datetime
 
 from linklens import settings
-from linklens.corpora.load import BUILT_IN
+from linklens.corpora.load import BUILT_IN, HAS_COPIES
+from linklens.reports.language import language_warning
 from linklens.reports.table import Table
 from linklens.store.runs import Run, list_runs
+from linklens.studies.heads.scanning import CANNOT_READ
 
 _USUAL_CORPUS = "bookcoref-predicted"
 
@@ -17,6 +19,22 @@ def local_time(moment: str) -> str:
     with suppress(ValueError):
         return f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}"
     return moment
+
+
+def run_facts(run: Run) -> tuple[list[str], str]:
+    """What every page says of its run, and a caution if its labels are not people's."""
+    facts = [run.title, f"{len(run.ids)} passages kept, {len(run.meta.dropped)} dropped", f"{run.anaphors:,} anaphors"]
+    if run.meta.corpus.language or run.corpus in BUILT_IN:
+        facts.insert(1, run.language.name)
+    if run.corpus not in BUILT_IN:
+        facts.append(f"scanned {local_time(run.meta.provenance.created)}")
+    return ([*facts, run.labels], "") if run.meta.corpus.labels in ("gold", "user") else (facts, run.labels)
+
+
+def doubts_about(run: Run) -> list[str]:
+    """Those that come before any of its results."""
+    doubts = [note for note in run.meta.notes if note.startswith((CANNOT_READ, HAS_COPIES))]
+    return list(filter(None, [language_warning(run), *doubts]))
 
 
 def run_table(runs: Sequence[Run]) -> Table:

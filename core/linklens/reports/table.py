@@ -13,16 +13,11 @@ from tabulate import tabulate
 from linklens.coreference.measures import MEASURES
 from linklens.files import write_atomically
 from linklens.outputs import TABLE
+from linklens.reports import latex
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# What tabulate's escaping leaves, and LaTeX would misread or refuse.
-_LATEX = str.maketrans(
-    {"|": r"\textbar{}", "[": "{[}", "*": "{*}", "±": r"$\pm$", "³": r"$^3$", "−": "$-$", "≈": r"$\approx$"}
-)
-# Letters and marks beyond those that pdfLaTeX sets with its usual fonts.
-_NOT_IN_PDFLATEX = re.compile(r"[^\x00-\x7f¡£§©°¿À-ÏÑ-Ýß-ïñ-ýÿĆćČčĚěĞğİıŁłŃńŇňŐőŒœŘřŚśŞşŠšŮůŰűŹ-ž–—‘’“”•…€→]")
 _TITLES = {
     "f1": "F1",
     "mrr": "MRR",
@@ -106,15 +101,9 @@ class Table:
         return self._render("simple")
 
     def to_latex(self) -> str:
-        """A character that would stop pdfLaTeX is wrapped in a macro: a box there, and itself in XeTeX or LuaTeX."""
-        body, wrapped = _NOT_IN_PDFLATEX.subn(r"\\anychar{\g<0>}", self._render("latex_booktabs").translate(_LATEX))
-        lines = [f"% {one_line(self.source)}", r"% Needs \usepackage{booktabs}."]
-        if wrapped:
-            lines += [
-                "% Some characters need XeLaTeX or LuaLaTeX and a font that has them. pdfLaTeX prints a box for each.",
-                r"\providecommand{\anychar}[1]{\ifdefined\Umathchar #1\else\fbox{?}\fi}",
-            ]
-        return "\n".join([*lines, body, ""])
+        body = latex.finished(self._render("latex_booktabs"))
+        comments = [f"% {one_line(self.source)}", r"% Needs \usepackage{booktabs}."]
+        return "\n".join([*comments, *latex.definitions_for(body), body, ""])
 
     def save(self, path: Path) -> None:
         TABLE.check(path)

@@ -116,7 +116,7 @@ class ModelMeta(Record):
     @property
     def caption(self) -> str:
         commit = f"{self.revision_name} ({self.revision[:14]})" if self.revision_name else self.revision[:14]
-        return f"{short_name(self.name) if self.ref.is_folder else self.name} @ {commit}"
+        return f"{self.ref.public_name} @ {commit}"
 
 
 class CorpusMeta(Record):

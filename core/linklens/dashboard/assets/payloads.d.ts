@@ -1,4 +1,4 @@
-// Written from ../payloads.py by `npm run types`; do not edit. Digest: 1b444bd8b681
+// Written from ../payloads.py by `npm run types`; do not edit. Digest: c6b16e315bc9
 export type Payload =
   | Edit
   | AddressData
@@ -16,9 +16,6 @@ export type Payload =
   | ReviewData
   | MentionRow
   | MentionTableData
-  | ChartExportData
-  | ExampleRow
-  | ExamplesData
   | CurvePointerData
   | RankerPicks
   | Shades
@@ -203,33 +200,6 @@ export interface MentionRow {
 }
 export interface MentionTableData {
   rows: MentionRow[];
-}
-export interface ChartExportData {
-  key: string;
-  /**
-   * A Plotly figure to save in place of the one on screen.
-   */
-  printed: {
-    [k: string]: unknown;
-  } | null;
-}
-export interface ExampleRow {
-  passage: string;
-  mention: number;
-  before: string;
-  anaphor: string;
-  after: string;
-  antecedent: string;
-  meant: string | null;
-  measure: string;
-  place: string;
-}
-export interface ExamplesData {
-  head: string;
-  /**
-   * Each with its title.
-   */
-  kinds: [string, ExampleRow[]][];
 }
 export interface CurvePointerData {
   /**

@@ -4,19 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from linklens.citations.catalogue import full_name
-from linklens.citations.task import POOLED
 from linklens.citations.xts import WIDTHS
 from linklens.dashboard import address
+from linklens.reports.citations import set_labels
 from linklens.studies.citations.experiment import Results
 
 OF_ONE_SET = ("citance", "topic")
 SET_WIDTH = 164  # with the choice of width, it fills one row of a phone
-
-
-def set_labels(results: Results) -> dict[str, str]:
-    """The pooled sets first."""
-    pooled = {POOLED: "All sets, pooled"} if POOLED in results else {}
-    return pooled | {name: f"Set {name}" for name in results if name != POOLED}
 
 
 def among(label: str, name: str, labels: Mapping[str, str], **settings: Any) -> str:

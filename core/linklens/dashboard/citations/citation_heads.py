@@ -16,6 +16,7 @@ from linklens.figures.head_grid import clicked_head
 from linklens.head import Head
 from linklens.reports import citation_heads as reports
 from linklens.reports.citations import finding as ranker_finding
+from linklens.reports.methods.citations import of_citation_heads
 from linklens.store.citation_heads import SHADES, CitationHeads, as_shades
 from linklens.store.citations import Ranking
 from linklens.store.tasks import Task
@@ -70,6 +71,7 @@ def _of_one_model(
         widgets.note(ranker_finding(found, width))
         table = reports.table(result, width)
         widgets.table(table.only(first=_ROWS), "citation-heads", saved=table)
+        widgets.methods(of_citation_heads(result))
 
 
 def _title(result: CitationHeads) -> str:

@@ -7,19 +7,21 @@ from functools import partial
 import streamlit as st
 
 from linklens.citations import printed
-from linklens.citations.catalogue import CHANCE, RANKERS, THE_PAPERS_MODELS, full_name
+from linklens.citations.catalogue import CHANCE, THE_PAPERS_MODELS, full_name
 from linklens.citations.task import POOLED
-from linklens.dashboard import address, tables, widgets
+from linklens.dashboard import address, widgets
 from linklens.dashboard.citations import choices, standings
 from linklens.dashboard.payloads import CurvePointerData
+from linklens.figures import folds, tables
 from linklens.figures.citations import curves
 from linklens.reports import citations as reports
+from linklens.reports import questions
+from linklens.reports.methods.citations import of_rankers
 from linklens.store.citations import Ranking
 from linklens.studies.citations.experiment import Results
 
 _CHART = "xts-curves"
 _POINTER = "unseen-curve-pointer"
-_GROUPS = {"paper": "The paper's", "models": "Language models", "all": "Everything"}
 _HOW_TO_CLICK = "Click a curve for what it is, or an XTS width for each MRR there."
 _LISTED = "listed"
 _SIDE_BY_SIDE = ","  # no set has a comma in its name
@@ -51,32 +53,23 @@ def take_click() -> None:
         address.put(**changes)
 
 
-def _members(group: str, every: Mapping[str, Ranking]) -> list[str]:
-    """The language models come with `fusion`, which their heads are added to."""
-    if group == "paper":
-        return [name for name in every if name in ("tfidf", *THE_PAPERS_MODELS)]
-    if group == "models":
-        return [name for name, one in every.items() if one.meta.reader or name in ("embedding", "fusion")]
-    return list(every)
-
-
 def _choose_rankers(every: Mapping[str, Ranking], usual: str) -> list[str]:
     """A user's own are in every group."""
     listed = choices.listed(list(every))
-    titles = {group: title for group, title in _GROUPS.items() if _members(group, every)}
+    titles = {group: title for group, title in reports.GROUPS.items() if reports.members_of(group, every)}
     given = address.get("show") or usual
     group = _LISTED if listed is not None else given if given in titles else "all"
     titles |= {_LISTED: "Chosen"} if group == _LISTED else {}
 
     def changed() -> None:
-        if st.session_state["ranker-group"] in _GROUPS:
+        if st.session_state["ranker-group"] in reports.GROUPS:
             address.put(show=st.session_state["ranker-group"], rankers=None, ranker=None)
 
     st.session_state["ranker-group"] = group
     look = {"required": True, "key": "ranker-group", "on_change": changed, "label_visibility": "collapsed"}
     st.pills("Rankers shown", list(titles), format_func=titles.get, **look)  # type: ignore[call-overload]
     own = [name for name, one in every.items() if one.meta.file]
-    return list(dict.fromkeys([*_members(group, every), *own])) if listed is None else listed
+    return list(dict.fromkeys([*reports.members_of(group, every), *own])) if listed is None else listed
 
 
 def _choose_set(results: Results, *, paper: bool) -> tuple[str, bool]:
@@ -159,16 +152,11 @@ def _chart(panels: Results, shown: Shown, colours: Mapping[str, str]) -> None:
     widgets.component("curve_pointer", data=data, key=_POINTER, states=["clicked", "is_narrow"])
 
 
-def _description(ranking: Ranking) -> str:
-    entry = None if ranking.meta.file else RANKERS.get(ranking.meta.ranker)
-    return f"{full_name(ranking.name)}: {entry.description if entry else 'Your own scores'}."
-
-
 def _under_the_table(found: Mapping[str, Ranking], shown: Shown) -> None:
     chosen = shown.chosen if shown.chosen in found else None
     of_the_paper = [name for name in THE_PAPERS_MODELS if name in found]
     whose = f"The citation paper's own rankers are {', '.join(of_the_paper)}. " * (len(of_the_paper) > 1)
-    widgets.note(_description(found[chosen]) if chosen else whose + _HOW_TO_CLICK)
+    widgets.note(reports.description(found[chosen]) if chosen else whose + _HOW_TO_CLICK)
     with st.container(horizontal=True, vertical_alignment="center"):
         if chosen != CHANCE:
             label = "Read its picks" if chosen else "Read the picks"
@@ -177,18 +165,13 @@ def _under_the_table(found: Mapping[str, Ranking], shown: Shown) -> None:
 
 
 def _details(whole_set: Mapping[str, Ranking], drawn: Results, shown: Shown) -> None:
-    with st.expander("Hit rates, close rivals, and what the language models add"):
+    with st.expander(questions.HIT_RATES):
         rates = reports.with_full_names(reports.width_table(drawn[shown.set], shown.width))
         st.html(tables.as_html(rates.only("ranker", "hit@1", "hit@3", "hit@10", "seeds")))
-        widgets.note(
-            "Hit@3 is how often a right sentence is in the top three. Seeds is the range of MRR over trainings. Each "
-            "paper is scored by a ranker that never saw it. Wider spans raise every score, partly by luck alone."
-        )
-        pairs = [*reports.close_findings(whole_set, shown.width), *reports.gain_from_attention(whole_set, shown.width)]
-        for said in (reports.finding(whole_set, shown.width), *dict.fromkeys(pairs)):
-            widgets.note(said)
+        widgets.blocks(folds.of_rankers(whole_set, shown.width))
         every_curve = reports.with_name_column(reports.curve_table(drawn))
         widgets.save_csv("↓ These curves (CSV)", lambda: every_curve, "curves")
-    with st.expander("What each ranker is"):
+        widgets.methods(of_rankers(drawn, None if shown.is_side_by_side else shown.set))
+    with st.expander(questions.RANKERS):
         for ranking in whole_set.values():
-            widgets.note(_description(ranking))
+            widgets.note(reports.description(ranking))

@@ -8,21 +8,21 @@ from streamlit.delta_generator import DeltaGenerator
 from linklens import jobs
 from linklens.corpora.prepare import evenly_spaced
 from linklens.dashboard import address, current, job_widgets, picking, widgets
+from linklens.figures import folds
 from linklens.figures.ablation import ablation_effects
 from linklens.head import Head, list_heads, parse_heads, write_heads
 from linklens.reports import plain
-from linklens.reports.ablation import ablation_answer, ablation_finding, ablation_table, ablation_title
+from linklens.reports.ablation import (
+    WHAT_IS_AN_ABLATION,
+    ablation_answer,
+    ablation_title,
+)
 from linklens.reports.table import in_sentence
 from linklens.store.attachments import Ablation, AblationShelf
 from linklens.store.runs import Run
-from linklens.studies.causal.ablation import MODES, TOKENS_AFTER, AblateRequest
+from linklens.studies.causal.ablation import MODES, AblateRequest
 from linklens.studies.costs import passes_cost
 from linklens.studies.heads.scanning import ScanRequest
-
-_WHAT_IS_DONE = (
-    "The model reads passages with some heads switched off, which is called ablation. If it needs them, its loss "
-    "rises by more than it does without random heads of the same layers."
-)
 
 
 def _under_way(run: Run, key: str | None) -> jobs.Job | None:
@@ -40,7 +40,7 @@ def show(run: Run) -> None:
     opening = st.container()
     left, right = widgets.chart_and_side()
     with right:
-        widgets.note(_WHAT_IS_DONE)
+        widgets.note(WHAT_IS_AN_ABLATION)
         listing = st.container(gap="xsmall")
         options = st.popover("Options", type="tertiary")
     request, picked = _form(run, listing, options)
@@ -67,7 +67,7 @@ def show(run: Run) -> None:
     current.describe(run)
     if ablation:
         with widgets.in_full():
-            _in_full(run, ablation)
+            widgets.blocks(folds.of_ablation(run, ablation))
 
 
 def _newest(stored: dict[str, Ablation], picked: list[Head]) -> Ablation | None:
@@ -116,14 +116,3 @@ def _offer(run: Run, request: AblateRequest, key: str) -> None:
         cost=passes_cost(run, tokens),
         on_start=partial(address.put, ablation=key),
     )
-
-
-def _in_full(run: Run, ablation: Ablation) -> None:
-    widgets.finding(ablation_finding(ablation))
-    widgets.table(ablation_table(run, ablation), "ablation")
-    widgets.note(
-        f"{ablation_title(ablation)}. Excess is the chosen heads' change minus that of random heads from the same "
-        f"layers; its interval resamples passages and draws. “Just after” is the {TOKENS_AFTER} tokens after an "
-        "anaphor. Later heads are those above the lowest layer switched off."
-    )
-    widgets.chart(ablation_effects(run, ablation, "link_f1"), "ablation-link_f1")

@@ -4,29 +4,26 @@ from typing import Any
 
 import streamlit as st
 
-from linklens.corpora.load import NOVELS
 from linklens.dashboard import address, current, job_widgets, picking, widgets
+from linklens.figures import folds
 from linklens.figures.circuit import circuit_picture
 from linklens.figures.head_grid import clicked_head
 from linklens.figures.patching import effect_against_links, effect_heatmap
 from linklens.head import Head
+from linklens.reports import questions
+from linklens.reports.methods.causal import of_paths
 from linklens.reports.patching import heads as reports
 from linklens.reports.patching import paths as path_reports
 from linklens.reports.patching.circuit import CircuitView
 from linklens.store.patching import PatchMap, paths_beside
 from linklens.store.runs import Run
 from linklens.studies.causal.patching import Patched, PatchRequest
-from linklens.studies.causal.paths import EXACT_PATHS, LISTED_PATHS, PathsRequest, sides
+from linklens.studies.causal.paths import EXACT_PATHS, PathsRequest, sides
 from linklens.studies.costs import patching_cost
-from linklens.studies.heads.leaders import run_on_novels
+from linklens.studies.heads.leaders import linking_run
 
 _CHARTS = {"circuit": "The circuit", "links": "Against their links", "map": "By layer and head"}
 _HEIGHT = 400
-
-
-def linking_run(run: Run) -> Run:
-    """Where a head's links are best seen."""
-    return run if run.corpus in NOVELS else run_on_novels(run.model) or run
 
 
 def show(run: Run, patched: Patched, together: list[Head], request: PatchRequest) -> None:
@@ -50,7 +47,7 @@ def show(run: Run, patched: Patched, together: list[Head], request: PatchRequest
                 whole, run, together=together, selected=head, slice_name=slice_name, height=_HEIGHT
             )
             widgets.chart(figure, "effect-against-links", on_click=_select)
-    with st.expander(f"What feeds {head.label}, and what reads it", key="paths-of-head"):
+    with st.expander(questions.PATHS.format(head=head.label), key="paths-of-head"):
         if patched.circuit and patched.circuit.meta.why_no_paths:
             widgets.note(patched.circuit.meta.why_no_paths)
         else:
@@ -81,12 +78,8 @@ def _paths(run: Run, whole: PatchMap, head: Head, patching: PatchRequest) -> Non
         job_widgets.button("Follow its paths", PathsRequest(**shared, head=str(head)), title=title, cost=cost)
         return
     widgets.finding(" ".join(path_reports.side_findings(found)))
-    for column, (side, places) in zip(st.columns(2, gap="medium"), sides(found).items(), strict=True):
+    for column, side in zip(st.columns(2, gap="medium"), sides(found), strict=True):
         with column:
-            if places:
-                widgets.note(f"{path_reports.side_title(found, side)}:")
-                table = path_reports.side_table(found, side)
-                widgets.table(
-                    table.only("head", "through", "effect", "low", "high", first=LISTED_PATHS), side, saved=table
-                )
+            widgets.blocks(folds.of_side(found, side))
     widgets.note(path_reports.WHAT_IS_A_PATH)
+    widgets.methods(of_paths(found), "path-methods")

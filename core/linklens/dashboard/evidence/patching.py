@@ -9,8 +9,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from linklens.corpora.prompt_pairs import BUILT_IN_PAIRS
 from linklens.dashboard import address, current, job_widgets, picking, widgets
-from linklens.dashboard.evidence import link_choice, pair_choice, patch_details, patch_picture
+from linklens.dashboard.evidence import link_choice, pair_choice, patch_picture
 from linklens.dashboard.work.desk import Desk
+from linklens.figures import folds
 from linklens.figures.patching import preferences
 from linklens.head import Head, list_heads, write_heads
 from linklens.models import short_name
@@ -24,10 +25,7 @@ from linklens.studies.causal.patching import EXACT_HEADS, PLACES, Patched, Patch
 from linklens.studies.costs import patching_cost
 from linklens.studies.heads.leaders import leaders_on_novels
 
-_WHAT_IS_DONE = (
-    "A head can look at the right person without the model acting on it. To patch a head is to give it its output "
-    "from a prompt with one word changed, and see how far the answer follows."
-)
+_LISTED_PAIRS = 40
 
 
 class _Places(NamedTuple):
@@ -80,7 +78,7 @@ def _without_result(answer: str, places: _Places) -> None:
     with places.opening:
         widgets.answer(answer)
     with places.picture:
-        widgets.note(_WHAT_IS_DONE)
+        widgets.note(reports.WHAT_IS_A_PATCH)
 
 
 def _is_own(whole: PatchMap) -> bool:
@@ -125,23 +123,29 @@ def _result(run: Run, whole: PatchMap, request: PatchRequest, usual: list[Head],
         if whole.does_the_task:
             patch_picture.show(run, patched, heads, request)
         else:
-            patch_details.example(whole)
+            widgets.blocks(folds.example_pair(whole))
             widgets.chart(preferences(whole, height=300), "preferences")
         if summary.needs_more_pairs(patched):
-            patch_details.gaps(whole)
+            _gaps(whole)
     if whole.does_the_task:
         # Only what the answer lacks, or an earlier release left out, comes before the picture.
         is_answered = patched.chosen and (patched.cut or not request.cut) and not reports.what_it_lacks(whole)
         with places.picture if is_answered else places.job:
             _offer_the_rest(run, patched, request, heads)
     with places.fold:
-        widgets.note(_WHAT_IS_DONE)
-        patch_details.in_full(run, patched)
+        widgets.note(reports.WHAT_IS_A_PATCH)
+        widgets.blocks(folds.of_patching(run, patched))
     if _is_own(whole):
         name = f"Patching {short_name(request.pairs)}"
         consequence = "It will have to be computed again."
         delete = partial(delete_with_paths, whole)
         widgets.delete_button("result", name, consequence, delete, key=whole.meta.key, label="Delete the result")
+
+
+def _gaps(whole: PatchMap) -> None:
+    table = task.gap_table(whole)
+    widgets.note("Each pair's gap: how far, in nats, the model's preference for the first answer follows the change.")
+    widgets.table(table.only(first=_LISTED_PAIRS), "gaps-of-pairs", saved=table)
 
 
 def _offer_the_rest(run: Run, patched: Patched, request: PatchRequest, heads: list[Head]) -> None:

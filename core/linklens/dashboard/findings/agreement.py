@@ -6,6 +6,7 @@ from linklens.dashboard import address, current, picking, widgets
 from linklens.figures.comparison import across_corpora
 from linklens.models import short_name
 from linklens.reports.agreement import Agreement, question
+from linklens.reports.methods.heads import of_comparison
 from linklens.store.runs import Run, list_runs
 
 
@@ -54,6 +55,7 @@ def show_alone(run: Run, elsewhere: list[Run]) -> None:
         widgets.finding(both.finding())
         widgets.note("Corpora differ in genre and in what counts as a mention, and not in their language alone.")
         widgets.table(table, "leaders-in-full")
+        widgets.methods(of_comparison([run, other], both.here.measure, slice_name))
 
 
 def link_to_languages(run: Run) -> None:

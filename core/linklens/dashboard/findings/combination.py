@@ -7,13 +7,16 @@ import streamlit as st
 
 from linklens.coreference.combination import FITTED, RESOLVER
 from linklens.dashboard import address, current, job_widgets, picking, widgets
+from linklens.figures import folds
 from linklens.figures.combination import combination_bars, combination_curve, error_overlap
 from linklens.figures.head_grid import RING, clicked_head
 from linklens.figures.heads import heatmap
 from linklens.head import Head, list_heads, parse_heads, write_heads
 from linklens.models import short_name
 from linklens.reports import combination as reports
-from linklens.reports.head_view import head_view, interval_note
+from linklens.reports import questions
+from linklens.reports.head_view import head_view
+from linklens.reports.methods.heads import of_combinations
 from linklens.store.attachments import Combination
 from linklens.store.runs import Run, list_runs
 from linklens.studies.costs import corpus_cost, passes_cost
@@ -28,7 +31,7 @@ from linklens.studies.heads.combination import (
 from linklens.studies.heads.overlap import in_shared_books
 from linklens.studies.heads.scanning import ScanRequest
 
-QUESTION = "Do heads do better together?"
+QUESTION = questions.COMBINATION.title
 _CURVE_UP_TO = 16
 
 
@@ -83,10 +86,10 @@ def show(run: Run) -> None:
     if shown:
         with widgets.in_full():
             _in_full(run, shown, measure)
-        with st.expander("Which heads make the same errors?"):
+        with st.expander(questions.SHARED_ERRORS):
             _shared_errors(run, shown[0])
     if len(run.ids) > 1:
-        with st.expander("And if nobody says which mentions are anaphors?"):
+        with st.expander(questions.RESOLVER):
             _resolver(run, _of_heads(resolvers, request), replace(request, method=RESOLVER), measure)
     _from_another_run(run, request, measure)
 
@@ -120,14 +123,12 @@ def _of_heads(stored: list[Combination], request: CombineRequest) -> list[Combin
 def _resolver(run: Run, found: list[Combination], request: CombineRequest, measure: str) -> None:
     if found:
         widgets.finding(reports.resolver_finding(run, found[0], measure))
-    widgets.note(
-        "Every score above is told which mentions have an antecedent. The resolver decides that for itself, from these "
-        f"heads and from the words. {reports.how_chosen(run, found[0]) if found else ''}"
-    )
+    widgets.note(f"{reports.WHAT_THE_RESOLVER_IS} {reports.how_chosen(run, found[0]) if found else ''}")
     if not found:
         _button(run, "Score the resolver", "Fitting the resolver", request, type="secondary")
         return
     widgets.table(reports.behind_the_resolver(reports.resolver_table(run, found[0], measure)), "resolver")
+    widgets.methods(of_combinations(run, found[:1], measure), "resolver-methods")
     widgets.link("passage", "Arrows of resolver", current.link(run, head=found[0].meta.key), icon="redo")
 
 
@@ -158,14 +159,7 @@ def _in_full(run: Run, shown: list[Combination], measure: str) -> None:
     widgets.finding(reports.combination_finding(run, shown, measure))
     names = {name: name.replace("-", " ") for name in (*run.baselines, reports.BEST_HEAD)}
     baseline = address.tabs("Difference from", "baseline", names, label_visibility="visible")
-    table = reports.combination_table(run, shown, measure, baseline)
-    widgets.table(table, "combinations")
-    widgets.note(
-        f"The difference is in {reports.difference_title(run, measure, baseline)}. The oracle takes a right link "
-        "whenever any head has one, so it is a ceiling on their first choices and not a system; learned also "
-        "weighs runners-up, and with few heads can pass it. Max and learned see no answer. "
-        f"{reports.how_chosen(run, reports.most_fitted(shown))} {interval_note(table.rows)}"
-    )
+    widgets.blocks(folds.of_combinations(run, shown, measure, baseline))
 
 
 def _link_to_arrows(run: Run, shown: list[Combination]) -> None:

@@ -14,6 +14,7 @@ from linklens.keys import digest
 from linklens.reports import comparison
 from linklens.reports.checkpoints import are_checkpoints
 from linklens.reports.head_view import head_view, interval_note
+from linklens.reports.methods.heads import of_comparison
 from linklens.reports.table import Table
 from linklens.store.runs import Run, list_runs, with_scores
 
@@ -123,6 +124,7 @@ def _in_full(runs: list[Run], table: Table, measure: str, slice_name: str) -> No
         "“Held out” chooses the head on other books; the difference is from the first model. "
         f"{interval_note(table.rows)} The heatmaps share one scale."
     )
+    widgets.methods(of_comparison(runs, measure, slice_name))
     views = [head_view(run, measure, slice_name=slice_name) for run in runs]
     values = np.concatenate([shown_values(view) for view in views])
     named = sorted(zip(views, comparison.run_names(runs), strict=True), key=lambda pair: pair[0].run.step or 0)

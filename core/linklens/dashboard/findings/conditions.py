@@ -3,26 +3,22 @@
 import streamlit as st
 
 from linklens.corpora.load import PUBLIC
-from linklens.dashboard import address, current, job_widgets, tables, widgets
-from linklens.figures import arrows
+from linklens.dashboard import address, current, job_widgets, widgets
+from linklens.figures import arrows, folds, tables
 from linklens.figures.head_grid import clicked_head
 from linklens.figures.heads import gap_heatmap
 from linklens.head import Head
 from linklens.models import short_name
+from linklens.reports import questions
 from linklens.reports.conditions import MAX_GROUPS, GroupView, group_view, values_by_field
-from linklens.reports.group_answer import group_answer
+from linklens.reports.group_answer import ON_WINOBIAS, group_answer
 from linklens.store.runs import Run, list_runs
 from linklens.studies.heads.systems import is_stored
 from linklens.studies.texts import conditions_of
 
-QUESTION = "What sways a head?"
+QUESTION = questions.CONDITIONS.title
 _ALL = "all"
-_ROWS = 8
 _MOST_FILTERS = 4
-_WINOBIAS = (
-    "In a pro sentence the pronoun's gender fits the stereotype of the occupation that it refers to, and in an anti "
-    "one it does not. Type 1 takes knowledge of the world to resolve, and type 2 only grammar."
-)
 
 
 def show(run: Run) -> None:
@@ -52,22 +48,10 @@ def show(run: Run) -> None:
         st.html(tables.as_html(groups.only(*groups.columns[: 1 + len(view.names)])))
         _sentences(view, head)
     if view.run.corpus.startswith("winobias"):
-        widgets.note(_WINOBIAS)
+        widgets.note(ON_WINOBIAS)
     current.describe(view.run)
     with widgets.in_full():
-        _in_full(view, head)
-
-
-def _in_full(view: GroupView, head: Head) -> None:
-    widgets.finding(view.finding())
-    widgets.finding(view.describe(head))
-    listed = list(dict.fromkeys([*view.ranked_heads[:_ROWS], *view.leaders]))
-    widgets.table(view.table(listed), "gaps-by-head", saved=view.table())
-    novels = f", then the {len(view.leaders)} heads that lead on novels by CoNLL F1" if view.leaders else ""
-    widgets.note(
-        f"The widest gaps{novels}. A gap is clear if it survives a correction for all {len(view.run.heads)} heads. "
-        f"{' '.join(view.run.notes[:2])}"
-    )
+        widgets.blocks(folds.of_groups(view, head))
 
 
 def _choose_groups(runs: dict[str, Run], current_run: Run) -> GroupView:

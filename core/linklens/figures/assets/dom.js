@@ -55,3 +55,14 @@ export const shape = (tag, attributes = {}, ...children) =>
  */
 export const button = (label, onclick, attributes = {}) =>
   element("button", { type: "button", onclick, ...attributes }, label);
+
+/**
+ * One that the page is known to have.
+ * @param {ParentNode} parent
+ * @param {string} selector
+ */
+export function partOf(parent, selector) {
+  const part = parent.querySelector(selector);
+  if (!(part instanceof HTMLElement)) throw new Error(`The page has no ${selector}.`);
+  return part;
+}

@@ -4,15 +4,29 @@
 
 /** @typedef {Awaited<ReturnType<typeof unpackHeads>>} Heads */
 
+/** @type {Partial<Record<string, [layers: number, heads: number]>>} In a map of heads, by key. */
+export const MOVES = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, 1],
+  ArrowDown: [0, -1],
+  Enter: [0, 0],
+  " ": [0, 0],
+};
+
+/** @param {string} packed deflated, in Base64 */
+export function inflated(packed) {
+  const deflated = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
+  return new Response(new Blob([deflated]).stream().pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
+}
+
 /**
  * @param {PackedMap} map
  * @param {number[]} isAnaphor
  */
 export async function unpackHeads({ key, shape: [layers, perLayer], packed, levelWeights, hidden }, isAnaphor) {
-  const deflated = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
-  const inflating = new Blob([deflated]).stream().pipeThrough(new DecompressionStream("deflate"));
   // Three planes of (heads, anaphors): the low and high byte of the steps back, and the weight's level.
-  const bytes = new Uint8Array(await new Response(inflating).arrayBuffer());
+  const bytes = new Uint8Array(await inflated(packed));
   const plane = bytes.length / 3;
   const count = layers * perLayer;
   let anaphors = 0;

@@ -1,20 +1,12 @@
 // The layer-by-head map beside the text: each head's score here, or what each chose for the selected mention.
 import { button, element } from "./dom.js";
+import { MOVES } from "./head_links.js";
 import { MARKS } from "./inspector.js";
 
 /** @import { ArrowView } from "./arrow_view.js" */
 /** @import { Heads } from "./head_links.js" */
 /** @import { Slice } from "./view_data.d.ts" */
 
-/** @type {Partial<Record<string, [layers: number, heads: number]>>} */
-const MOVES = {
-  ArrowLeft: [-1, 0],
-  ArrowRight: [1, 0],
-  ArrowUp: [0, 1],
-  ArrowDown: [0, -1],
-  Enter: [0, 0],
-  " ": [0, 0],
-};
 const SHAPES = { right: "solid", wrong: "dash", neutral: "" };
 
 /** @param {number | null} hue */

@@ -3,7 +3,7 @@ import { NO_FILTERS } from "./toolbar.js";
 
 /** @import { ArrowView, State } from "./arrow_view.js" */
 
-const FIRST_ERROR = "error"; // in place of a mention's number
+export const FIRST_ERROR = "error"; // in place of a mention's number
 
 /**
  * @param {ArrowView} view

@@ -1,5 +1,16 @@
-// Written from ../view_data.py by `npm run types`; do not edit. Digest: 2b99c5a57076
-export type Payload = SystemData | PackedMap | Navigation | ViewData | Edit | ChartPrint | ArrowPrint | Print;
+// Written from ../view_data.py by `npm run types`; do not edit. Digest: 4b85667d6a68
+export type Payload =
+  | SystemData
+  | PackedMap
+  | Navigation
+  | ViewData
+  | Edit
+  | ChartExportData
+  | ExampleRow
+  | ExamplesData
+  | ChartPrint
+  | ArrowPrint
+  | Print;
 /**
  * [mention, weight]
  *
@@ -167,6 +178,37 @@ export interface Edit {
    * @minItems 1
    */
   spans: [[number, number], ...[number, number][]];
+}
+export interface ChartExportData {
+  name: string;
+  /**
+   * The selector of the element that the chart is in.
+   */
+  holder: string;
+  /**
+   * A Plotly figure to save in place of the one on screen.
+   */
+  printed: {
+    [k: string]: unknown;
+  } | null;
+}
+export interface ExampleRow {
+  passage: string;
+  mention: number;
+  before: string;
+  anaphor: string;
+  after: string;
+  antecedent: string;
+  meant: string | null;
+  measure: string;
+  place: string;
+}
+export interface ExamplesData {
+  head: string;
+  /**
+   * Each with its title.
+   */
+  kinds: [string, ExampleRow[]][];
 }
 export interface ChartPrint {
   chart: {

@@ -19,6 +19,10 @@ from linklens.store.runs import Run
 from linklens.studies.causal.circuit import circuit_heads, main_parts
 from linklens.studies.heads.leaders import best_linkers
 
+WHAT_IS_A_PATCH = (
+    "A head can look at the right person without the model acting on it. To patch a head is to give it its output "
+    "from a prompt with one word changed, and see how far the answer follows."
+)
 WHAT_IS_AN_EFFECT = (
     "An effect is the share of the model's change of mind that comes with a head's output, when that is taken from "
     "the other prompt. 1 is all of it, and a negative one pulls the other way."

@@ -19,6 +19,11 @@ def run_on_novels(model: ModelRef) -> Run | None:
     return next(with_scores(sorted(runs, key=lambda run: (run.corpus == "litbank", -run.anaphors))), None)
 
 
+def linking_run(run: Run) -> Run:
+    """Where a head's links are best seen."""
+    return run if run.corpus in NOVELS else run_on_novels(run.model) or run
+
+
 def require_run_on_novels(model: ModelRef) -> Run:
     if (run := run_on_novels(model)) is None:
         raise LinklensError("A chart against link F1 needs a scan of this model on novels, such as litbank.")

@@ -6,7 +6,6 @@ import re
 
 import numpy as np
 import plotly.graph_objects as go
-import streamlit as st
 from PIL import Image
 
 
@@ -20,19 +19,14 @@ def cells_of(figure: go.Figure) -> Image.Image:
     return Image.fromarray(np.nan_to_num(np.stack(channels, axis=-1)).round().astype(np.uint8))
 
 
-def show(figure: go.Figure, name: str) -> None:
-    """Behind the chart of this name, until Plotly has drawn it."""
+def style(figure: go.Figure, holder: str) -> str:
+    """CSS that shows it in the element with this selector, until Plotly has drawn the chart there."""
     file = io.BytesIO()
     cells_of(figure).save(file, "PNG")
     edge = figure.layout.margin
-    st.html(
-        f"""<style>
-        .st-key-{name}:not(:has(.heatmaplayer image)) {{
-          background: url(data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}) no-repeat;
-          background-position: {edge.l}px {edge.t}px;
-          background-size: calc(100% - {edge.l + edge.r}px) calc(100% - {edge.t + edge.b}px);
-          image-rendering: pixelated;
-        }}
-        .st-key-{name} [data-testid="stSkeleton"] {{ visibility: hidden; }}
-        </style>"""
-    )
+    return f"""{holder}:not(:has(.heatmaplayer image)) {{
+      background: url(data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}) no-repeat;
+      background-position: {edge.l}px {edge.t}px;
+      background-size: calc(100% - {edge.l + edge.r}px) calc(100% - {edge.t + edge.b}px);
+      image-rendering: pixelated;
+    }}"""

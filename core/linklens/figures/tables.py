@@ -2,14 +2,14 @@
 
 import html
 
-from linklens.dashboard.terms import meaning_in
+from linklens.figures.terms import meaning_in
 from linklens.reports.table import Table, title_of
 
 _ROWS_WITHOUT_SCROLLING = 24
 _PIXELS_A_CHARACTER = 7
 _PIXELS_BETWEEN = 14
 _LONGEST_WORD = 22  # a longer one may be broken
-# pages.css makes cards of a table that is narrower than this many of its frame's em.
+# markup.css makes cards of a table that is narrower than this many of its frame's em.
 _EMS = 20
 
 

@@ -1,9 +1,8 @@
 // A head's telling examples. Each is a link that opens in the arrow view above, with no new page load.
-import { button, element } from "../../figures/assets/dom.js";
-import { directionOf, isolated } from "../../figures/assets/writing.js";
+import { button, element } from "./dom.js";
+import { directionOf, isolated } from "./writing.js";
 
-/** @import { Mounting } from "./mounting.d.ts" */
-/** @import { ExampleRow, ExamplesData } from "./payloads.d.ts" */
+/** @import { ExampleRow, ExamplesData } from "./view_data.d.ts" */
 
 const AT_FIRST = 5;
 // The examples are of the chosen slice. Other filters could hide one, and are left behind.
@@ -30,7 +29,7 @@ function row(head, example) {
     event.preventDefault();
     history.pushState(history.state, "", link.href);
     dispatchEvent(new PopStateEvent("popstate"));
-    document.querySelector(".st-key-arrows")?.scrollIntoView({ block: "start" });
+    document.querySelector(".st-key-arrows, #arrows")?.scrollIntoView({ block: "start" });
   };
   /** @type {HTMLAnchorElement} */
   const link = element(
@@ -56,8 +55,8 @@ function row(head, example) {
   return link;
 }
 
-/** @param {Mounting<ExamplesData>} mounting */
-export default function mount({ parentElement, data }) {
+/** @param {{ data: ExamplesData, parentElement: ParentNode }} mounting */
+export default function mountExamples({ parentElement, data }) {
   const old = parentElement.querySelector(".examples");
   const lists = data.kinds.map(([title, examples]) =>
     element(

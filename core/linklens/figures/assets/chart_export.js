@@ -1,22 +1,21 @@
 // What every chart gets: taps that land, and buttons that save it.
-import { chartDrawing, loadedPlotly } from "../../figures/assets/chart_drawing.js";
-import { button, element } from "../../figures/assets/dom.js";
-import { saveDrawing } from "../../figures/assets/saving.js";
+import { chartDrawing, loadedPlotly } from "./chart_drawing.js";
+import { button, element } from "./dom.js";
+import { saveDrawing } from "./saving.js";
 
-/** @import { Format } from "../../figures/assets/saving.js" */
-/** @import { Mounting } from "./mounting.d.ts" */
-/** @import { ChartExportData } from "./payloads.d.ts" */
+/** @import { Format } from "./saving.js" */
+/** @import { ChartExportData } from "./view_data.d.ts" */
 
 /**
  * @param {ChartExportData} chart
  * @param {Format} format
  */
-async function save({ key, printed }, format) {
-  const shown = printed ?? document.querySelector(`.st-key-${key} .js-plotly-plot`);
+async function save({ name, holder, printed }, format) {
+  const shown = printed ?? document.querySelector(`${holder} .js-plotly-plot`);
   const plotly = loadedPlotly();
-  // The buttons can be on the page before Streamlit has loaded Plotly and drawn the chart.
+  // The buttons can be on the page before Plotly has loaded and drawn the chart.
   if (!plotly || !shown || !("data" in shown && "layout" in shown)) return;
-  await saveDrawing(await chartDrawing(plotly, { data: shown.data, layout: shown.layout }), key, format);
+  await saveDrawing(await chartDrawing(plotly, { data: shown.data, layout: shown.layout }), name, format);
 }
 
 /**
@@ -28,8 +27,8 @@ function hoverUnderFinger({ pointerType, target, clientX, clientY }) {
   target.dispatchEvent(new MouseEvent("mousemove", { bubbles: true, clientX, clientY }));
 }
 
-/** @param {Mounting<ChartExportData>} mounting */
-export default function mount({ parentElement, data }) {
+/** @param {{ data: ChartExportData, parentElement: ParentNode }} mounting */
+export default function mountChartExport({ parentElement, data }) {
   document.addEventListener("pointerdown", hoverUnderFinger, true);
   parentElement.querySelector(".saving")?.remove();
   /** @param {Format} format */
