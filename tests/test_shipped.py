@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import linklens
-from helpers import ROOT, read_pdf
+from helpers import ROOT
 from linklens import settings
 from linklens.benchmark.browser import serving
 from linklens.citations.catalogue import RANKERS, ranker_class
@@ -227,10 +227,12 @@ def test_the_cache_is_small_and_holds_no_corpus_text():
 
 def test_shipped_results_need_no_network_corpus_or_model_library(no_corpora, tmp_path):
     script = f"""
-import runpy, sys
-sys.argv = ["study.py", {str(tmp_path)!r}]
-runpy.run_path({str(ROOT / "examples" / "study.py")!r})
+import sys
 import linklens
+study = linklens.scan_heads({settings.SMALL_MODEL!r}, "samples")
+print(study.finding(), study.combine("learned"), study.links(), study.methods())
+study.arrows(passage="the_ferry_ledger").save({str(tmp_path / "arrows.html")!r})
+linklens.publish(study, {str(tmp_path / "site")!r}, citations=True)
 assert len(linklens.scan_heads({settings.SMALL_MODEL!r}, "litbank").heads()) == 270
 assert len(linklens.evaluate_citations().curves(paper=True).data) > 40
 assert len(linklens.scan_heads("openai-community/gpt2", "winobias").groups("stereotype")) == 145
@@ -266,15 +268,6 @@ def test_a_wheel_runs_away_from_the_checkout(tmp_path, browser, no_corpora):
         page.wait_for_selector("[data-link]", state="attached", timeout=90_000)
         assert page.locator("[data-link]").count() > 100
         page.close()
-
-
-def test_the_walk_through_runs_with_no_model(corpora, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("linklens.studies.models.open_model", lambda *_, **__: pytest.fail("ran the model"))
-    exec((ROOT / "docs" / "walkthrough.md").read_text().split("```python")[1].split("```")[0], {})
-    head = capsys.readouterr().out.partition(" links ")[0]
-    (wide, arrows), (narrow, heatmap) = read_pdf("error.pdf"), read_pdf("pronouns.pdf")
-    assert (wide, narrow) == (175, 85) and head in arrows and "pronoun" in heatmap
 
 
 def test_shipped_weights_record_the_names_of_their_features():

@@ -22,6 +22,7 @@ from linklens.api import (
     references,
     resolve,
     save_chart,
+    save_table,
     scan_heads,
     score,
 )
@@ -52,6 +53,7 @@ __all__ = [
     "references",
     "resolve",
     "save_chart",
+    "save_table",
     "scan_heads",
     "score",
 ]

@@ -4,8 +4,8 @@ import pytest
 from helpers import made_up_links
 from linklens.head import Head
 from linklens.reports import passage_finding
+from linklens.reports import passages as passages_module
 from linklens.reports.passage_finding import ErrorFilter, next_with_error, telling_passage
-from linklens.reports.passages import Tally
 from linklens.store.runs import get_run
 from linklens.studies.texts import passages_of
 
@@ -30,11 +30,12 @@ def scanned(cli, tiny, tmp_path, monkeypatch):
     for key, (_, *links) in zip(run.input_keys, CORPUS.values(), strict=True):
         run.link_store.save(key, made_up_links(links, np.full((2, 4), 0.5)), "cpu")
 
-    def tallies(_run, _system, slice_name):
+    def tally_arrays(_run, _system, slice_name):
         by_passage = [(0, 0)] * 4 + [(0, 1)] if slice_name == "pronoun" else [(2, 2)] + [(1, 2)] * 4
-        return {one: Tally(*tally) for one, tally in zip(run.ids, by_passage, strict=True)}
+        return np.array(by_passage).T
 
-    monkeypatch.setattr(passage_finding, "tallies", tallies)
+    monkeypatch.setattr(passages_module, "tally_arrays", tally_arrays)
+    monkeypatch.setattr(passage_finding, "tally_arrays", tally_arrays)
     return run, passages_of(run)
 
 
@@ -55,5 +56,5 @@ def test_the_next_error_passes_every_filter(scanned):
 
 def test_the_opening_passage_has_errors_too_or_at_least_the_slice(scanned):
     run, passages = scanned
-    assert telling_passage(run, passages, HEAD, "all") == passages[1]
-    assert telling_passage(run, passages, HEAD, "pronoun") == passages[4]
+    assert telling_passage(run, passages, HEAD, "all", np.arange(5)) == passages[1]
+    assert telling_passage(run, passages, HEAD, "pronoun", np.arange(5)) == passages[4]

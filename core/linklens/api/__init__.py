@@ -3,7 +3,6 @@
 A frame's `attrs["source"]` and a figure's `layout.meta["source"]` say where its numbers came from.
 """
 
-from linklens.api.charts import save_chart
 from linklens.api.checking import check, references
 from linklens.api.citation_heads import CitationHeadStudy, citation_heads
 from linklens.api.citations import CitationStudy, evaluate_citations
@@ -14,6 +13,7 @@ from linklens.api.patching import PatchStudy, patch
 from linklens.api.paths import PathStudy, paths
 from linklens.api.publishing import publish
 from linklens.api.resolving import Resolution, resolve
+from linklens.api.saving import save_chart, save_table
 from linklens.api.scanning import compare, import_run, scan_heads
 
 __all__ = [
@@ -38,6 +38,7 @@ __all__ = [
     "references",
     "resolve",
     "save_chart",
+    "save_table",
     "scan_heads",
     "score",
 ]

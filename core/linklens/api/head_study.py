@@ -259,18 +259,19 @@ class HeadStudy:
         warn_if_coarse(self._run, passages, chosen)
         return link_table(self._run, passages, chosen).to_frame()
 
-    def examples(self, head: HeadLike | None = None, *, top: int = 10) -> pd.DataFrame:
+    def examples(self, head: HeadLike | None = None, *, top: int = 10, slice: str = "all") -> pd.DataFrame:
         """A head's most telling links, from the passages where they are stored.
 
         Args:
             head: The head whose links are searched.
             top: How many of each kind.
+            slice: As in `ranking`.
 
         >>> study.examples("17.0", top=1).kind.tolist()
         ['confident-errors', 'longest-right', 'beats-rules']
         """
         passages = passages_of(self._run, download=True)
-        return find_examples(self._run, passages, self._head(head), top).table().to_frame()
+        return find_examples(self._run, passages, self._head(head), top, slice).table().to_frame()
 
     def arrows(
         self,

@@ -29,4 +29,4 @@ def publish(
     >>> linklens.publish(study, "site").name
     'index.html'
     """
-    return Site(runs_of(studies), citations, own_pairs, credit).publish(output).index
+    return Site(runs_of(studies), citations, own_pairs, credit).publish(output).start

@@ -5,7 +5,18 @@ import platform
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from linklens.benchmark import arrow_view, commands, edits, growth, manuscript, pages, patching, resolving, scanning
+from linklens.benchmark import (
+    arrow_view,
+    commands,
+    edits,
+    growth,
+    manuscript,
+    pages,
+    patching,
+    publishing,
+    resolving,
+    scanning,
+)
 from linklens.benchmark.setup import Comparison, Setup
 from linklens.errors import chosen_names
 from linklens.progress import track
@@ -29,6 +40,7 @@ PARTS: dict[str, Callable[[Setup], Iterator[Comparison]]] = {
     "edits": edits.waits,
     "locate": commands.locate,
     "manuscript": manuscript.drafts,
+    "publish": publishing.site,
     "growth": growth.measure,
 }
 

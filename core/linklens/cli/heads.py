@@ -149,12 +149,13 @@ def links(request: SystemRequest, as_json: Json = False, output: Output = None) 
 def examples(
     request: HeadRequest,
     top: Annotated[int, Option(min=1, help="How many of each kind.")] = 10,
+    slice_name: Slice = "all",
     as_json: Json = False,
     output: Output = None,
 ) -> None:
     """List a head's most confident errors, its longest right links, and its right links where the rules fail."""
     run, chosen = request.perform()
-    table = find_examples(run, passages_of(run, download=True), chosen, top).table()
+    table = find_examples(run, passages_of(run, download=True), chosen, top, slice_name).table()
     readable = table.only("kind", "passage", "weight", "words_back", "antecedent", "context")
     show(table.rows, readable, table.source, as_json=as_json, output=output, saved=table)
 

@@ -12,7 +12,6 @@ from linklens.cli.output import Json, show
 from linklens.errors import collecting_warnings
 from linklens.publishing.folder import checked_folder
 from linklens.publishing.site import Site
-from linklens.studies.downloads import in_bytes
 from linklens.studies.heads.scanning import ScanRequest
 
 app = Typer()
@@ -39,6 +38,5 @@ def publish(
     runs = [replace(request, run=key).perform() for key in run] if run else [request.perform()]
     with collecting_warnings() as warnings:
         site = Site(runs, citations, not no_own_pairs, credit).publish(output)
-    value = {"index": str(site.index), "runs": [one.key for one in runs], "files": len(site.files), "bytes": site.size}
-    said = f"Wrote {len(site.files):,} files ({in_bytes(site.size)}). Open {site.index}, or upload the whole folder."
-    show(value | {"warnings": warnings}, said, as_json=as_json)
+    value = {"index": str(site.start), "runs": [one.key for one in runs], "files": len(site.files), "bytes": site.size}
+    show(value | {"warnings": warnings}, site.summary, as_json=as_json)

@@ -12,7 +12,8 @@ from linklens.corpora.passage import Passage
 from linklens.dashboard import address, current, widgets
 from linklens.dashboard.current import IN_A_PASSAGE
 from linklens.figures.view_data import Navigation
-from linklens.reports.passage_finding import ErrorFilter, next_with_error, opening_passage
+from linklens.head import Head
+from linklens.reports.passage_finding import ErrorFilter, next_with_error, opening_passage, places_holding
 from linklens.reports.passages import (
     EVERY_HEAD_MARK,
     LABEL,
@@ -81,13 +82,18 @@ def _asked_for(run: Run) -> str | None:
     return awaited if awaited in run.ids else None
 
 
+def _opening(run: Run, passages: Sequence[Passage], system: System, slice_name: str) -> str:
+    stored = places_holding(run, [system] if isinstance(system, Head) else [])
+    return opening_passage(run, passages, system, slice_name, mapped=places_holding(run, run.heads), stored=stored).id
+
+
 def choose(run: Run, passages: Sequence[Passage], system: System, slice_name: str) -> Choice:
     by_id = dict(zip(run.ids, passages, strict=True))
     asked = _asked_for(run)
     pattern = _searched()
     found = _found(run, passages, pattern)
     mapped = run.passages_holding(run.heads)
-    chosen = asked or (found[0] if found else opening_passage(run, by_id, system, slice_name, mapped))
+    chosen = asked or (found[0] if found else _opening(run, passages, system, slice_name))
     address.complete(passage=chosen)
     scores = tallies(run, system, slice_name)
     ids = [one for one in run.ids if one in found or one == chosen] if found else run.ids

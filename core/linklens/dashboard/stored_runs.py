@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from linklens.dashboard import address, current, widgets
+from linklens.dashboard import address, current, publishing, widgets
 from linklens.errors import LinklensError, collecting_warnings
 from linklens.reports import inventory
 from linklens.reports.runs import local_time, run_table
@@ -65,7 +65,8 @@ def show() -> None:
     if runs:
         with left:
             by_key = {run.key: run for run in runs}
-            _actions(by_key[address.choice("Run", "stored", list(by_key), format_func=lambda key: _name(by_key[key]))])
+            names = {key: _name(run) for key, run in by_key.items()}
+            _actions(by_key.pop(address.choice("Run", "stored", list(by_key), format_func=names.get)), by_key, names)
         table = run_table(runs)
         widgets.table(Table([_brief(*pair) for pair in zip(runs, table.rows, strict=True)]), "runs", saved=table)
 
@@ -74,13 +75,15 @@ def _name(run: Run) -> str:
     return f"{run.model_title} on {current.corpus_title(run.corpus)} ({run.key[:6]})"
 
 
-def _actions(run: Run) -> None:
+def _actions(run: Run, others: dict[str, Run], names: dict[str, str]) -> None:
     label = f"A small file: every head's links, with exact weights for the best {_SMALL_EXPORT_HEADS}"
     small = address.switch(label, "small", default=True, widget=st.checkbox)
     with st.container(horizontal=True, vertical_alignment="center"):
         if any(with_scores([run])):
             widgets.link("heads", "Open the heatmap", current.link(run), icon="grid_on")
             widgets.save_button("Export", lambda: _exported(run, small), f"{run.title}.zip", type="secondary")
+            if widgets.is_operator() and st.button("Publish…"):
+                publishing.dialog(run, others, names)
         if widgets.is_operator() and not run.shipped:
             consequence = "Its scores and links will be gone for good. A corpus in your saved work stays there."
             widgets.delete_button("run", _name(run), consequence, lambda: delete_run(run), key=run.key)

@@ -35,10 +35,10 @@ _LEADERS = 5
 
 
 def ablation_pages(run: Run) -> Iterator[Page]:
-    """That of the best heads comes first, and then the newest."""
+    """That of the best heads comes first, and then that on the most passages."""
     stored = sorted(
         AblationShelf(run).all(),
-        key=lambda one: (set(one.meta.heads) == set(run.ranked_heads[:_LEADERS]), one.meta.provenance.created),
+        key=lambda one: (set(one.meta.heads) == set(run.ranked_heads[:_LEADERS]), len(one.meta.passages)),
         reverse=True,
     )
     by_file = {file_of("ablation", run, one.meta.key[:8]): one for one in stored}

@@ -66,7 +66,7 @@ def _combined(run: Run, family: Family, menus: Markup) -> Markup:
                 sheet.table(reports.combination_table(run, told).only("method", "link_f1", "conll_f1"))
             names = reports.METHOD_NAMES
             sheet.arrow_links(
-                {one.meta.key: f"Arrows: {names.get(one.meta.method, one.title)}" for one in family.shown}
+                {one.meta.key: f"Arrows: {names.get(one.meta.method, one.meta.method)}" for one in family.shown}
             )
     sheet.facts(run)
     if told:

@@ -5,6 +5,7 @@ from itertools import compress, groupby
 
 import numpy as np
 
+from linklens.arrays import Ints
 from linklens.corpora.passage import Passage
 from linklens.figures import arrows, markup
 from linklens.figures.head_map import head_map
@@ -26,8 +27,8 @@ from linklens.reports import examples
 from linklens.reports.head_view import head_view
 from linklens.reports.passage_answer import answer_form, name_in_answer, not_stored
 from linklens.reports.passage_facts import facts_of
-from linklens.reports.passage_finding import opening_passage
-from linklens.reports.passages import EVERY_HEAD_MARK, LABEL, opening_words, places, tallied_slice, tallies
+from linklens.reports.passage_finding import opening_passage, places_holding
+from linklens.reports.passages import EVERY_HEAD_MARK, LABEL, opening_words, places, tallied_slice, tally_arrays
 from linklens.reports.search import search_rules
 from linklens.reports.strongest_links import Strongest, strongest_links
 from linklens.store.attachments import Combination
@@ -44,10 +45,9 @@ class PassageFiles:
     def __init__(self, run: Run, passages: Sequence[Passage], combinations: Sequence[Combination]) -> None:
         self._run = run
         self._passages = passages
-        self._by_id = dict(zip(run.ids, passages, strict=True))
         self._number = {passage_id: number for number, passage_id in enumerate(run.ids)}
         self._combinations = combinations
-        self._mapped = run.passages_holding(run.heads)
+        self._mapped = places_holding(run, run.heads)
         self._slices = [name for name in run.every_slice if any(facts_of(one).members(name).any() for one in passages)]
         self._quoted: list[set[int]] = [set() for _ in passages]
 
@@ -81,41 +81,40 @@ class PassageFiles:
             "title": run.title,
             "passages": [Listed(one.id, places(run)[one.id], opening_words(one.text)) for one in self._passages],
             "systems": [*heads[:EXACT_HEADS], *combinations, *heads[EXACT_HEADS:]],
-            "anaphors": {
-                name: [one.anaphors for one in tallies(run, run.heads[0], name).values()] for name in run.slices
-            },
-            "mapped": [self._number[one] for one in self._mapped],
+            "anaphors": {name: tally_arrays(run, run.heads[0], name)[1].tolist() for name in run.slices},
+            "mapped": self._mapped.tolist(),
             "kinds": [(examples.kind_title(run, kind), kind == examples.ERRORS) for kind in examples.KINDS],
             "forms": {"answers": answers, "label": LABEL, "examples": examples.HEADING, "mark": EVERY_HEAD_MARK},
         }
 
-    def _in_slice(self, system: System, name: str) -> InSlice:
+    def _in_slice(self, system: System, name: str, stored: Ints) -> InSlice:
         run = self._run
+        opening = opening_passage(run, self._passages, system, name, mapped=self._mapped, stored=stored)
         has_scores = tallied_slice(run, system, name) == name
         return {
-            "right": [one.right for one in tallies(run, system, name).values()] if has_scores else [],
-            "opening": self._number[opening_passage(run, self._by_id, system, name, self._mapped)],
+            "right": tally_arrays(run, system, name)[0].tolist() if has_scores else [],
+            "opening": self._number[opening.id],
             "examples": [],
             "scope": "",
         }
 
-    def _results(self, system: System, stored: Sequence[bool], slices: dict[str, InSlice]) -> SystemResults:
+    def _results(self, system: System, stored: Ints) -> SystemResults:
         return {
             "name": name_in_answer(self._run, self._run, system),
             "notStored": not_stored(self._run, self._run, system),
-            "stored": None if all(stored) else np.flatnonzero(stored).tolist(),
-            "slices": slices,
+            "stored": None if len(stored) == len(self._passages) else stored.tolist(),
+            "slices": {name: self._in_slice(system, name, stored) for name in self._slices},
         }
 
     def _of_head(self, head: Head, found: Strongest) -> SystemResults:
         row = self._run.index(head)
-        slices = {name: self._in_slice(head, name) for name in self._slices}
-        for name, results in slices.items():
+        of_head = self._results(head, np.flatnonzero(found.stored[row]))
+        for name, results in of_head["slices"].items():
             telling = examples.examples_among(self._run, self._passages, head, name, found, row)
             if telling.searched:
                 results["examples"] = [[self._link(kind, one) for one in own] for kind, own in telling.by_kind.items()]
                 results["scope"] = f"{telling.scope} {examples.HOW_TO_OPEN}"
-        return self._results(head, found.stored[row].tolist(), slices)
+        return of_head
 
     def _link(self, kind: str, example: examples.Example) -> ExampleLink:
         number = self._number[example.passage.id]
@@ -124,7 +123,7 @@ class PassageFiles:
 
     def _of_combination(self, combination: Combination) -> SystemResults:
         stored = [is_stored(self._run, combination, passage) for passage in self._passages]
-        return self._results(combination, stored, {name: self._in_slice(combination, name) for name in self._slices})
+        return self._results(combination, np.flatnonzero(stored))
 
     def _passage(self, passage: Passage, stored_heads: Sequence[Head]) -> PassageData:
         run = self._run

@@ -22,6 +22,7 @@ from linklens.reports import plain
 from linklens.reports.passages import opening_words
 from linklens.store.patching import PatchMap
 from linklens.store.runs import Run
+from linklens.studies.downloads import in_bytes
 from linklens.studies.heads.slicing import can_add_slices, with_every_slice
 from linklens.studies.texts import passages_of
 from linklens.warning import warning_once_each
@@ -32,12 +33,18 @@ _NAMED_PAIRS = 5
 
 @dataclass(frozen=True)
 class Published:
-    index: Path
+    start: Path  # its index.html
     files: list[Path]
 
     @property
     def size(self) -> int:
         return sum(file.stat().st_size for file in self.files)
+
+    @property
+    def summary(self) -> str:
+        return (
+            f"Wrote {len(self.files):,} files ({in_bytes(self.size)}). Open {self.start}, or upload the whole folder."
+        )
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from linklens.corpora.passage import Passage
 from linklens.corpora.scripts import is_mostly_unspaced
-from linklens.errors import LinklensError
+from linklens.errors import LinklensError, require_choice
 from linklens.head import Head
 from linklens.reports.passage_facts import facts_of
 from linklens.reports.strongest_links import CRITERIA, Links, Strongest, strongest_links
@@ -122,4 +122,5 @@ def find_examples(run: Run, passages: Sequence[Passage], head: Head, top: int, s
     """The first `top` of each kind, from the passages whose links are stored. No model is run."""
     if top < 1:
         raise LinklensError(f"--top must be 1 or more, not {top}.")
+    require_choice(slice_name, run.every_slice, f"{run.title} has no slice")
     return examples_among(run, passages, head, slice_name, strongest_links(run, passages, [head], top, [slice_name]), 0)

@@ -37,12 +37,12 @@ def name_in_answer(run: Run, owner: Run, system: System) -> str:
 
 
 def answer_form(run: Run, slice_name: str, anaphors: int, *, has_rival: bool = False) -> str:
-    """With blanks, which a published site fills in by itself."""
+    """With blanks, which a published site fills in by itself. None is named as a term, which would be marked."""
     noun = _SLICE_NOUNS.get(slice_name, _OTHER_SLICE).format(s="s" * (anaphors != 1))
     where = "sample story" if run.corpus == "samples" else "passage"
     if not anaphors:
         return f"This {where} has no {noun} to link."
-    said = f"In this {where}, {{name}} picks a right antecedent for {{right}} of {{anaphors}} {noun}"
+    said = f"In this {where}, {{name}} picks a right antecedent for {{right}} of {{total}} {noun}"
     said += ", {rival} for {by_rival}" * has_rival
     baseline = BASELINE_NAMES[run.usual_baseline]
     if slice_name == "hard":
@@ -61,7 +61,7 @@ def passage_answer(
     return answer_form(run, slice_name, total, has_rival=rival is not None).format(
         name=name_in_answer(run, run, system),
         right=right[0],
-        anaphors=f"{total:,}",
+        total=f"{total:,}",
         rival=rival and name_in_answer(run, *rival),
         by_rival=right[-1],
         by_rules=by_rules,

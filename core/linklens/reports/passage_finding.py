@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from heapq import nlargest
 
 import numpy as np
 
+from linklens.arrays import Ints
 from linklens.coreference.anaphors import is_right
 from linklens.coreference.links import NO_LINK
 from linklens.corpora.passage import Passage
 from linklens.head import Head
 from linklens.reports.passage_facts import facts_of
-from linklens.reports.passages import Tally, tallied_slice, tallies
+from linklens.reports.passages import tallied_slice, tallies, tally_arrays
 from linklens.store.runs import Run
 from linklens.studies.heads.systems import Rival, System, is_stored, links_of
 
@@ -19,31 +19,39 @@ _SEVERAL = 3
 _SHORTLIST = 20
 
 
-def telling_passage(run: Run, passages: Sequence[Passage], system: System, slice_name: str) -> Passage:
-    """One with right and wrong links among several entities, where the system does about as well as it usually does."""
-    scores = tallies(run, system, slice_name)
-    usual = Tally(*map(sum, zip(*scores.values(), strict=True))).share
-    usual_size = np.median([scores[one.id].anaphors for one in passages])
+def telling_passage(run: Run, passages: Sequence[Passage], system: System, slice_name: str, among: Ints) -> Passage:
+    """One with right and wrong links among several entities, where the system does about as well as it usually does.
 
-    def mixture(passage: Passage) -> tuple[int, bool, bool]:
-        right, anaphors = scores[passage.id]
-        return min(right, anaphors - right, _SEVERAL), anaphors > 0, bool(anaphors >= usual_size)
+    `passages` are all of the run's, and `among` the places of those that may be taken.
+    """
+    right, anaphors = tally_arrays(run, system, slice_name)
+    unusual = np.abs(right / np.maximum(anaphors, 1) - right.sum() / max(anaphors.sum(), 1))
+    mixture = np.minimum(np.minimum(right, anaphors - right), _SEVERAL)
+    is_small = anaphors < np.median(anaphors[among])
+    order = np.lexsort([key[among] for key in (unusual, is_small, anaphors == 0, -mixture)])  # the last counts most
 
-    def variety(passage: Passage) -> tuple[bool, int]:
-        entities = set(passage.entities[facts_of(passage).members(slice_name)].tolist())
-        return mixture(passage)[0] > 0, min(len(entities), _SEVERAL)
+    def variety(place: int) -> tuple[bool, int]:
+        entities = set(passages[place].entities[facts_of(passages[place]).members(slice_name)].tolist())
+        return bool(mixture[place]), min(len(entities), _SEVERAL)
 
-    shortlist = nlargest(_SHORTLIST, passages, key=lambda one: (mixture(one), -abs(scores[one.id].share - usual)))
-    return max(shortlist, key=variety)
+    return passages[max(among[order[:_SHORTLIST]].tolist(), key=variety)]
 
 
-def opening_passage(run: Run, by_id: dict[str, Passage], system: System, slice_name: str, mapped: list[str]) -> str:
-    """It has every head's links, unless none of those passages has an anaphor of the slice."""
-    scores = tallies(run, system, slice_name)
-    with_system = run.passages_holding([system]) if isinstance(system, Head) and mapped != run.ids else run.ids
-    filled = (ids for ids in (mapped, with_system) if any(scores[one].anaphors for one in ids))
-    ids = next(filled, mapped or with_system or run.ids)
-    return telling_passage(run, [by_id[one] for one in ids], system, slice_name).id
+def opening_passage(
+    run: Run, passages: Sequence[Passage], system: System, slice_name: str, *, mapped: Ints, stored: Ints
+) -> Passage:
+    """It is `mapped`, with every head's links, unless none of those has an anaphor of the slice.
+
+    `stored` are the places of those that have the system's links.
+    """
+    _, anaphors = tally_arrays(run, system, slice_name)
+    filled = [places for places in (mapped, stored) if anaphors[places].any()]
+    among = next(places for places in (*filled, mapped, stored, np.arange(len(passages))) if len(places))
+    return telling_passage(run, passages, system, slice_name, among)
+
+
+def places_holding(run: Run, heads: Sequence[Head]) -> Ints:
+    return np.flatnonzero(run.link_store.holding(heads, run.input_keys))
 
 
 @dataclass(frozen=True)

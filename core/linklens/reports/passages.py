@@ -6,6 +6,7 @@ from functools import lru_cache
 from textwrap import shorten
 from typing import NamedTuple
 
+from linklens.arrays import Ints
 from linklens.coreference.metrics import COUNTS, LINK_COUNTS
 from linklens.corpora.load import BUILT_IN
 from linklens.corpora.scripts import is_mostly_unspaced
@@ -69,12 +70,17 @@ def tallied_slice(run: Run, system: System, slice_name: str) -> str:
     return slice_name if slice_name in run.slices and not isinstance(system, Combination) else "all"
 
 
-def tallies(run: Run, system: System, slice_name: str = "all") -> dict[str, Tally]:
-    """For each passage's id, in the slice that `tallied_slice` gives. They are from the scores, and need no links."""
+def tally_arrays(run: Run, system: System, slice_name: str = "all") -> tuple[Ints, Ints]:
+    """Each passage's right links and anaphors, in the slice that `tallied_slice` gives. They need no stored links."""
     if isinstance(system, Combination):
         counts = dict(zip(COUNTS, system.counts, strict=True))
     else:
         place = run.scores.place_of(tallied_slice(run, system, slice_name))
         counts = dict(zip(LINK_COUNTS, run.scores.slice_counts[:, place, :, run.index(system)], strict=True))
-    right, anaphors = (counts[name].astype(int).tolist() for name in Tally._fields)
-    return dict(zip(run.ids, map(Tally, right, anaphors), strict=True))
+    return counts["right"].astype(int), counts["anaphors"].astype(int)
+
+
+def tallies(run: Run, system: System, slice_name: str = "all") -> dict[str, Tally]:
+    """The same, by id."""
+    right, anaphors = tally_arrays(run, system, slice_name)
+    return dict(zip(run.ids, map(Tally, right.tolist(), anaphors.tolist()), strict=True))

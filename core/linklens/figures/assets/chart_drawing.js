@@ -10,6 +10,7 @@
  */
 /** @typedef {{ toImage(chart: Chart, options: { format: "svg", width: number, height: number }): Promise<string> }} Plotly */
 
+export const CHART_FONT = "Helvetica, Arial, sans-serif";
 const CHART_WIDTH = 900;
 const AXIS = { gridcolor: "#e3e6ea", zerolinecolor: "#aab1b9", linecolor: "#aab1b9", automargin: true };
 
@@ -28,7 +29,7 @@ export async function chartDrawing(plotly, chart, width = CHART_WIDTH) {
     template: { layout: { xaxis: AXIS, yaxis: AXIS } },
     paper_bgcolor: "#fff",
     plot_bgcolor: "#fff",
-    font: { family: "Helvetica, Arial, sans-serif", color: "#1b1f24", size: 13 },
+    font: { family: CHART_FONT, color: "#1b1f24", size: 13 },
     margin: {
       ...layout.margin,
       autoexpand: true,

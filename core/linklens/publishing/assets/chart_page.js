@@ -1,5 +1,5 @@
 // A site's page of charts. Its words and its links are in the HTML, and work before Plotly has loaded.
-import { loadedPlotly } from "../../figures/assets/chart_drawing.js";
+import { CHART_FONT, loadedPlotly } from "../../figures/assets/chart_drawing.js";
 import mountChartExport from "../../figures/assets/chart_export.js";
 import { element, partOf } from "../../figures/assets/dom.js";
 import { MOVES } from "../../figures/assets/head_links.js";
@@ -21,8 +21,8 @@ const CELL_TARGETS = 1; // the trace of figures/head_grid.py that has a point fo
 const drawingPlotly = () => /** @type {DrawingPlotly | undefined} */ (/** @type {unknown} */ (loadedPlotly()));
 
 function pageTemplate() {
-  const { color, backgroundColor, fontFamily } = getComputedStyle(document.body);
-  const font = { color, family: fontFamily, size: 12 };
+  const { color, backgroundColor } = getComputedStyle(document.body);
+  const font = { color, family: CHART_FONT, size: 12 };
   const hoverlabel = { bgcolor: backgroundColor, bordercolor: "#888", font };
   return {
     layout: { font, hoverlabel, paper_bgcolor: SEE_THROUGH, plot_bgcolor: SEE_THROUGH, xaxis: GRID, yaxis: GRID },

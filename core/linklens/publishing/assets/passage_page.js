@@ -124,7 +124,7 @@ class PassagePage {
       ? filledMarkup(this.run.forms.answers[slice][Math.min(members.length, 2)], {
           name: system.name,
           right: right(view.systems[0].links),
-          anaphors: members.length,
+          total: members.length,
           by_rules: right(view.rules ?? []),
         })
       : element("p", { class: "ll-answer", "data-answer": true }, system.notStored);

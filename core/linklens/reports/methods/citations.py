@@ -13,6 +13,7 @@ from linklens.store.citation_heads import CitationHeads
 from linklens.store.citations import Ranking
 from linklens.store.schema import TopicMeta
 
+_ON_EVERY_PAPER = ("fusion", "fusion-lexical", "rsvm-pair", "fusion-attention")
 _MEASURE = (
     "The measure was the mean reciprocal rank (MRR) of the first right sentence. At an extended target span (XTS) of "
     f"±n, for n from {WIDTHS[0]} to {WIDTHS[-1]}, a sentence was right if it lay within n sentences of a marked one."
@@ -42,7 +43,7 @@ def _rankers(rankings: Iterable[Ranking]) -> str:
 
 
 def _has_extra_papers(ranking: Ranking) -> bool:
-    return ranking.meta.task is None and ranking.meta.ranker in ("fusion", "fusion-lexical", "rsvm-pair")
+    return ranking.meta.task is None and ranking.meta.ranker in _ON_EVERY_PAPER
 
 
 def _held_out(rankings: Sequence[Ranking]) -> str:

@@ -1,13 +1,20 @@
-"""Saving a chart for a paper."""
+"""Saving a chart or a table for a paper."""
+
+from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import plotly.graph_objects as go
 
 from linklens.api.given import wrong_type
 from linklens.errors import LinklensError
 from linklens.figures.printing import save_chart as save
-from linklens.outputs import CHART, checked_output
+from linklens.outputs import CHART, TABLE, checked_output
+from linklens.reports.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def save_chart(chart: go.Figure, path: str | Path, *, columns: int = 2) -> None:
@@ -29,3 +36,23 @@ def save_chart(chart: go.Figure, path: str | Path, *, columns: int = 2) -> None:
         raise LinklensError('The chart needs a height, and its caption in layout.meta["source"], as Linklens\'s have.')
     # Ours are built unchecked, so a shorthand such as title="…" has not been written out.
     save(go.Figure(chart.to_dict()), checked_output(path, CHART, ()), columns)
+
+
+def save_table(frame: pd.DataFrame, path: str | Path) -> None:
+    """Save a frame as the dashboard's buttons save a table: with its source, and with text that stays text.
+
+    Args:
+        frame: Any that Linklens returns, or a part of it. Its index is left out.
+        path: A .csv file, or .tex for a booktabs table.
+
+    >>> linklens.save_table(study.baselines(), "baselines.tex")
+    """
+    import pandas as pd
+
+    if not isinstance(frame, pd.DataFrame):
+        raise wrong_type("The table", frame, "a data frame")
+    names = list(map(str, frame.columns))
+    if frame.empty or len(set(names)) < len(names):
+        raise LinklensError("The table needs a row, and a name of its own for each column.")
+    rows = frame.astype(object).where(frame.notna(), None).set_axis(names, axis=1).to_dict("records")
+    Table(rows, frame.attrs.get("source", "")).save(checked_output(path, TABLE, ()))
