@@ -1,3 +1,7 @@
+import csv
+
+import pytest
+
 import linklens
 
 GPT2 = "openai-community/gpt2"
@@ -25,3 +29,21 @@ def test_chance_is_no_head_and_joins_none():
     assert groups.loc[groups["head"] == "chance", KEYS].isna().all(axis=None)
     assert len(groups.merge(study.heads(), on=KEYS)) == len(groups) - 1 == 144
     assert groups.attrs["source"].startswith("Link F1")
+
+
+def test_a_part_of_a_frame_is_saved_with_its_source_and_its_text_as_text(tmp_path):
+    frame = linklens.scan_heads(SMOL).ranking().head(2)[["head", "conll_f1", "low", "layer"]]
+    frame.loc[0, "head"] = "=1+1 & 5%"
+    linklens.save_table(frame, tmp_path / "best.csv")
+    linklens.save_table(frame, tmp_path / "best.tex")
+    first, _ = csv.DictReader((tmp_path / "best.csv").read_text().splitlines())
+    assert (first["head"], first["low"], float(first["conll_f1"])) == ("'=1+1 & 5%", "", frame.conll_f1[0])
+    assert first["source"] == frame.attrs["source"] and SMOL in first["source"]
+    assert rf"=1+1 \& 5\% & {frame.conll_f1[0]:.3f} & – &" in " ".join((tmp_path / "best.tex").read_text().split())
+    for table, name, cause in (
+        (frame, "a.xlsx", "must end in"),
+        ([], "a.csv", "a data frame"),
+        (frame[:0], "a.csv", "row"),
+    ):
+        with pytest.raises(linklens.LinklensError, match=cause):
+            linklens.save_table(table, tmp_path / name)

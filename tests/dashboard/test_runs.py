@@ -1,3 +1,4 @@
+import io
 import re
 import time
 import zipfile
@@ -5,7 +6,7 @@ import zipfile
 import psutil
 from playwright.sync_api import expect
 
-from browsing import choose, settle, sidebar, write
+from browsing import choose, saved, settle, sidebar, write
 from helpers import own_runs
 from linklens import jobs
 
@@ -111,3 +112,31 @@ def test_messages_name_the_pages_own_controls(page, tiny, shared_cache):
     error = page.get_by_test_id("stAlertContentError")
     expect(error).to_have_text(re.compile("^Your labelled text: the filter dropped .* tick “Keep passages that one"))
     assert "--" not in error.inner_text() and "uploads" not in error.inner_text()
+
+
+def test_a_run_is_published_after_a_word_on_its_text(page, cli, scan, shared_cache, tmp_path):
+    run = cli(*scan)["run"]
+    (tmp_path / "taken").mkdir()
+    (tmp_path / "taken" / "index.html").write_text("mine")
+    page.goto(f"/runs?stored={run}")
+    page.get_by_role("button", name="Publish…").click()
+    expect(page.get_by_text(re.compile("stories.txt, in full. They will be public"))).to_be_visible()
+    write(page, "makers and licence", "By us, CC0")
+    for folder, said in (("taken", "not a site that Linklens made"), ("site", "upload the whole folder")):
+        write(page, "Folder", str(tmp_path / folder))
+        page.get_by_role("button", name="Write the site").click()
+        expect(page.get_by_text(said)).to_be_visible()
+    assert (tmp_path / "taken" / "index.html").read_text() == "mine"
+    with zipfile.ZipFile(io.BytesIO(saved(page, page.get_by_role("button", name="as a .zip")))) as archive:
+        assert archive.read("index.html") == (tmp_path / "site" / "index.html").read_bytes()
+        assert b"By us, CC0" in archive.read("index.html") and f"data/{run[:8]}/run.js" in archive.namelist()
+
+
+def test_the_methods_paragraph_is_of_the_view(page):
+    page.goto("/?slice=pronoun")
+    page.get_by_text("Intervals, controls and caveats").click()
+    page.get_by_role("button", name="Methods paragraph").click()
+    expect(page.get_by_text("It covers only the slice “Pronouns”")).to_be_visible()
+    assert b"\\citep{martinelli" in saved(
+        page, page.get_by_test_id("stPopoverBody").get_by_role("button", name="LaTeX")
+    )

@@ -86,7 +86,7 @@ def test_what_cannot_be_joined_is_refused(joined, main, other, said):
 
 def test_every_shipped_script_can_be_joined():
     scripts = list(bundling.ASSETS.parents[1].glob("*/assets/*.js"))
-    assert {path.parents[1].name for path in scripts} == {"figures", "dashboard"}
+    assert {path.parents[1].name for path in scripts} == {"figures", "dashboard", "publishing"}
     for path in scripts:
         assert "/**" not in bundling.script(path)
 

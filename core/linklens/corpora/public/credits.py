@@ -119,7 +119,7 @@ CREDITS = {
             "volume": "6",
             "pages": "605--617",
             "year": "2018",
-            "doi": "10.1162/tacl_a_00240",
+            # Its DOI has underscores, which stop LaTeX under natbib's own styles.
         },
     ),
     # Its makers name a paper on their guidelines and none on this corpus, so the entry is for the data.

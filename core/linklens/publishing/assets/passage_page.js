@@ -56,6 +56,7 @@ class PassagePage {
   /** The address after the last search, since typing on from there is the same step of Back. */
   searchedAt = "";
   listedAs = "";
+  remarkedOn = "";
 
   /**
    * @param {string} folder
@@ -158,7 +159,10 @@ class PassagePage {
   }
 
   /** @param {Choice} choice */
-  drawRemarks({ unknown, view, drawable }) {
+  drawRemarks({ unknown, head, view, drawable }) {
+    // The address has been put right by then, so what was wrong with it stays until the reader moves on.
+    if (this.remarkedOn === `${head} ${view.id}` && !unknown.length) return;
+    this.remarkedOn = `${head} ${view.id}`;
     const open = () => go({ ...IN_A_PASSAGE, passage: this.run.passages[drawable[0]][0] });
     const offer = !view.systems.length && drawable.length > 0;
     partOf(document, "#remarks").replaceChildren(

@@ -1,0 +1,130 @@
+"""What a site holds, read without a browser."""
+
+import logging
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+import pytest
+
+import linklens
+import sites
+from helpers import HOSTILE, ROOT
+from linklens import settings
+from linklens.errors import log
+from linklens.reports.head_answer import head_answer
+from linklens.reports.head_view import head_view
+from linklens.store.patching import PatchMapShelf
+from linklens.store.runs import get_run
+from linklens.studies.causal.patching import current_maps
+
+SAMPLES = ("--model", settings.SMALL_MODEL, "--corpus", "samples")
+
+
+@pytest.fixture
+def site(tmp_path):
+    return tmp_path / "site"
+
+
+def test_a_shipped_run_needs_no_model_and_opens_on_the_dashboards_answer(cli, site, monkeypatch):
+    monkeypatch.setattr("linklens.studies.models.open_model", lambda *_, **__: pytest.fail("ran the model"))
+    written = cli("publish", *SAMPLES, "--citations", "--output", site)
+    files = [one for one in site.rglob("*") if one.is_file()]
+    assert (written["files"], written["bytes"]) == (len(files), sum(one.stat().st_size for one in files))
+    assert written["index"] == str(site / "index.html") and not written["warnings"]
+    run = linklens.scan_heads(settings.SMALL_MODEL)._run
+    assert sites.answer(site / "index.html") == head_answer(head_view(run))
+    assert sorted(sites.tree(site / "index.html").xpath("//@data-head")) == sorted(map(str, run.heads))
+    for page in site.glob("*.html"):
+        for address in map(urlsplit, sites.tree(page).xpath("//a/@href | //script/@src | //link/@href")):
+            assert address.scheme or (site / address.path).is_file(), address
+            assert not address.path.startswith("/") or address.scheme
+    footer = sites.tree(site / "citations-pooled-paper.html").xpath("string(//footer)")
+    assert "CL-SciSumm, by" in footer and "Licence: CC BY 4.0" in footer
+
+
+def test_every_heads_examples_and_tallies_are_those_of_the_commands(cli, scan, site):
+    run = cli(*scan)["run"]
+    cli("publish", "--run", run, "--output", site)
+    folder = site / "data" / run[:8]
+    ids = [passage for passage, _, _ in sites.data(folder / "run.js")["passages"]]
+    mentions = sites.data(folder / "mentions.js")["byPassage"]
+    for head, results in sites.data(folder / "layer-1.js").items():
+        links = cli("links", "--run", run, "--head", head)
+        right = [sum(link["correct"] for link in links if link["passage"] == one) for one in ids]
+        assert results["slices"]["all"]["right"] == right
+        printed = cli("examples", "--run", run, "--head", head, "--slice", "pronoun")
+        published = [one for of_kind in results["slices"]["pronoun"]["examples"] for one in of_kind]
+        assert printed and [(one["passage"], one["mention"], one["antecedent"]) for one in printed] == [
+            (ids[number], mention, mentions[number][str(chosen)][1]) for number, mention, chosen, _ in published
+        ]
+
+
+def test_the_user_is_told_before_their_text_is_written_and_no_folder_is_named(cli, tiny, site, tmp_path):
+    study = linklens.scan_heads(tiny(), sites.hostile_corpus(tmp_path))
+    study.combine("all", top=2)
+    study.ablate("0.1", draws=2)
+    said = []
+
+    def note(record: logging.LogRecord):
+        said.append((record.getMessage(), site.exists()))
+
+    log.addFilter(note)
+    try:
+        linklens.publish(study, site, credit=f"{HOSTILE}, CC0")
+    finally:
+        log.removeFilter(note)
+    assert [was_written for text, was_written in said if "$x$.jsonl" in text and "will be public" in text] == [False]
+    assert {page.name.partition("-")[0] for page in site.glob("*-*.html")} >= {"combined", "ablation", "gap"}
+    everything = sites.everything(site)
+    assert "Then it saw her" in everything
+    assert not [path for path in (tmp_path.parent, ROOT, tiny()) if str(path) in everything]
+    for page in site.glob("*.html"):
+        assert not sites.tree(page).xpath("//img | //main//b"), page
+        assert f"{HOSTILE}, CC0" in sites.tree(page).xpath("string(//footer)")
+
+
+def test_ones_own_prompts_are_named_and_can_be_left_out(cli, site, tmp_path):
+    command = ["publish", "--corpus", "samples", "--output", site]
+    shipped = next(one for one in current_maps() if one.meta.model.name == settings.DEFAULT_MODEL)
+    example = ("The secret is hers", " yes", "The secret is his", " no")
+    own = shipped.meta.model_copy(update={"key": "a" * 20, "pairs": str(tmp_path / "mine.csv"), "example": example})
+    PatchMapShelf().save(replace(shipped, meta=own))
+    (warning,) = cli(*command)["warnings"]
+    assert "will be public: mine.csv (“The secret is hers”)" in warning
+    assert "The secret is his" in sites.everything(site) and str(tmp_path) not in sites.everything(site)
+    assert not cli(*command, "--no-own-pairs")["warnings"]
+    everything = sites.everything(site)
+    assert "The secret" not in everything and "mine.csv" not in everything
+    assert "chart-circuit" in everything and "The top five heads carry 48%" in everything
+
+
+def test_several_runs_keep_their_addresses_in_any_order(cli, scan, site):
+    first, second = cli(*scan)["run"], cli(*scan, "--limit", 2)["run"]
+    pages = []
+    for order in ((first, second), (second, first, second)):
+        cli("publish", *(word for run in order for word in ("--run", run)), "--output", site)
+        assert order[0] in sites.tree(site / "index.html").xpath("string(//footer)")
+        pages.append({page.name for page in site.glob("*.html")})
+    assert pages[0] == pages[1]
+    choices = sites.tree(site / f"passage-{first[:8]}.html").xpath("//header/details//a")
+    assert [one.get("href") for one in choices] == [f"passage-{run[:8]}.html" for run in (second, first)]
+    assert len({one.text for one in choices}) == 2
+
+
+def test_links_that_are_not_stored_are_said_to_be_missing(cli, scan, site):
+    run = get_run(cli(*scan)["run"])
+    run.link_store.delete(run.input_keys[1])
+    warnings = cli("publish", "--run", run.key, "--output", site)["warnings"]
+    assert f"on {len(run.ids) - 1} of its {len(run.ids)} passages" in warnings[-1]
+    results = sites.data(site / "data" / run.key[:8] / "layer-0.js")["0.0"]
+    assert results["stored"] == [0, *range(2, len(run.ids))]
+    assert all(one["opening"] != 1 for one in results["slices"].values() if any(one["examples"]))
+
+
+def test_a_bad_folder_is_refused_before_the_scan_and_bad_studies_by_name(cli, tmp_path, site):
+    (tmp_path / "notes.txt").write_text("mine")
+    assert "not a site that Linklens made" in cli("publish", "--model", "absent", "--output", tmp_path, fails=True)
+    for studies, cause in (("efb772", "what `scan_heads` returns"), ([], "needs a run")):
+        with pytest.raises(linklens.LinklensError, match=cause):
+            linklens.publish(studies, site)
+    assert not site.exists()
