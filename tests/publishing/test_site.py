@@ -95,7 +95,8 @@ def test_ones_own_prompts_are_named_and_can_be_left_out(cli, site, tmp_path):
     assert not cli(*command, "--no-own-pairs")["warnings"]
     everything = sites.everything(site)
     assert "The secret" not in everything and "mine.csv" not in everything
-    assert "chart-circuit" in everything and "The top five heads carry 48%" in everything
+    answers = [sites.tree(page).xpath("string(//*[@data-answer])") for page in site.glob("patching-*.html")]
+    assert "chart-circuit" in everything and any("The top five heads carry 48%" in one for one in answers)
 
 
 def test_several_runs_keep_their_addresses_in_any_order(cli, scan, site):

@@ -77,7 +77,7 @@ def test_a_ranker_with_a_model_is_one_class_and_one_line(small_corpus, cli, tiny
     monkeypatch.setitem(RANKERS, "longest", Entry("ranker.Longest", "The longest sentence", tiny()))
     command = ["citations", "--sets", "tac2014", "--rankers", "longest"]
     assert cli(*command) == cli(*command) and given == [tiny()] * 3  # once for each topic
-    assert f"{tiny()} @ sha256-" in cli(*command, as_json=False)
+    assert "encoder llama @ sha256-" in cli(*command, as_json=False)  # the folder's name, without its path
     (tmp_path / "paper.txt").write_text("It rained. The moths stayed away all night.")
     assert linklens.locate(tmp_path / "paper.txt", "Rain.", ranker="longest").sid.tolist() == [1, 0]
 
