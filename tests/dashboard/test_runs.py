@@ -36,7 +36,7 @@ def test_a_study_of_ones_own_without_leaving_the_browser(page, tiny, stories, sh
     choose(page, "Corpus", "Upload a file")
     expect(page.get_by_text("WebAnno TSV, KNP or brackets")).to_be_visible()
     page.locator("input[type=file]").first.set_input_files(stories)
-    expect(page.get_by_role("button", name="Remove")).to_be_visible()
+    expect(page.get_by_role("button", name="Remove", exact=True)).to_be_visible()
     sidebar(page, "Citations")
     expect(page.get_by_text("Which sentences does")).to_be_visible()
     sidebar(page, "Runs")
@@ -135,6 +135,7 @@ def test_a_run_is_published_after_a_word_on_its_text(page, cli, scan, shared_cac
 def test_the_methods_paragraph_is_of_the_view(page):
     page.goto("/?slice=pronoun")
     page.get_by_text("Intervals, controls and caveats").click()
+    settle(page)
     page.get_by_role("button", name="Methods paragraph").click()
     expect(page.get_by_text("It covers only the slice “Pronouns”")).to_be_visible()
     assert b"\\citep{martinelli" in saved(

@@ -161,7 +161,10 @@ def test_every_page_fits_a_phone_in_the_dark_and_its_charts_are_drawn(browser, r
 def test_the_circuit_and_a_combination_lead_to_arrows(page, host):
     page.goto(host)
     page.get_by_role("link", name="Patch them").click()
-    box = page.locator("#chart-circuit .annotation", has_text="L15 H26").locator("text").bounding_box()
+    page.wait_for_load_state()
+    label = page.locator("#chart-circuit .annotation", has_text="L15 H26").locator("text")
+    expect(label).to_be_visible()
+    box = label.bounding_box()
     page.mouse.move(box["x"] + 40, box["y"] + box["height"] / 2)
     page.wait_for_timeout(300)
     page.mouse.click(box["x"] + 40, box["y"] + box["height"] / 2)

@@ -12,7 +12,7 @@ app = Typer()
 
 _PARTS_HELP = (
     "scan, batching, memory, scaling, precision, patching, paths, resolver, book, pages, arrows, edits, locate, "
-    "manuscript, growth. Default: all."
+    "manuscript, publish, growth. Default: all."
 )
 
 

@@ -238,10 +238,10 @@ def in_full() -> DeltaGenerator:
 def methods(paragraph: Methods, name: str = "methods") -> None:
     labels = {".txt": "↓ Text", ".tex": "↓ LaTeX", ".bib": "↓ BibTeX"}
     with st.popover(paragraph.TITLE, type="tertiary", key=f"paragraph-{name}"), st.container(width=640):
-        st.html(f'<p class="ll-note">{html.escape(paragraph.text)}</p>')
         with st.container(horizontal=True):
             for suffix, contents in paragraph.files().items():
                 save_button(labels[suffix], partial(str, contents), f"{name}{suffix}")
+        st.html(f'<p class="ll-note">{html.escape(paragraph.text)}</p>')
 
 
 def blocks(parts: Iterable[Block]) -> None:

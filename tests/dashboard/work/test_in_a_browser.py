@@ -51,11 +51,11 @@ def test_a_paper_and_a_manuscript_never_merge(page, shared_cache, tmp_path):
     page.get_by_text("Check a manuscript").click()
     expect(page.get_by_text("Your manuscript: LaTeX")).to_be_visible()
     page.locator("input[type=file]").first.set_input_files(tmp_path / "draft.txt")
-    expect(page.get_by_role("button", name="Remove")).to_be_visible()
+    expect(page.get_by_role("button", name="Remove", exact=True)).to_be_visible()
     choose(page, "Your papers", "Rain lowers")
     expect(page.get_by_role("textbox", name="Citing sentences")).to_have_value("Rain lowers the count.")
     page.go_back()
-    expect(page.get_by_role("button", name="Remove")).to_be_visible()
+    expect(page.get_by_role("button", name="Remove", exact=True)).to_be_visible()
     assert sorted(sorted(work.state) for work in list_work()) == [["citing"], ["manuscript"]]
 
 
@@ -99,7 +99,7 @@ def test_the_first_upload_after_a_restart_is_kept(page, shared_cache, server_fol
         expect(page.locator("input[type=file]").first).to_be_enabled()
         settle(page)
         page.locator("input[type=file]").first.set_input_files(stories)
-        expect(page.get_by_role("button", name="Remove")).to_be_visible()
+        expect(page.get_by_role("button", name="Remove", exact=True)).to_be_visible()
         page.goto("about:blank")
     assert [work.title for work in list_work()] == ["stories.txt"]
 
