@@ -12,6 +12,7 @@ from linklens.errors import LinklensError
 
 # A dot alone does not make one: SmolLM2-1.7B and shard.3 name no format.
 _NAMES_A_FORMAT = re.compile(r"\.(?:[a-z][a-z0-9]*|7z)")
+_LATEX_PREAMBLE = re.compile(rb"(?m)^(%|\\providecommand).*")
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,10 @@ class Formats:
     def check(self, path: Path) -> None:
         suffix = path.suffix.lower()
         if suffix in self.suffixes:
-            if what := _never_ours(Path(_real(path)), suffix):
-                raise LinklensError(f"{path} is {what}, which {self.what} would replace. Choose another name.")
             if self.signature and _lacks(Path(_real(path)), self.signature):
                 raise LinklensError(f"{path} exists and is not {self.what} that Linklens wrote. Choose another name.")
+            if not self.signature and (what := _never_ours(Path(_real(path)), suffix)):
+                raise LinklensError(f"{path} is {what}, which {self.what} would replace. Choose another name.")
             return
         *others, last = self.suffixes
         advice = f"name must end in {', '.join(others)}{' or ' * bool(others)}{last}"
@@ -75,11 +76,16 @@ def _has_several_pages(path: Path) -> bool:
     return False
 
 
+def _is_more_than_a_table(path: Path) -> bool:
+    body = _LATEX_PREAMBLE.sub(b"", path.read_bytes()).strip()
+    return bool(body) and not (body.startswith(rb"\begin{tabular}") and body.endswith(rb"\end{tabular}"))
+
+
 def _never_ours(path: Path, suffix: str) -> str | None:
     """What a file is, if it shares a suffix with our outputs and plainly is none, as paper.tex beside paper.pdf."""
     with suppress(OSError, zipfile.BadZipFile):
-        if suffix == ".tex" and re.search(rb"(?m)^\s*\\(documentclass|(sub)*section)\b", path.read_bytes()):
-            return "a LaTeX document"
+        if suffix == ".tex" and _is_more_than_a_table(path):
+            return "a LaTeX document, or a part of one"
         if suffix == ".pdf" and _has_several_pages(path):
             return "a document of several pages"
         if suffix == ".zip" and not _holds_a_run(path):
@@ -94,7 +100,7 @@ ARROWS = Formats("a page of arrows", (".html", ".htm", *FOR_PRINT), _starts_with
 LINKS = Formats("an export of links", (".conll", ".html", *FOR_PRINT))
 RESOLUTION = Formats("a resolved text", (".jsonl", ".conll", ".html", *TABLE.suffixes))
 CHECK = Formats("a manuscript's check", (".html", *TABLE.suffixes))
-METHODS = Formats("a methods paragraph", (".txt", ".tex", ".bib"), signature="Written by Linklens, and replaced")
+METHODS = Formats("a methods paragraph", (".txt", ".tex", ".bib"), signature="Written by Linklens, and")
 RUN = Formats("an exported run", (".zip",), _holds_a_run)
 WEIGHTS = Formats("a file of weights", (".json",), _starts_with(b"{"))
 NETWORK = Formats("a trained network", (".npz",))

@@ -31,7 +31,7 @@ def shipped(corpus, model="SmolLM2-1.7B-Instruct"):
 
 def test_the_heads_answer_carries_the_caveat_that_changes_it():
     assert head_answer(head_view(shipped("bookcoref-predicted"))) == (
-        "L14 H16 picks the right antecedent 88% of the time, and simple rules 81%. "
+        "L14 H16 picks the right antecedent 88% of the time, and simple rules score 81%. "
         "Four of the 768 heads clearly beat the rules. On LitBank's human labels, none does."
     )
     assert head_answer(head_view(shipped("litbank"))).endswith("No head clearly beats the rules.")

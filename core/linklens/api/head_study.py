@@ -311,7 +311,8 @@ class HeadStudy:
 
         Args:
             method: oracle (an upper bound that sees the answer), max, learned, or all for a row of each. Or resolver,
-                which is not told the anaphors, with rows for the same one with no attention and for rules.
+                which is not told the anaphors, with rows for the same one with no attention and for rules, whose
+                difference is the resolver's lead over them.
             top: How many of the best heads.
             heads: These heads instead.
             measure: What the difference is measured in: conll_f1, link_f1, muc_f1, b3_f1 or ceafe_f1.
@@ -489,6 +490,7 @@ class HeadStudy:
         top: int = 5,
         heads: HeadList = (),
         measure: str = "conll_f1",
+        baseline: str = "rules",
         rank_by: str = "conll_f1",
         source: HeadStudy | None = None,
     ) -> Methods:
@@ -499,15 +501,16 @@ class HeadStudy:
             top: As in `combine`.
             heads: As in `combine`.
             measure: As in `combine`.
+            baseline: As in `combine`.
             rank_by: As in `combine`.
             source: As in `combine`.
 
         >>> "leaving out one document at a time" in study.combination_methods().text
         True
         """
-        combination.check_comparison(measure, "rules")
+        combination.check_comparison(measure, baseline)
         run, found = self._request(method, top, heads, rank_by, source).perform(self._run)
-        return head_methods.of_combinations(run, found, measure)
+        return head_methods.of_combinations(run, found, measure, baseline)
 
     def ablation_methods(self, heads: HeadList | None = None, **options: Any) -> Methods:
         """As `methods`, for `ablate`.

@@ -17,15 +17,16 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def save_chart(chart: go.Figure, path: str | Path, *, columns: int = 2) -> None:
+def save_chart(chart: go.Figure, path: str | Path, *, columns: int = 2, caption: bool = True) -> None:
     """Save a chart as the dashboard's buttons do: dark on white, with its source as a caption.
 
     A PDF, an SVG or a PNG needs Chrome, Chromium or Edge. Arrows have a `save` of their own.
 
     Args:
-        chart: Any figure that Linklens returns. You may change it first.
+        chart: Any figure that Linklens returns. You may change it first, but for its font and background.
         path: A .pdf, .svg, .png or .html file.
         columns: Its width in print: 1 is 85 mm, and 2 is 175 mm.
+        caption: Whether its source is written under it in print.
 
     >>> study = linklens.scan_heads("HuggingFaceTB/SmolLM2-135M-Instruct", "samples")
     >>> linklens.save_chart(study.heatmap(), "heatmap.html")
@@ -35,7 +36,7 @@ def save_chart(chart: go.Figure, path: str | Path, *, columns: int = 2) -> None:
     if not isinstance(chart.layout.meta, dict) or "source" not in chart.layout.meta or not chart.layout.height:
         raise LinklensError('The chart needs a height, and its caption in layout.meta["source"], as Linklens\'s have.')
     # Ours are built unchecked, so a shorthand such as title="…" has not been written out.
-    save(go.Figure(chart.to_dict()), checked_output(path, CHART, ()), columns)
+    save(go.Figure(chart.to_dict()), checked_output(path, CHART, ()), columns, caption=caption)
 
 
 def save_table(frame: pd.DataFrame, path: str | Path) -> None:

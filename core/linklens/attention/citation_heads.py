@@ -21,12 +21,9 @@ from linklens.attention.eager_check import in_float32
 from linklens.attention.hardware import memory_advice
 from linklens.attention.hook import Finished, LayerAttention, watching, weighted_values
 from linklens.attention.model import TESTED_FAMILIES, Model
+from linklens.corpora.papers.prompt import EMPTY_CITANCE, LEAD_IN, SENTENCE_TOKENS, WINDOW_TOKENS
 from linklens.errors import LinklensError
 
-LEAD_IN = "\n\nA later paper cites this work as follows:"
-EMPTY_CITANCE = "N/A"
-WINDOW_TOKENS = 3000
-SENTENCE_TOKENS = 120
 # Past this many tokens of citances the window is read again, so that memory does not grow with their number.
 _CITANCE_TOKENS_AT_ONCE = 8000
 

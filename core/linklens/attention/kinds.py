@@ -8,10 +8,7 @@ from linklens.arrays import Floats
 from linklens.attention.hardware import memory_advice
 from linklens.attention.hook import Finished, LayerAttention, Observer, watching
 from linklens.attention.model import Model
-from linklens.coreference.kinds import KINDS_OF_HEAD
-
-SEQUENCES = 8
-SEQUENCE_TOKENS = 50
+from linklens.coreference.kinds import KINDS_OF_HEAD, SEQUENCE_TOKENS, SEQUENCES
 
 
 class _SecondCopy(Observer):

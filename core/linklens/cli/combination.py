@@ -4,12 +4,11 @@ from typing import Annotated, Literal
 
 from typer import Option, Typer
 
-from linklens.cli.figures import WHICH, Chart, Columns
+from linklens.cli.figures import WHICH, Chart, Columns, NoCaption, save_charts
 from linklens.cli.methods import MethodsFiles, save_methods
 from linklens.cli.options import MeasureName, takes_request
 from linklens.cli.output import Json, Output, show
 from linklens.figures.combination import combination_chart
-from linklens.figures.printing import save_chart
 from linklens.reports import combination as reports
 from linklens.reports.methods.heads import of_combinations
 from linklens.studies.heads.combination import CombineRequest
@@ -27,6 +26,7 @@ def combine(
     chart: Chart = None,
     which: Annotated[Literal["scores", "errors"], WHICH] = "scores",
     columns: Columns = 2,
+    no_caption: NoCaption = False,
     methods: MethodsFiles = None,
     as_json: Json = False,
     output: Output = None,
@@ -42,13 +42,14 @@ def combine(
     if len(found) == 1 and found[0].is_unaided:
         table = reports.resolver_table(run, found[0], measure)
         printed = reports.behind_the_resolver(table)
+    saved = printed if output and output.suffix.lower() == ".tex" else table
     largest = [one for one in found if one.meta.top == found[-1].meta.top]
     pairs = reports.shared_error_table(run, found[-1])
     errors = (reports.shared_error_finding(pairs), pairs.only(first=_PAIRS_SHOWN)) if pairs.rows else ()
     value = described if request.tries_every_method else described[0]
     finding = reports.combination_finding(run, largest, measure)
-    show(value, finding, printed, *errors, printed.source, as_json=as_json, output=output, saved=table)
+    show(value, finding, printed, *errors, printed.source, as_json=as_json, output=output, saved=saved)
     if methods:
-        save_methods(of_combinations(run, found, measure), methods)
+        save_methods(of_combinations(run, found, measure, baseline), methods)
     if chart:
-        save_chart(combination_chart(run, found, which, measure), chart, columns)
+        save_charts(combination_chart(run, found, which, measure), chart, columns, no_caption)

@@ -15,5 +15,7 @@ KINDS_OF_HEAD = {
     "induction": Kind("Induction", "the token after that one", lambda length: length - 1),
     "previous_token": Kind("Previous token", "the token just before", lambda _: 1),
 }
+SEQUENCES = 8
+SEQUENCE_TOKENS = 50
 # A head that spread its attention evenly would score about 0.01.
 STRING_MATCHER_FROM = 0.25

@@ -8,7 +8,7 @@ import streamlit as st
 from linklens.dashboard import address, current, publishing, widgets
 from linklens.errors import LinklensError, collecting_warnings
 from linklens.reports import inventory
-from linklens.reports.runs import local_time, run_table
+from linklens.reports.runs import local_time, run_table, runs_to_open
 from linklens.reports.table import Table
 from linklens.store import archive
 from linklens.store.deleting import delete_run
@@ -66,7 +66,9 @@ def show() -> None:
         with left:
             by_key = {run.key: run for run in runs}
             names = {key: _name(run) for key, run in by_key.items()}
-            _actions(by_key.pop(address.choice("Run", "stored", list(by_key), format_func=names.get)), by_key, names)
+            usual = runs_to_open()[0] if runs[0].shipped else runs[0]
+            chosen = address.choice("Run", "stored", list(by_key), default=usual.key, format_func=names.get)
+            _actions(by_key.pop(chosen), by_key, names)
         table = run_table(runs)
         widgets.table(Table([_brief(*pair) for pair in zip(runs, table.rows, strict=True)]), "runs", saved=table)
 

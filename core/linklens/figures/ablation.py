@@ -47,9 +47,10 @@ def ablation_effects(run: Run, ablation: Ablation, kind: str = "loss") -> go.Fig
     )
     labels = [OUTCOMES[effect.outcome].removeprefix("Loss ").removeprefix("Link F1, ") for effect in effects]
     shares = ", also as a share of its loss" * is_loss
+    whiskers = "; whiskers are intervals" * any(effect.chosen.has_interval for effect in effects)
     return figure(
         traces,
-        f"Change from the intact model{shares}; whiskers are intervals. {ablation_caption(run, ablation)}",
+        f"Change from the intact model{shares}{whiskers}. {ablation_caption(run, ablation)}",
         height=420,
         xaxis=axis("", tickvals=places.tolist(), ticktext=labels, range=[-0.5, len(effects) - 0.5], zeroline=False),
         yaxis=axis("Change in loss (nats a token)" if is_loss else "Change in link F1", rangemode="tozero"),

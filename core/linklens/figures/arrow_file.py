@@ -32,6 +32,7 @@ class ArrowView:
         slice: str = "all",
         stretch: Stretch = None,
         columns: int = 2,
+        caption: bool = True,
     ) -> None:
         """Save a page that stays clickable offline, or a figure, which needs Chrome, Chromium or Edge.
 
@@ -42,6 +43,7 @@ class ArrowView:
             stretch: A figure's first and last character offset, end excluded; (0, None) is the whole passage. By
                 default the lines that the page opens on.
             columns: A figure's width in print: 1 is 85 mm, and 2 is 175 mm.
+            caption: Whether a figure has its source written under it.
         """
         output = checked_output(path, ARROWS, self._inputs)
         width = width_of(columns)
@@ -49,7 +51,7 @@ class ArrowView:
         if is_for_print(output):
             data.pop("map", None)
             figure = ArrowPrint(data=data, style=arrows.style(), stretch=self._whole_words(stretch), width=width.arrows)
-            print_figure(figure, output, width)
+            print_figure(figure, output, width, caption=caption)
         elif stretch:
             raise LinklensError(f"{output}: a page has the whole passage. A stretch is for a PDF, an SVG or a PNG.")
         else:

@@ -42,6 +42,7 @@ def require_browser() -> str:
 class Drawn(NamedTuple):
     file: bytes
     lacking: str  # letters that no font has
+    tall: int  # in millimetres
 
 
 def drawn_by(script: str, given: object) -> Drawn:
@@ -79,4 +80,4 @@ async def _run(path: str, script: str, given: object) -> Drawn:
         answer = await ask("Runtime.evaluate", expression=call, awaitPromise=True, returnByValue=True)
         made = answer["result"]["value"]
         file = made.get("file") or (await ask("Page.printToPDF", preferCSSPageSize=True))["data"]
-        return Drawn(base64.b64decode(file), made["lacking"])
+        return Drawn(base64.b64decode(file), made["lacking"], made["tall"])

@@ -19,7 +19,7 @@ from linklens.studies.heads.leaders import leaders_on_novels
 def mrr_heatmap(result: CitationHeads, width: int, selected: Sequence[Head] = ()) -> go.Figure:
     model = result.meta.model
     marks = {
-        "attention is stored": ([model.every_head[number] for number in result.shown], DOT),
+        f"the best {len(result.shown)} at ±0": ([model.every_head[number] for number in result.shown], DOT),
         "leads on novels": (leaders_on_novels(model.ref), RING),
     }
     values = result.mrr[:, width].reshape(model.shape)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
-from linklens.coreference.combination import TOLD_THE_ANAPHORS
+from linklens.coreference.combination import NO_ATTENTION, TOLD_THE_ANAPHORS
 from linklens.errors import require_choice
 from linklens.figures.charts import BLUE, GREY, SERIES, axis, figure, level, line, translucent
 from linklens.head import list_heads
@@ -15,7 +15,7 @@ from linklens.reports.table import in_sentence, title_of
 from linklens.store.attachments import Combination
 from linklens.store.runs import Run
 
-_NAMES = METHOD_NAMES | {"oracle": "oracle: sees the answer", "resolver": "resolver: not told the anaphors"}
+_NAMES = METHOD_NAMES | {"oracle": "oracle: sees the answer", "resolver": "resolver"}
 _COLOURS = {"oracle": SERIES[1], "max": SERIES[2], "learned": BLUE, "resolver": SERIES[3]}
 
 
@@ -38,21 +38,28 @@ def combination_curve(run: Run, combinations: Sequence[Combination], measure: st
     )
 
 
-def combination_bars(run: Run, combinations: Sequence[Combination], measure: str = "conll_f1") -> go.Figure:
-    """One set of heads, combined in each way, beside the rules and the best head alone."""
-    system = most_fitted(combinations)
+def _rivals(run: Run, system: Combination, measure: str) -> dict[str, float]:
+    """Those that are told what the system is told."""
+    baseline = run.usual_baseline
+    if system.is_unaided:
+        names = {baseline: BASELINE_NAMES[baseline], NO_ATTENTION: "resolver with no attention"}
+        return {title: system.score_beside(name, measure) for name, title in names.items()}
     view = head_view(run, measure)
     alone = best_alone(run, system, measure)
-    rows = [
-        (BASELINE_NAMES[run.usual_baseline], view.value(run.usual_baseline), GREY),
-        (f"{alone.label} alone", view.value(alone), GREY),
-    ]
+    return {BASELINE_NAMES[baseline]: view.value(baseline), f"{alone.label} alone": view.value(alone)}
+
+
+def combination_bars(run: Run, combinations: Sequence[Combination], measure: str = "conll_f1") -> go.Figure:
+    """One set of heads, combined in each way."""
+    system = most_fitted(combinations)
+    rows = [(name, score, GREY) for name, score in _rivals(run, system, measure).items()]
     rows += [(_NAMES[one.meta.method], one.score(measure), _COLOURS[one.meta.method]) for one in combinations[::-1]]
     names, scores, colours = zip(*rows, strict=True)
+    unaided = "Each is given the mentions alone. " * system.is_unaided
     bars = {"type": "bar", "orientation": "h", "x": scores, "y": names, "marker": {"color": colours}}
     return figure(
         [bars | {"texttemplate": "%{x:.3f}", "textposition": "outside", "cliponaxis": False, "hoverinfo": "skip"}],
-        f"{list_heads(system.meta.heads)} together. {how_chosen(run, system)} {run.caption}",
+        f"{list_heads(system.meta.heads)} together. {unaided}{how_chosen(run, system)} {run.caption}",
         height=400,
         xaxis=axis(title_of(measure), range=[0, 1.1]),
         yaxis=axis(""),
@@ -94,7 +101,7 @@ def error_overlap(run: Run, combination: Combination) -> go.Figure:
         [cells],
         f"Of the anaphors that either head gets wrong, the share that both do. {run.caption}",
         height=400,
-        xaxis=axis(""),
+        xaxis=axis("", tickangle=-45),
         yaxis=axis("", autorange="reversed"),
         annotations=[{"x": x, "y": y, "text": text, "showarrow": False} for x, y, text in shares if len(labels) <= 8],
     )

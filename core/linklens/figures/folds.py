@@ -69,7 +69,7 @@ def of_combinations(run: Run, shown: Sequence[Combination], measure: str, baseli
         "weighs runners-up, and with few heads can pass it. Max and learned see no answer. "
         f"{combination.how_chosen(run, combination.most_fitted(shown))} {interval_note(table.rows)}"
     )
-    yield head_methods.of_combinations(run, shown, measure)
+    yield head_methods.of_combinations(run, shown, measure, baseline)
 
 
 def of_ablation(run: Run, ablation: Ablation) -> Iterator[Block]:

@@ -9,9 +9,12 @@ TERMS = {
     "antecedent": "An earlier mention of the same person or thing: “Ada”, for “she”.",
     "anaphor": "A mention that refers back to an earlier one, as “she” does to “Ada”.",
     "entity": "The person or thing that mentions refer to.",
-    "link F1": "The share of anaphors that are linked to a right antecedent.",
+    "link F1": "For a head, the share of anaphors linked to a right antecedent. No link costs less than a wrong one.",
     "CoNLL F1": "The usual coreference score, from 0 to 1: how well the links group the mentions of each entity.",
-    "simple rules": "A baseline: the nearest mention with the same last word or, for a pronoun, number and gender.",
+    "simple rules": (
+        "A baseline: the nearest mention with the same last word or, for a pronoun, number and gender. "
+        "They may make no link, so their score, link F1, is above their share of right answers."
+    ),
     "nearest mention": "A baseline with no model, which always links to the mention just before.",
     "string matching": "The baseline same-string: the nearest mention with the same characters, if any.",
     "baseline": "Linking with no model: by simple rules or the same string, to the nearest mention, or at random.",

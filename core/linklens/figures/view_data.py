@@ -156,3 +156,4 @@ class Print(TypedDict):
     format: str
     millimetres: int
     """The width of a PDF."""
+    hasCaption: bool

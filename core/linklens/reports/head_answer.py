@@ -37,10 +37,12 @@ def _leader(view: HeadView) -> str:
     if bar == "same-string":  # it often makes no link, so its link F1 is far from a share of the anaphors
         scores = f"{links.value(view.best):.2f}, and {plain.BASELINE_NAMES[bar]} {links.value(bar):.2f}"
         return plain.on_slice(view.slice, f"{who} finds antecedents with link F1 {scores}.")
+    # The rules may make no link, so theirs is a score and not a share of the anaphors.
+    rival = plain.BASELINE_NAMES[bar] + " score" * (bar == "rules")
     return plain.on_slice(
         view.slice,
         f"{who} picks the right antecedent {plain.percent(links.value(view.best))} of the time, "
-        f"and {plain.BASELINE_NAMES[bar]} {plain.percent(links.value(bar))}.",
+        f"and {rival} {plain.percent(links.value(bar))}.",
     )
 
 

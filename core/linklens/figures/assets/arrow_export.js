@@ -17,7 +17,7 @@ import { filtersInWords, legendEntries } from "./toolbar.js";
 
 const INK = { right: "#1f62c4", wrong: "#d1342f", neutral: "#59636e" };
 const LABEL_INDENT = 18; // as in the style sheet
-const FADED = 0.3;
+const FADED = { arrow: 0.3, label: 0.6 };
 const LEGEND_WIDTH = 600;
 const LEGEND_LINE = 18;
 
@@ -155,9 +155,9 @@ function figure(printed) {
   const selected = selectedMention(printed);
   /** @param {Link} link */
   const isFaded = ({ mention, tag }) => (selected !== null ? mention !== selected : data.systems.length > 1 && !tag);
-  /** @type {(link: Link, shapes: SVGElement[]) => SVGElement} */
-  const group = (link, shapes) =>
-    shape("g", { "data-link": `${link.mention}-${link.antecedent}`, opacity: isFaded(link) ? FADED : 0.9 }, shapes);
+  /** @type {(link: Link, shapes: SVGElement[], faded: number) => SVGElement} */
+  const group = (link, shapes, faded) =>
+    shape("g", { "data-link": `${link.mention}-${link.antecedent}`, opacity: isFaded(link) ? faded : 0.9 }, shapes);
   const style = getComputedStyle(printed.prose);
   const words = placedWords(printed).map((word) => placedText(word));
   const [width, bottom] = [printed.sheet.clientWidth, printed.sheet.clientHeight];
@@ -168,12 +168,12 @@ function figure(printed) {
     shape(
       "g",
       { class: "arrows" },
-      printed.fullArrows.map((arrow) => group(arrow, arrowShapes(arrow))),
+      printed.fullArrows.map((arrow) => group(arrow, arrowShapes(arrow), FADED.arrow)),
     ),
     shape(
       "g",
       { class: "labels" },
-      printed.labels.map((label) => group(label, labelShapes(label))),
+      printed.labels.map((label) => group(label, labelShapes(label), FADED.label)),
     ),
     shape(
       "g",

@@ -19,6 +19,8 @@ function drawArrows({ data, style, stretch, width }) {
   document.head.append(element("style", {}, style));
   document.body.className = "standalone";
   const view = new ArrowView(document.body);
+  // The lines that are in view are then the figure's own, and about as many at either width.
+  if (width) view.scroller.style.width = `${width}px`;
   view.show(data);
   const chosen = stretch ? { start: stretch[0], end: stretch[1] } : linesInView(view);
   if (!chosen) throw new Error("The passage has no words.");
@@ -29,10 +31,9 @@ function drawArrows({ data, style, stretch, width }) {
  * Leaves the figure alone on a page of its own size, for the browser to print.
  * @param {Element} svg
  * @param {number} millimetres
+ * @param {number} tall
  */
-function layOutPage(svg, millimetres) {
-  const [width, height] = ["width", "height"].map((name) => Number(svg.getAttribute(name)));
-  const tall = Math.ceil((millimetres * height) / width);
+function layOutPage(svg, millimetres, tall) {
   const rules = `@page { size: ${millimetres}mm ${tall}mm; margin: 0 } body { margin: 0 }
     svg:only-child { position: absolute; top: 0; left: 0; width: ${millimetres}mm; height: ${tall}mm }`;
   document.head.replaceChildren(element("title", {}, "Linklens figure"), element("style", {}, rules));
@@ -69,12 +70,14 @@ function lackingLetters(text) {
  * The file in Base64, or none for a PDF.
  * @param {Print} job
  */
-export default async function printFigure({ figure, format, millimetres }) {
+export default async function printFigure({ figure, format, millimetres, hasCaption }) {
   const drawing = "chart" in figure ? await drawChart(figure) : drawArrows(figure);
-  const markup = captioned(drawing);
+  const markup = captioned(drawing, hasCaption);
+  const [width, height] = ["width", "height"].map((name) => Number(drawing.svg.getAttribute(name)));
+  const tall = Math.ceil((millimetres * height) / width);
   const lacking = lackingLetters(drawing.svg.textContent);
   if (format !== "pdf")
-    return { lacking, file: await asBase64(format === "png" ? await pngOf(markup) : new Blob([markup])) };
-  layOutPage(drawing.svg, millimetres);
-  return { lacking };
+    return { lacking, tall, file: await asBase64(format === "png" ? await pngOf(markup) : new Blob([markup])) };
+  layOutPage(drawing.svg, millimetres, tall);
+  return { lacking, tall };
 }

@@ -40,12 +40,14 @@ function captionLines(text, width) {
  * The figure grows to make room, so the caption cannot run into anything.
  * @param {Element} svg
  * @param {string} text
+ * @param {boolean} isShown
  */
-function addCaption(svg, text) {
+function addCaption(svg, text, isShown) {
   const [width, top] = ["width", "height"].map((name) => parseFloat(svg.getAttribute(name) ?? ""));
   const lines = captionLines(text, width - 2 * MARGIN);
-  const height = top + CAPTION_LINE * (lines.length + 1);
-  const written = lines.map((line, index) => shape("text", { x: MARGIN, y: top + CAPTION_LINE * (index + 1) }, line));
+  const shown = isShown ? lines : [];
+  const height = top + CAPTION_LINE * (isShown ? lines.length + 1 : 0.5);
+  const written = shown.map((line, index) => shape("text", { x: MARGIN, y: top + CAPTION_LINE * (index + 1) }, line));
   svg.setAttribute("height", String(height));
   svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
   svg.prepend(shape("desc", {}, lines.join("")), shape("rect", { width, height, fill: "#fff" }));
@@ -53,8 +55,8 @@ function addCaption(svg, text) {
 }
 
 /** @param {Drawing} drawing */
-export function captioned({ svg, caption }) {
-  addCaption(svg, caption);
+export function captioned({ svg, caption }, isShown = true) {
+  addCaption(svg, caption, isShown);
   return new XMLSerializer().serializeToString(svg);
 }
 

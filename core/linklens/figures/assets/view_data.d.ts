@@ -1,4 +1,4 @@
-// Written from ../view_data.py by `npm run types`; do not edit. Digest: 4b85667d6a68
+// Written from ../view_data.py by `npm run types`; do not edit. Digest: 9c3155931a12
 export type Payload =
   | SystemData
   | PackedMap
@@ -235,4 +235,5 @@ export interface Print {
    * The width of a PDF.
    */
   millimetres: number;
+  hasCaption: boolean;
 }

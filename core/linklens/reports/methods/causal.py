@@ -14,6 +14,7 @@ from linklens.store.patching import HeadPaths
 from linklens.store.runs import Run
 from linklens.studies.causal.ablation import TOKENS_AFTER
 from linklens.studies.causal.patching import Patched
+from linklens.studies.heads.leaders import run_on_novels
 
 _PLACES = {"onward": "from the first token that differs onward", "changed": "at the tokens that differ"}
 _PREFERENCE = (
@@ -32,9 +33,11 @@ def of_ablation(run: Run, ablation: Ablation) -> Methods:
             f"The 95% intervals are percentile intervals from {DRAWS:,} bootstrap draws of the passages and of the "
             "random sets."
         )
+    measure = runs.ranked_first(run, meta.heads)
     return Methods(
         f"In {model_in(run.meta.model, run.options.dtype)} we switched off {heads_named(meta.heads)}, by "
         f"replacing a head's output with {replacement}.",
+        f"No other head scored higher by {measure} on the corpus." * bool(measure),
         runs.corpus(run),
         runs.passages(run),
         f"The ablation used {len(meta.passages):,} of them{cut}.",
@@ -59,8 +62,9 @@ def _pairs(found: OnPairs) -> list[Sentence]:
         source = (
             f"{used}Linklens's model-written templates “{meta.pairs}” ({described[0].lower()}{described[1:]}){sampled}."
         )
+    after = "They follow the task of Wang et al. (2022)." * (meta.pairs == "indirect-object")
     unequal = f"We left out {many(meta.left_out, 'pair')} whose prompts differ in length." * bool(meta.left_out)
-    return [source, unequal, _PREFERENCE]
+    return [source, after, unequal, _PREFERENCE]
 
 
 def _effects(found: OnPairs, exact: str) -> list[Sentence]:
@@ -84,12 +88,16 @@ def _effects(found: OnPairs, exact: str) -> list[Sentence]:
 
 def of_patching(patched: Patched) -> Methods:
     whole, chosen, cut, circuit = patched
-    more = []
+    more: list[Sentence] = []
     if chosen and chosen.meta.controls:
         more.append(
             f"We also patched {heads_named(chosen.meta.heads)} as one set, beside "
             f"{many(len(chosen.meta.controls), 'random set')} from the same layers (seed {chosen.meta.seed})."
         )
+        novels = run_on_novels(whole.meta.model.ref)
+        if novels and (measure := runs.ranked_first(novels, chosen.meta.heads)):
+            credit = CREDITS[novels.corpus]
+            more.append((f"No other head linked better by {measure} on {credit.title}", credit, "."))
     if cut and whole.does_the_task:
         more.append(
             "To cut their link, we moved the attention that the anaphor gives to its antecedent to the start token, in "

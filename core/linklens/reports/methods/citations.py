@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from linklens.citations.catalogue import RANKERS
+from linklens.citations.catalogue import RANKERS, THE_PAPERS_MODELS
 from linklens.citations.statistics import MIN_TOPICS_TO_TEST
 from linklens.citations.task import POOLED
 from linklens.citations.xts import WIDTHS
+from linklens.corpora.papers.prompt import LEAD_IN, WINDOW_TOKENS
 from linklens.corpora.public.credits import CREDITS
 from linklens.reports import plain
 from linklens.reports.methods.paragraph import Methods, Sentence, bootstrap, many, model_in, named, software
@@ -14,6 +15,11 @@ from linklens.store.citations import Ranking
 from linklens.store.schema import TopicMeta
 
 _ON_EVERY_PAPER = ("fusion", "fusion-lexical", "rsvm-pair", "fusion-attention")
+_TRAINED_ON = {
+    THE_PAPERS_MODELS: "the other nine papers of the same set",
+    _ON_EVERY_PAPER: "the other 29 of all three sets and ten further papers",
+    ("attention",): "the other 29 of all three sets",
+}
 _MEASURE = (
     "The measure was the mean reciprocal rank (MRR) of the first right sentence. At an extended target span (XTS) of "
     f"±n, for n from {WIDTHS[0]} to {WIDTHS[-1]}, a sentence was right if it lay within n sentences of a marked one."
@@ -42,8 +48,15 @@ def _rankers(rankings: Iterable[Ranking]) -> str:
     return f"The ranker{' was' if len(by_ranker) == 1 else 's were'} {plain.listed(list(map(described, by_ranker)))}."
 
 
-def _has_extra_papers(ranking: Ranking) -> bool:
-    return ranking.meta.task is None and ranking.meta.ranker in _ON_EVERY_PAPER
+def _training_papers(rankers: Sequence[str]) -> str:
+    """On CL-SciSumm, whichever sets are shown."""
+    groups = {papers: [one for one in rankers if one in names] for names, papers in _TRAINED_ON.items()}
+    clauses = [f"{plain.listed(names)} on {papers}" for papers, names in groups.items() if names]
+    return f"We trained {'; '.join(clauses)}." * bool(clauses)
+
+
+def _names(rankings: Iterable[Ranking]) -> list[str]:
+    return list(dict.fromkeys(one.meta.ranker for one in rankings))
 
 
 def _held_out(rankings: Sequence[Ranking]) -> str:
@@ -51,13 +64,17 @@ def _held_out(rankings: Sequence[Ranking]) -> str:
     folds = next(filter(None, (getattr(one.meta.provenance, "folds", None) for one in ours)), None)
     how = f"in {folds} folds of papers" if folds else "leaving out one paper at a time"
     said = [f"A ranker that learns was scored only on papers that it was not trained on, {how}."] * bool(ours)
-    if with_more := list(dict.fromkeys(one.meta.ranker for one in ours if _has_extra_papers(one))):
-        said.append(f"Ten further papers of CL-SciSumm served only to train {plain.listed(with_more)}.")
+    on_scisumm = _names(one for one in ours if one.meta.task is None)
+    said.append(_training_papers(on_scisumm))
+    if "fusion-attention" in on_scisumm:
+        said.append("The mix in fusion-attention was the best of three that were scored here, which flatters it.")
+    if kept := _names(one for one in ours if getattr(one.meta.provenance, "weights", None)):
+        said.append(f"With too few citances to learn from, {plain.listed(kept)} kept weights trained on CL-SciSumm.")
     if seeds := {one.meta.ranker: len(one.measures) for one in rankings if len(one.measures) > 1}:
         said.append(f"The scores of {plain.listed(list(seeds))} are means over {max(seeds.values())} seeds.")
-    if given := list(dict.fromkeys(one.meta.ranker for one in rankings if one.meta.file)):
+    if given := _names(one for one in rankings if one.meta.file):
         said.append(f"The scores of {plain.listed(given)} came from a file, which does not say what was held out.")
-    return " ".join(said)
+    return " ".join(filter(None, said))
 
 
 def of_rankers(results: Mapping[str, Mapping[str, Ranking]], set_name: str | None = None) -> Methods:
@@ -94,8 +111,9 @@ def of_citation_heads(result: CitationHeads) -> Methods:
         f"We scored each attention head of {model_in(meta.model, meta.dtype)} as a ranker of the sentences that a "
         "citing sentence (a citance) means.",
         _data(meta.task, meta.topics),
-        "The model read the cited paper and then the citance. A head's score for a sentence was its summed attention "
-        "to it, averaged over the citance's tokens, minus the same for an empty citance.",
+        f"The model read the cited paper, in windows of at most {WINDOW_TOKENS:,} tokens, then “{LEAD_IN.strip()}” and "
+        "the citance. A head's score for a sentence was its summed attention to it, averaged over the citance's "
+        "tokens, minus the same for an empty citance.",
         _MEASURE,
         held_out,
         "There are no intervals.",

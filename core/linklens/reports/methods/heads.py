@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
-from linklens.coreference.combination import FITTED
+from linklens.coreference.combination import BEST_HEAD, FITTED
+from linklens.coreference.kinds import SEQUENCE_TOKENS, SEQUENCES
 from linklens.coreference.statistics import MIN_PASSAGES_TO_TEST
+from linklens.corpora.load import NOVELS
+from linklens.corpora.public.credits import CREDITS
 from linklens.intervals import DRAWS
 from linklens.reports import plain
 from linklens.reports.comparison import are_one_model_on_two_corpora, check_measure, require_comparable
@@ -14,10 +17,13 @@ from linklens.reports.methods import runs
 from linklens.reports.methods.paragraph import Methods, Sentence, heads_named, many, model_in, software
 from linklens.reports.table import in_sentence
 from linklens.store.attachments import Combination, HeadKinds
-from linklens.store.runs import Run
+from linklens.store.runs import Run, list_runs
 
 _WAYS = {
-    "oracle": "The oracle took a right link whenever any of the heads had one; it sees the answer, so it is a ceiling.",
+    "oracle": (
+        "The oracle took a right link whenever any of the heads had one; it sees the answer, so it is a ceiling on "
+        "their first choices."
+    ),
     "max": "The method max took the strongest of their links.",
     "learned": (
         "The method learned was a linear softmax over the candidates that they attended to most, which reads no words."
@@ -26,6 +32,10 @@ _WAYS = {
         "The resolver was given the mentions alone, and chose an antecedent or a new entity by a small network over "
         "the heads' attention and the words. Its control was the same network with no attention."
     ),
+}
+_SETTLED_ON = {
+    "learned": ("SmolLM2-135M", ("bookcoref", "bookcoref-predicted")),
+    "resolver": ("SmolLM2-135M and 360M", NOVELS),
 }
 
 
@@ -94,22 +104,48 @@ def of_groups(view: GroupView) -> Methods:
     )
 
 
-def of_combinations(run: Run, combinations: Sequence[Combination], measure: str = "conll_f1") -> Methods:
+def of_combinations(
+    run: Run, combinations: Sequence[Combination], measure: str = "conll_f1", baseline: str = "rules"
+) -> Methods:
     """Of the same heads, or of the best so many."""
     by_method = {one.meta.method: one for one in combinations}
     meta = combinations[-1].meta
     sizes = sorted({len(one.meta.heads) for one in combinations})
     which = f"the best {plain.listed(list(map(str, sizes)))} by {in_sentence(meta.ranked_by)}"
+    which += ", in turn," * (len(sizes) > 1)
     if meta.top is None:
         which = f"{heads_named(meta.heads)}, which we picked ourselves,"
     return Methods(
         *_scan(run, is_told_the_anaphors=not all(one.is_unaided for one in combinations)),
         f"We combined {which} into one system.",
         *(f"{_WAYS[method]} {_chosen(run, one)}".strip() for method, one in by_method.items()),
+        _source(combinations[-1]),
+        *(_settled_here(run, method) for method in by_method),
         runs.measure(run, measure),
+        _differences(run, combinations, baseline),
         runs.intervals(run),
         software([run.meta.provenance, *(one.meta.provenance for one in combinations)]),
     )
+
+
+def _source(combination: Combination) -> Sentence:
+    source = next((run for run in list_runs() if run.key == combination.meta.source), None)
+    credit = CREDITS.get(source.corpus) if source else None
+    return (f"That run was on {credit.title}", credit, ".") if credit else ""
+
+
+def _settled_here(run: Run, method: str) -> str:
+    models, corpora = _SETTLED_ON.get(method, ("", ()))
+    said = f"The method {method} was designed on held-out scores of {models} on this corpus, which flatters it."
+    return said * (run.corpus in corpora)
+
+
+def _differences(run: Run, combinations: Sequence[Combination], baseline: str) -> str:
+    if all(one.is_unaided for one in combinations):
+        return f"It was compared with that control, and with {runs.baseline(run.usual_baseline)}."
+    if baseline == BEST_HEAD:
+        return "Differences are from the best head alone, which was chosen on all passages."
+    return f"Differences are from {runs.baseline(run.in_place_of(baseline))}."
 
 
 def _chosen(run: Run, combination: Combination) -> str:
@@ -163,6 +199,7 @@ def of_kinds(run: Run, kinds: HeadKinds) -> Methods:
     return Methods(
         f"We gave each attention head of {model_in(run.meta.model, run.options.dtype)} three scores.",
         HOW_MEASURED,
+        f"The mean is over {SEQUENCES} sequences of up to {SEQUENCE_TOKENS} distinct tokens.",
         "No corpus was used, nothing was fitted, and there are no intervals.",
         software([kinds.meta.provenance]),
     )

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from textwrap import fill
 
+from linklens.corpora.decoding import read_bytes
 from linklens.corpora.public.credits import Credit
-from linklens.errors import LinklensError
+from linklens.errors import log
 from linklens.files import write_atomically
 from linklens.head import Head
 from linklens.intervals import DRAWS
@@ -18,8 +19,8 @@ from linklens.store.schema import ModelMeta, Provenance
 # One or more whole sentences, or the pieces of one with a citation among them.
 Sentence = str | tuple[str | Credit, ...]
 
-_SIGNED = f"{METHODS.signature} when it is saved again."
-_NOTHING_TO_CITE = "There is no BibTeX, since this study uses no public corpus. Save it as .txt or .tex."
+_SIGNED = f"{METHODS.signature} replaced when it is saved again."
+_SIGNED_BIBLIOGRAPHY = f"% {METHODS.signature} added to by each study that is saved here.\n"
 
 
 class Methods:
@@ -62,14 +63,22 @@ class Methods:
     def files(self) -> dict[str, str]:
         """The contents, by suffix. The text has the BibTeX under it."""
         found = {".txt": "\n\n".join(filter(None, [self.text, self.bibtex, _SIGNED])) + "\n", ".tex": self.latex}
-        return found | ({".bib": f"% {_SIGNED}\n{self.bibtex}\n"} if self.credits else {})
+        return found | ({".bib": self._added_to(_SIGNED_BIBLIOGRAPHY.encode()).decode()} if self.credits else {})
+
+    def _added_to(self, bibliography: bytes) -> bytes:
+        lacking = [one for one in self.credits if f"{{{one.key},".encode() not in bibliography]
+        return bibliography + "".join(f"\n{one.bibtex}\n" for one in lacking).encode()
 
     def save(self, path: str | Path) -> None:
-        """Write a .txt, .tex or .bib file. One of your own is never replaced."""
+        """Write a .txt or .tex file, or add to a .bib file. One of your own is never touched."""
         output = checked_output(path, METHODS, ())
-        if (contents := self.files().get(output.suffix.lower())) is None:
-            raise LinklensError(f"{output}: {_NOTHING_TO_CITE}")
-        write_atomically(output, contents.encode())
+        if output.suffix.lower() != ".bib":
+            write_atomically(output, self.files()[output.suffix.lower()].encode())
+            return
+        if not self.credits:
+            log.warning(f"{output} gets no entry, since this study uses no public corpus.")
+        earlier = read_bytes(output) if output.is_file() else b""
+        write_atomically(output, self._added_to(earlier or _SIGNED_BIBLIOGRAPHY.encode()))
 
 
 def _wrapped(text: str) -> str:
@@ -108,11 +117,15 @@ def bootstrap(of: str, units: str, count: int, least: int) -> str:
     return f"The 95% intervals of {of} are percentile intervals from {DRAWS:,} paired bootstrap draws of the {units}."
 
 
+def _versions(found: list[str]) -> str:
+    return found[-1] + f" (in part {plain.listed(found[:-1])})" * (len(found) > 1)
+
+
 def software(made: Iterable[Provenance]) -> str:
     versions: dict[str, set[str]] = {"linklens": set(), "torch": set(), "transformers": set()}
     for name, version in (field for one in made for field in one):
         if name in versions:
             versions[name].add(str(version))
     titles = {"linklens": "Linklens", "torch": "PyTorch", "transformers": "Transformers"}
-    used = [f"{titles[name]} {'/'.join(sorted(found))}" for name, found in versions.items() if found]
+    used = [f"{titles[name]} {_versions(sorted(found))}" for name, found in versions.items() if found]
     return f"The results were computed with {plain.listed(used)}."

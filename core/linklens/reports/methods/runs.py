@@ -1,20 +1,25 @@
 """What a run's methods say whatever is asked of it: its corpus, its passages, its links and its measure."""
 
+import re
+from collections.abc import Sequence
+
 from linklens.coreference.measures import is_correlation
 from linklens.coreference.metrics import COUNTS
 from linklens.coreference.statistics import MIN_PASSAGES_TO_TEST, book_folds
 from linklens.corpora.load import NOVELS
 from linklens.corpora.prepare import MAX_TOP_ENTITY_SHARE, MIN_ENTROPY, count_filtered
 from linklens.corpora.public.credits import CREDITS
+from linklens.head import Head
 from linklens.models import short_name
+from linklens.reports.head_view import head_view
 from linklens.reports.language import language_warning
 from linklens.reports.methods.paragraph import Sentence, bootstrap, many
 from linklens.reports.table import in_sentence
 from linklens.store.runs import Run
 
 LINKING = (
-    "A head linked each anaphor to the earlier mention that it attended to most, by the largest attention weight "
-    "between their tokens."
+    "The model read each passage alone, after a start token and with no chat template. A head linked each anaphor to "
+    "the earlier mention that it attended to most, by the largest attention weight between their tokens."
 )
 GIVEN = "The mentions were given, and so was which of them have an antecedent."
 _PARTS = {
@@ -22,8 +27,9 @@ _PARTS = {
     "bookcoref-predicted": "the test books of ",
     "winobias-test": "the test sentences of ",
     "gap": "the validation rows of ",
-    "wikipedia-ja": "the development and test documents of the ",
+    "wikipedia-ja": "the development and test documents of the Japanese ",
 }
+_ON_THE_WHOLE_CORPUS = re.compile(r"over [\d,]+ words and (was|were) cut into")
 _LABELS = {
     "gold": "with its gold labels, made by people",
     "predicted": "with the labels that its authors' Maverick model predicted, which are model-labelled and not gold",
@@ -61,8 +67,10 @@ def passages(run: Run) -> str:
     books = many(len(set(run.books)), "book" if run.corpus in NOVELS else "document")
     source = "" if run.has_conditions else f" from {books}"
     scored = f"We scored {many(len(run.ids), 'passage')}{source}, with {many(run.anaphors, 'anaphor')}."
-    # The notes are in the order of the steps, last first.
-    return " ".join(filter(None, [_filter(run), _selection(run), scored, *run.meta.notes[::-1], language_warning(run)]))
+    first = [note for note in run.meta.notes if _ON_THE_WHOLE_CORPUS.search(note)]
+    later = [note for note in run.meta.notes if note not in first]
+    steps = [*(f"In the whole corpus, {note}" for note in first), _filter(run), _selection(run), *later, scored]
+    return " ".join(filter(None, [*steps, language_warning(run)]))
 
 
 def _filter(run: Run) -> str:
@@ -120,6 +128,16 @@ def intervals(run: Run, slice_name: str = "all") -> str:
     units = "pairs" if any(one.pair for one in run.meta.passages) else "passages"
     count = resampled_units(run, slice_name)
     said = bootstrap("differences", units, count, MIN_PASSAGES_TO_TEST)
-    if count >= MIN_PASSAGES_TO_TEST and len(set(run.books)) < MIN_PASSAGES_TO_TEST and not run.has_conditions:
-        said += " Passages of one text are not independent, so the intervals speak for this corpus alone."
-    return said
+    books = len(set(run.books))
+    if count < MIN_PASSAGES_TO_TEST or books == len(run.ids) or run.has_conditions:
+        return said
+    caveat = "speak for this corpus alone" if books < MIN_PASSAGES_TO_TEST else "may be too narrow"
+    return f"{said} Passages of one text are not independent, so the intervals {caveat}."
+
+
+def ranked_first(run: Run, heads: Sequence[Head]) -> str:
+    """The measure by which they are the run's best, if there is one."""
+    for name in ("conll_f1", "link_f1"):
+        if {run.heads[index] for index in head_view(run, name, None).ranking[: len(heads)]} == set(heads):
+            return in_sentence(name)
+    return ""

@@ -11,6 +11,7 @@ from linklens.errors import LinklensError
 from linklens.head import Head, list_heads
 from linklens.intervals import Estimate, number
 from linklens.models import short_name
+from linklens.reports import plain
 from linklens.reports.head_view import head_view
 from linklens.reports.patching.task import interval_note
 from linklens.reports.table import Table
@@ -90,7 +91,7 @@ def set_finding(whole: PatchMap, chosen: PatchedSet) -> str:
     carry = "carries" if len(heads) == 1 else "together carry"
     return (
         f"{list_heads(heads)} {carry} {found.at(0).in_words('.0%', 'of that change')}. "
-        f"Random heads of the same layers carry from {random.min():.0%} to {random.max():.0%}, "
+        f"Random heads of the same layers carry from {plain.percent(random.min())} to {plain.percent(random.max())}, "
         f"in {len(random)} draw{'s' * (len(random) > 1)}."
     )
 

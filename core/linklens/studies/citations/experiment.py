@@ -274,7 +274,9 @@ class _Experiment:
             for topic, seed in track(work, f"{name} on {set_name}", len(work))
         ]
         models = {"encoder": ranker.model, "reader": reader, "dtype": dtype}
-        return self._store(by_topic, set_name, folds, key=key, ranker=name, method=method, **models)
+        training = {"folds": str(FOLDS)} if folds else {}
+        training |= {"weights": "shipped"} if self._takes_shipped_weights(name) else {}
+        return self._store(by_topic, set_name, training, key=key, ranker=name, method=method, **models)
 
     def _of_run_file(self, path: Path) -> tuple[list[Ranking], list[str]]:
         tag, scores = trec.read_run(path, self._data.topics)
@@ -293,7 +295,7 @@ class _Experiment:
                 notes.append(f"{path.name}: {share} citances are not ranked and score 0.")
             by_topic = [judge(topic, scores[topic.id]) for topic in scored]
             key = digest("imported", name, set_name)
-            rankings.append(self._store(by_topic, set_name, None, key=key, ranker=name, encoder=None, **source))
+            rankings.append(self._store(by_topic, set_name, {}, key=key, ranker=name, encoder=None, **source))
         if not rankings:
             raise LinklensError(f"{path} ranks no citance of {', '.join(self._sets)}.")
         if replaced := sorted({meta.set for meta in earlier if meta.file_key != source["file_key"]}):
@@ -304,15 +306,14 @@ class _Experiment:
     def _of_set(self, set_name: str) -> list[Topic]:
         return [topic for topic in self._data.topics if topic.set == set_name]
 
-    def _store(self, by_topic: list[Arrays], set_name: str, folds: Folds | None, **about: object) -> Ranking:
+    def _store(self, by_topic: list[Arrays], set_name: str, training: dict[str, str], **about: object) -> Ranking:
         """`by_topic` has each topic of the set, and then each again for every further seed."""
         scored = self._of_set(set_name)
         measures = np.concatenate([one["measures"] for one in by_topic]).astype(np.float32)
         picks = np.concatenate([one["picks"] for one in by_topic[: len(scored)]])
         about |= {"set": set_name, "data": self._data.key, "topics": [describe_topic(topic) for topic in scored]}
         about["task"] = self._data.task and self._data.task.name
-        held_out = {"folds": str(FOLDS)} if folds else {}
-        about["provenance"] = provenance("scikit-learn", "keras", "torch", "transformers", **held_out)
+        about["provenance"] = provenance("scikit-learn", "keras", "torch", "transformers", **training)
         meta = RankingMeta.model_validate(about)
         ranking = self._dated(Ranking(meta, measures.reshape(-1, len(picks), *measures.shape[1:]), picks))
         self._shelf.save(ranking)
