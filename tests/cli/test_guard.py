@@ -207,6 +207,9 @@ def test_a_document_or_an_archive_that_shares_a_suffix_is_kept(cli, scan, tmp_pa
     run = cli(*scan)["run"]
     (paper := tmp_path / "paper.tex").write_text("% Mine\n\\documentclass{article}")
     assert "a LaTeX document" in cli(*scan, "--output", paper, fails=True) and "Mine" in paper.read_text()
+    for prose in ("We study heads.", "As below.\n\\begin{tabular}{l}1\\end{tabular}"):
+        (part := tmp_path / "abstract.tex").write_text(prose)
+        assert "or a part of one" in cli(*scan, "--output", part, fails=True) and part.read_text() == prose
     archive = shutil.make_archive(tmp_path / "thesis", "zip", tmp_path, "paper.tex")
     assert "other files" in cli("runs", "export", run, archive, fails=True)
     for _ in range(2):

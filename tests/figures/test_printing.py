@@ -95,6 +95,22 @@ def test_a_narrow_figure_has_the_chosen_mention_and_slice_and_nothing_overprints
         assert_nothing_overlaps(page, figure)
 
 
+def test_the_caption_can_be_left_out_and_a_png_knows_its_width(browser, cli):
+    for name in ("bare.pdf", "bare.png"):
+        cli("heads", *SAMPLES, "--chart", name, "--columns", 1, "--no-caption")
+    _, words = read_pdf(Path("bare.pdf"))
+    assert "Layer" in words and "Linklens" not in words
+    picture = Image.open("bare.png")
+    assert picture.width / picture.info["dpi"][0] * 25.4 == pytest.approx(85, abs=0.1)
+
+
+def test_arrows_in_one_column_fit_a_page_or_get_a_warning(browser, study, caplog):
+    study.arrows().save("usual.pdf", columns=1)
+    assert pypdfium2.PdfDocument("usual.pdf")[0].get_height() / 72 * 25.4 < 200 and "tall" not in caplog.text
+    study.arrows().save("whole.svg", columns=1, stretch=(0, None))
+    assert "more than a page holds" in caplog.text
+
+
 def test_a_users_markup_stays_text_and_a_stretch_takes_whole_words(browser, tiny):
     corpus = [{"text": "Ada </svg><b> $x$ fed her cat again today.", "clusters": [[[0, 3], [22, 25]]]}]
     view = linklens.scan_heads(tiny(), corpus, use_filter=False).arrows()

@@ -97,6 +97,14 @@ def test_a_cell_leads_to_that_heads_arrows_and_every_view_has_an_address(page, r
     page.go_back()
     expect_the_dashboards_answer(page, study, "3.20")
 
+    passage = address(page)["passage"]
+    for name in ("Which heads link?", "How is a passage linked?"):
+        page.get_by_role("link", name=name).click()
+        expect(page.locator("nav [aria-current]")).to_have_text(name)
+        page.wait_for_load_state()
+    expect_the_dashboards_answer(page, study, "3.20")
+    assert address(page)["passage"] == passage
+
 
 def test_search_examples_and_the_next_error_lead_to_other_passages(page, host, study):
     page.goto(f"{host}passage-{study._run.key[:8]}.html?head=14.16&passage={study.passage_ids[0]}")

@@ -34,6 +34,8 @@ def test_a_shipped_run_needs_no_model_and_opens_on_the_dashboards_answer(cli, si
     run = linklens.scan_heads(settings.SMALL_MODEL)._run
     assert sites.answer(site / "index.html") == head_answer(head_view(run))
     assert sorted(sites.tree(site / "index.html").xpath("//@data-head")) == sorted(map(str, run.heads))
+    leader = sites.tree(site / "index.html").xpath("//td/a")[0]
+    assert leader.text == run.ranked_heads[0].label and leader.get("href").endswith(f"?head={run.ranked_heads[0]}")
     for page in site.glob("*.html"):
         for address in map(urlsplit, sites.tree(page).xpath("//a/@href | //script/@src | //link/@href")):
             assert address.scheme or (site / address.path).is_file(), address
@@ -83,20 +85,45 @@ def test_the_user_is_told_before_their_text_is_written_and_no_folder_is_named(cl
         assert f"{HOSTILE}, CC0" in sites.tree(page).xpath("string(//footer)")
 
 
-def test_ones_own_prompts_are_named_and_can_be_left_out(cli, site, tmp_path):
+def test_ones_own_prompts_come_only_on_request_and_are_named(cli, site, tmp_path):
     command = ["publish", "--corpus", "samples", "--output", site]
     shipped = next(one for one in current_maps() if one.meta.model.name == settings.DEFAULT_MODEL)
     example = ("The secret is hers", " yes", "The secret is his", " no")
     own = shipped.meta.model_copy(update={"key": "a" * 20, "pairs": str(tmp_path / "mine.csv"), "example": example})
     PatchMapShelf().save(replace(shipped, meta=own))
-    (warning,) = cli(*command)["warnings"]
+    (warning,) = cli(*command, "--own-pairs")["warnings"]
     assert "will be public: mine.csv (“The secret is hers”)" in warning
     assert "The secret is his" in sites.everything(site) and str(tmp_path) not in sites.everything(site)
-    assert not cli(*command, "--no-own-pairs")["warnings"]
+    assert "is left out. --own-pairs" in cli(*command)["warnings"][0]
     everything = sites.everything(site)
     assert "The secret" not in everything and "mine.csv" not in everything
     answers = [sites.tree(page).xpath("string(//*[@data-answer])") for page in site.glob("patching-*.html")]
     assert "chart-circuit" in everything and any("The top five heads carry 48%" in one for one in answers)
+
+
+def test_documents_that_are_named_by_their_paths_lose_their_folders(tiny, site):
+    names = ["/home/secret/a.txt", "/data/secret/a.txt", "C:\\Users\\secret\\b.txt", "~/secret/c.txt", "bc/cctv/00"]
+    clusters = [[[0, 3], [13, 16]], [[8, 11], [26, 29]]]
+    rows = [{"doc_key": name, "text": "Ada met Tom. She waved at him.", "clusters": clusters} for name in names]
+    study = linklens.scan_heads(tiny(), rows)
+    study.combine("all", top=2)
+    linklens.publish(study, site)
+    everything = sites.everything(site)
+    assert "secret" not in everything and "a.txt (2) has the same text as a.txt" in everything
+    listed = sites.data(next(site.glob("data/*/run.js")))["passages"]
+    assert [passage for passage, _, _ in listed] == ["a.txt", "a.txt (2)", "b.txt", "c.txt", "bc/cctv/00"]
+    assert len(sites.data(next(site.glob("data/*/passage-2.js")))["systems"]) > 3
+    assert study.passage_ids == names
+
+
+def test_the_user_is_told_of_a_run_whose_links_will_break(cli, scan, site):
+    first, second = cli(*scan)["run"], cli(*scan, "--limit", 2)["run"]
+
+    def said(*runs):
+        return " ".join(cli("publish", *(f"--run={run}" for run in runs), "--output", site)["warnings"])
+
+    assert "will break" not in said(first) + said(second, first)
+    assert f"the run {first[:8]}. Links to its pages will break" in said(second)
 
 
 def test_several_runs_keep_their_addresses_in_any_order(cli, scan, site):

@@ -10,6 +10,7 @@ from answers import brief
 from helpers import typed
 from linklens.coreference.ablation import OUTCOMES
 from linklens.corpora.formats import jsonl
+from linklens.figures.combination import combination_bars
 from linklens.head import Head
 from linklens.reports import combination
 from linklens.reports.ablation import ablation_answer
@@ -17,7 +18,7 @@ from linklens.reports.comparison import comparison_answer, same_passages
 from linklens.reports.conditions import group_view
 from linklens.reports.group_answer import group_answer
 from linklens.reports.head_answer import head_answer
-from linklens.reports.head_view import head_view
+from linklens.reports.head_view import head_view, usual_baseline_on
 from linklens.store.attachments import AblationShelf
 from linklens.store.runs import get_run, list_runs
 from linklens.studies.heads.combination import stored_combinations
@@ -40,6 +41,22 @@ def test_the_heads_answer_carries_the_caveat_that_changes_it():
     assert "too few to tell that from luck" in head_answer(head_view(shipped("samples")))
     hard = head_answer(head_view(shipped("bookcoref-predicted"), slice_name="hard"))
     assert hard.startswith("On hard cases, ") and "a random guess 24%" in hard
+
+
+def test_the_heatmap_is_not_drawn_against_rules_that_do_worse_than_chance():
+    novels = shipped("bookcoref-predicted")
+    assert [usual_baseline_on(novels, name) for name in ("all", "pronoun", "hard")] == ["rules", "rules", "random"]
+    assert usual_baseline_on(next(run for run in list_runs() if run.corpus == "winogender"), "all") == "nearest"
+
+
+def test_the_resolver_is_drawn_and_printed_beside_systems_that_are_told_as_little(cli, tmp_path):
+    run = shipped("bookcoref-predicted")
+    resolver = next(one for one in stored_combinations(run) if one.is_unaided)
+    (bars,) = combination_bars(run, [resolver]).data
+    rows = combination.resolver_table(run, resolver).rows
+    assert list(bars.x) == pytest.approx([row["conll_f1"] for row in reversed(rows)])
+    cli("combine", "--run", run.key, "--method", "resolver", "--output", tmp_path / "table.tex")
+    assert "-0.121" in (tmp_path / "table.tex").read_text()
 
 
 def test_every_slice_and_measure_has_a_brief_answer():

@@ -54,6 +54,7 @@ def said(cli, tmp_path):
                 "baseline was the nearest mention.",
                 "in 5 folds",
                 "cut into",
+                "may be too narrow",
             ],
             ["CoNLL"],
         ),
@@ -66,17 +67,36 @@ def said(cli, tmp_path):
         (("heads", *WINOBIAS), ["draws of the pairs", "No passage was dropped"], ["60%"]),
         (("heads", *WINOBIAS, "--by", "stereotype", "--where", "type=1"), ["type=1", "permutations"], ["best head"]),
         (("combine", *NOVELS, "--method", "oracle"), ["sees the answer", "that it was scored on"], ["other books"]),
-        (("combine", *NOVELS, "--method", "resolver"), ["mentions alone", "other books"], ["which of them have"]),
-        (("ablate", *NOVELS, "--sample", 20), ["used 20 of them", "5 random sets", "its mean"], ["tokens."]),
-        (("kinds", *NOVELS), ["random tokens", "No corpus was used"], ["@"]),
+        (("combine", *NOVELS, "--method", "resolver"), ["mentions alone", "flatters it"], ["which of them have"]),
+        (("combine", *NOVELS, "--baseline", "best-head"), ["from the best head alone", "was designed on"], ["rules"]),
+        (("combine", *NOVELS, "--method", "max"), ["other books", "Differences are from rules"], ["flatters"]),
+        (("heads", "--run", "06ab6f"), ["In the whole corpus, 100 documents", "start token"], ["independent"]),
+        (
+            ("ablate", *NOVELS, "--sample", 20),
+            ["used 20 of them", "5 random sets", "its mean", "higher by CoNLL F1"],
+            ["tokens."],
+        ),
+        (("kinds", *NOVELS), ["random tokens", "up to 50", "No corpus was used"], ["@"]),
         (("compare", *NOVELS, "--with", settings.SMALL_MODEL), ["31b70e2e869a", "12fd25f77366"], ["two corpora"]),
         (("compare", *NOVELS, "--with-corpus", "litbank"), ["two corpora", "@inproceedings{bamman"], ["bootstrap"]),
-        (("patch", "--cut", "--circuit"), ["48 pairs", "delta method", "cut their link", "No pairs were held"], ["@"]),
+        (
+            ("patch", "--cut", "--circuit"),
+            ["48 pairs", "delta method", "cut their link", "No pairs were held", "@inproceedings{mart"],
+            [],
+        ),
         (("patch", "--model", "gpt2", "--pairs", "winobias"), ["@inproceedings{zhao"], ["circuit", "as one set"]),
         (("paths", "--model", "gpt2", "--pairs", "indirect-object", "--head", "9.9"), ["L9 H9", "396 paths"], []),
-        (("citations", "--rankers", "bm25,nn0"), ["704 citances of 30", "nn0 are means over 3"], ["encoder", "Ten"]),
-        (("citations", "--rankers", "fusion", "--sets", "tac2014"), ["10 cited", "MiniLM", "Ten further"], ["dsa2016"]),
-        (("citation-heads",), ["SmolLM2-360M", "no intervals", "@inproceedings{jaidka"], ["bootstrap"]),
+        (
+            ("citations", "--rankers", "bm25,nn0"),
+            ["704 citances of 30", "nn0 are means over 3", "nn0 on the other nine"],
+            ["encoder", "further"],
+        ),
+        (
+            ("citations", "--rankers", "fusion", "--sets", "tac2014"),
+            ["10 cited", "MiniLM", "other 29 of all three sets and ten"],
+            ["dsa2016"],
+        ),
+        (("citation-heads",), ["3,000 tokens", "SmolLM2-360M", "no intervals", "@inproceedings{jaidka"], ["bootstrap"]),
     ],
     ids=lambda one: " ".join(map(str, one)) if isinstance(one, tuple) else "",
 )
@@ -99,13 +119,28 @@ def test_ones_own_study_has_its_options_and_no_folder(said, scan, tmp_path, tiny
     assert "which we picked ourselves" in said("combine", *scan[1:], "--method", "max", "--heads", "0.1,1.0")
 
 
-def test_a_file_of_ones_own_is_kept_and_there_is_no_empty_bibliography(cli, said, tmp_path):
+def test_documents_that_are_grouped_are_held_out_by_book(tiny):
+    text = "Ada met Tom. She waved at him"
+    clusters = [[[0, 3], [13, 16]], [[8, 11], [26, 29]]]
+    rows = [{"doc_key": f"d{n}", "book": "ab"[n % 2], "text": text + "." * n, "clusters": clusters} for n in range(4)]
+    said = linklens.scan_heads(tiny(), rows).methods().text
+    assert "4 passages from 2 books" in said and "leaving out one book at a time" in said
+
+
+def test_a_file_of_ones_own_is_kept_and_a_bibliography_gathers_every_studys_entry(cli, said, tmp_path):
     command = ["heads", "--corpus", "samples", "--methods"]
     for name in ("mine.tex", "mine.bib", "mine.txt"):
         (tmp_path / name).write_text("We used Linklens.")
         assert "not a methods paragraph that Linklens wrote" in cli(*command, tmp_path / name, fails=True)
         assert (tmp_path / name).read_text() == "We used Linklens."
-    assert "no public corpus" in cli(*command, tmp_path / "new.bib", fails=True)
+    cli(*command, shared := tmp_path / "new.bib")
+    assert "no public corpus" in cli.stderr
+    shared.write_text(shared.read_text() + "@misc{mine, title = {Mine}}\n")
+    for study in (NOVELS, WINOBIAS, NOVELS):
+        cli("heads", *study, "--methods", shared)
+    keys = [entry.key for entry in bibtexparser.parse_string(shared.read_text()).entries]
+    assert keys == ["mine", "martinelli-etal-2025-bookcoref", "zhao-etal-2018-gender"]
+    assert shared.read_text().count("@") == 3
     assert said("heads", *NOVELS) != said("heads", "--corpus", "samples")
 
 

@@ -13,7 +13,7 @@ def publish(
     *,
     citations: bool = False,
     credit: str | None = None,
-    own_pairs: bool = True,
+    own_pairs: bool = False,
 ) -> Path:
     """Write a site that opens from disk or any static host, and return its index.html. No model is run.
 

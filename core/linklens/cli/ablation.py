@@ -4,11 +4,12 @@ from typing import Annotated, Literal
 
 from typer import Typer
 
-from linklens.cli.figures import WHICH, Chart, Columns, NoCaption, save_charts
+from linklens.cli.figures import WHICH, Caption, Chart, Columns
 from linklens.cli.methods import MethodsFiles, save_methods
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, show
 from linklens.figures.ablation import ablation_effects
+from linklens.figures.printing import save_chart
 from linklens.reports import ablation as reports
 from linklens.reports.methods.causal import of_ablation
 from linklens.studies.causal.ablation import AblateRequest
@@ -23,7 +24,7 @@ def ablate(
     chart: Chart = None,
     which: Annotated[Literal["loss", "link_f1"], WHICH] = "loss",
     columns: Columns = 2,
-    no_caption: NoCaption = False,
+    caption: Caption = True,
     methods: MethodsFiles = None,
     as_json: Json = False,
     output: Output = None,
@@ -36,4 +37,4 @@ def ablate(
     if methods:
         save_methods(of_ablation(run, found), methods)
     if chart:
-        save_charts(ablation_effects(run, found, which), chart, columns, no_caption)
+        save_chart(ablation_effects(run, found, which), chart, columns, caption=caption)

@@ -4,11 +4,12 @@ from typing import Annotated, Literal
 
 from typer import Typer
 
-from linklens.cli.figures import WHICH, Chart, Columns, NoCaption, save_charts
+from linklens.cli.figures import WHICH, Caption, Chart, Columns
 from linklens.cli.methods import MethodsFiles, save_methods
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, Ship, show
 from linklens.figures.citation_heads import mrr_against_links, mrr_heatmap
+from linklens.figures.printing import save_chart
 from linklens.reports import citation_heads as reports
 from linklens.reports.methods.citations import of_citation_heads
 from linklens.reports.table import Table
@@ -26,7 +27,7 @@ def citation_heads(
     chart: Chart = None,
     which: Annotated[Literal["heatmap", "links"], WHICH] = "heatmap",
     columns: Columns = 2,
-    no_caption: NoCaption = False,
+    caption: Caption = True,
     methods: MethodsFiles = None,
     ship: Ship = False,
     as_json: Json = False,
@@ -47,8 +48,8 @@ def citation_heads(
     if methods:
         save_methods(of_citation_heads(result), methods)
     if chart and which == "links":
-        save_charts(
-            mrr_against_links(result, require_run_on_novels(result.meta.model.ref), 0), chart, columns, no_caption
+        save_chart(
+            mrr_against_links(result, require_run_on_novels(result.meta.model.ref), 0), chart, columns, caption=caption
         )
     elif chart:
-        save_charts(mrr_heatmap(result, 0), chart, columns, no_caption)
+        save_chart(mrr_heatmap(result, 0), chart, columns, caption=caption)

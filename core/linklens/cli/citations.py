@@ -6,12 +6,13 @@ from typing import Annotated, Literal
 from typer import Argument, Typer
 
 from linklens.citations.task import POOLED, require_no_other_task, task_files, write_task
-from linklens.cli.figures import WHICH, Chart, Columns, NoCaption, save_charts
+from linklens.cli.figures import WHICH, Caption, Chart, Columns
 from linklens.cli.guard import Writes
 from linklens.cli.methods import MethodsFiles, save_methods
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, Ship, show
 from linklens.figures.citations import curves, leaders_by_topic
+from linklens.figures.printing import save_chart
 from linklens.reports.citations import curve_table, gain_from_attention, mrr_report, rankers_in, with_full_names
 from linklens.reports.methods.citations import of_rankers
 from linklens.store.citations import RankingShelf
@@ -29,7 +30,7 @@ def citations(
     chart: Chart = None,
     which: Annotated[Literal["curves", "topics"], WHICH] = "curves",
     columns: Columns = 2,
-    no_caption: NoCaption = False,
+    caption: Caption = True,
     methods: MethodsFiles = None,
     as_json: Json = False,
     output: Output = None,
@@ -44,9 +45,9 @@ def citations(
     if methods:
         save_methods(of_rankers(results), methods)
     if chart and which == "topics":
-        save_charts(leaders_by_topic(pooled[POOLED], 0), chart, columns, no_caption)
+        save_chart(leaders_by_topic(pooled[POOLED], 0), chart, columns, caption=caption)
     elif chart:
-        save_charts(curves(shown, rankers_in(shown), columns=2 * columns), chart, columns, no_caption)
+        save_chart(curves(shown, rankers_in(shown), columns=2 * columns), chart, columns, caption=caption)
     table = curve_table(shown)
     gains = gain_from_attention(pooled[POOLED], 0)
     show(mrr_report(results), with_full_names(table), *gains, table.source, as_json=as_json, output=output, saved=table)

@@ -4,11 +4,12 @@ from typing import Annotated, Literal
 
 from typer import Option, Typer
 
-from linklens.cli.figures import WHICH, Chart, Columns, NoCaption, save_charts
+from linklens.cli.figures import WHICH, Caption, Chart, Columns
 from linklens.cli.methods import MethodsFiles, save_methods
 from linklens.cli.options import MeasureName, takes_request
 from linklens.cli.output import Json, Output, show
 from linklens.figures.combination import combination_chart
+from linklens.figures.printing import save_chart
 from linklens.reports import combination as reports
 from linklens.reports.methods.heads import of_combinations
 from linklens.studies.heads.combination import CombineRequest
@@ -26,7 +27,7 @@ def combine(
     chart: Chart = None,
     which: Annotated[Literal["scores", "errors"], WHICH] = "scores",
     columns: Columns = 2,
-    no_caption: NoCaption = False,
+    caption: Caption = True,
     methods: MethodsFiles = None,
     as_json: Json = False,
     output: Output = None,
@@ -52,4 +53,4 @@ def combine(
     if methods:
         save_methods(of_combinations(run, found, measure, baseline), methods)
     if chart:
-        save_charts(combination_chart(run, found, which, measure), chart, columns, no_caption)
+        save_chart(combination_chart(run, found, which, measure), chart, columns, caption=caption)

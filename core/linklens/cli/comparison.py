@@ -2,11 +2,12 @@
 
 from typer import Typer
 
-from linklens.cli.figures import Chart, Columns, NoCaption, save_charts
+from linklens.cli.figures import Caption, Chart, Columns
 from linklens.cli.methods import MethodsFiles, save_methods
 from linklens.cli.options import MeasureName, Slice, takes_request
 from linklens.cli.output import Json, Output, show
 from linklens.figures.comparison import across_corpora, side_by_side
+from linklens.figures.printing import save_chart
 from linklens.reports import comparison as reports
 from linklens.reports.agreement import Agreement
 from linklens.reports.head_view import check_view
@@ -24,7 +25,7 @@ def compare(
     slice_name: Slice = "all",
     chart: Chart = None,
     columns: Columns = 2,
-    no_caption: NoCaption = False,
+    caption: Caption = True,
     methods: MethodsFiles = None,
     as_json: Json = False,
     output: Output = None,
@@ -43,7 +44,7 @@ def compare(
             figure = across_corpora(Agreement.of(run, others[0], measure, slice_name))
         else:
             figure = side_by_side(runs, measure, slice_name)
-        save_charts(figure, chart, columns, no_caption)
+        save_chart(figure, chart, columns, caption=caption)
     if request.other_corpus:
         both = Agreement.of(run, others[0], measure, slice_name)
         leaders = both.table()

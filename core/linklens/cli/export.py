@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option, Typer
 
-from linklens.cli.figures import Columns, NoCaption
+from linklens.cli.figures import Caption, Columns
 from linklens.cli.guard import Writes
 from linklens.cli.options import Slice, takes_request
 from linklens.errors import LinklensError
@@ -56,7 +56,7 @@ def export(
         Option(help="For print: the text's START:END in characters. Default: the lines that a page opens on."),
     ] = None,
     columns: Columns = 2,
-    no_caption: NoCaption = False,
+    caption: Caption = True,
 ) -> None:
     """Save clusters for the reference scorer, or one passage's arrows as a figure or a page that works offline."""
     is_drawn = output.suffix.lower() != ".conll"
@@ -79,7 +79,7 @@ def export(
     ensure_stored(run, chosen, passages, request.scan.device)
     if is_drawn:
         view = ArrowView(head_view_data(run, passages[0], chosen, rival))
-        view.save(output, mention=mention, slice=slice_name, stretch=printed, columns=columns, caption=not no_caption)
+        view.save(output, mention=mention, slice=slice_name, stretch=printed, columns=columns, caption=caption)
     else:
         with warning_once_each():
             texts = [clusters_as_conll(run, passages, system) for system in (chosen, None)]

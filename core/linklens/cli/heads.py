@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Option, Typer
 
-from linklens.cli.figures import WHICH, Chart, Columns, NoCaption, save_charts
+from linklens.cli.figures import WHICH, Caption, Chart, Columns
 from linklens.cli.methods import MethodsFiles, save_methods
 from linklens.cli.options import Slice, takes_request
 from linklens.cli.output import Json, Output, show
@@ -16,6 +16,7 @@ from linklens.corpora.load import BUILT_IN
 from linklens.corpora.prepare import describe_dropped
 from linklens.errors import LinklensError, log
 from linklens.figures.heads import by_layer, gap_heatmap, heatmap, kind_heatmap, profile_chart
+from linklens.figures.printing import save_chart
 from linklens.reports import heads as reports
 from linklens.reports.conditions import GroupView, group_view
 from linklens.reports.examples import find_examples
@@ -49,7 +50,7 @@ def heads(
     chart: Chart = None,
     which: Annotated[Literal["heatmap", "layers"], WHICH] = "heatmap",
     columns: Columns = 2,
-    no_caption: NoCaption = False,
+    caption: Caption = True,
     methods: MethodsFiles = None,
     as_json: Json = False,
     output: Output = None,
@@ -73,7 +74,7 @@ def heads(
         if methods:
             save_methods(of_groups(groups), methods)
         if chart:
-            save_charts(gap_heatmap(groups), chart, columns, no_caption)
+            save_chart(gap_heatmap(groups), chart, columns, caption=caption)
         return
     blocks: list[str | Table] = []
     if not as_json:
@@ -84,7 +85,7 @@ def heads(
     if methods:
         save_methods(of_heads(view), methods)
     if chart:
-        save_charts(heatmap(view) if which == "heatmap" else by_layer(view), chart, columns, no_caption)
+        save_chart(heatmap(view) if which == "heatmap" else by_layer(view), chart, columns, caption=caption)
 
 
 def _about_corpus(run: Run) -> list[str]:
@@ -111,7 +112,7 @@ def kinds(
     chart: Chart = None,
     which: Annotated[Literal["duplicate_token", "induction", "previous_token"], WHICH] = "duplicate_token",
     columns: Columns = 2,
-    no_caption: NoCaption = False,
+    caption: Caption = True,
     methods: MethodsFiles = None,
     as_json: Json = False,
     output: Output = None,
@@ -125,7 +126,7 @@ def kinds(
     if methods:
         save_methods(of_kinds(run, found), methods)
     if chart:
-        save_charts(kind_heatmap(run, found, which), chart, columns, no_caption)
+        save_chart(kind_heatmap(run, found, which), chart, columns, caption=caption)
 
 
 @app.command()
@@ -169,7 +170,7 @@ def profile(
     chart: Chart = None,
     which: Annotated[Literal["slices", "weights"], WHICH] = "slices",
     columns: Columns = 2,
-    no_caption: NoCaption = False,
+    caption: Caption = True,
     as_json: Json = False,
     output: Output = None,
 ) -> None:
@@ -189,7 +190,7 @@ def profile(
         output=output,
     )
     if chart:
-        save_charts(profile_chart(head_view(run, slice_name=slice_name), chosen, which), chart, columns, no_caption)
+        save_chart(profile_chart(head_view(run, slice_name=slice_name), chosen, which), chart, columns, caption=caption)
 
 
 @app.command()

@@ -5,13 +5,14 @@ from typing import Annotated, Literal
 import plotly.graph_objects as go
 from typer import Typer
 
-from linklens.cli.figures import WHICH, Chart, Columns, NoCaption, save_charts
+from linklens.cli.figures import WHICH, Caption, Chart, Columns
 from linklens.cli.methods import MethodsFiles, save_methods
 from linklens.cli.options import takes_request
 from linklens.cli.output import Json, Output, Ship, show
 from linklens.errors import LinklensError
 from linklens.figures.circuit import circuit_picture
 from linklens.figures.patching import effect_against_links, effect_heatmap, preferences
+from linklens.figures.printing import save_chart
 from linklens.reports.methods.causal import of_patching, of_paths
 from linklens.reports.patching import cutting, heads, summary, task
 from linklens.reports.patching import paths as path_reports
@@ -35,7 +36,7 @@ def patch(
     chart: Chart = None,
     which: Annotated[Literal["circuit", "links", "heatmap", "pairs"] | None, WHICH] = None,
     columns: Columns = 2,
-    no_caption: NoCaption = False,
+    caption: Caption = True,
     methods: MethodsFiles = None,
     ship: Ship = False,
     as_json: Json = False,
@@ -58,7 +59,7 @@ def patch(
         save_methods(of_patching(patched), methods)
     if chart:
         usual = "circuit" if patched.circuit else "links" if novels else "heatmap"
-        save_charts(_chart(patched, novels, which or usual), chart, columns, no_caption)
+        save_chart(_chart(patched, novels, which or usual), chart, columns, caption=caption)
 
 
 def _chart(patched: Patched, novels: Run | None, which: str) -> go.Figure:

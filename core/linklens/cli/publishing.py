@@ -30,13 +30,13 @@ def publish(
     ] = None,
     citations: Annotated[bool, Option("--citations", help="Add the citation curves.")] = False,
     credit: Annotated[str | None, Option(help="The makers and the licence of your own corpus.")] = None,
-    no_own_pairs: Annotated[bool, Option("--no-own-pairs", help="Leave out patching on your own prompts.")] = False,
+    own_pairs: Annotated[bool, Option("--own-pairs", help="Add patching on your own prompts.")] = False,
     as_json: Json = False,
 ) -> None:
     """Write a site that opens from disk or any static host, with an address for every head."""
     checked_folder(output)  # before a scan that may take hours
     runs = [replace(request, run=key).perform() for key in run] if run else [request.perform()]
     with collecting_warnings() as warnings:
-        site = Site(runs, citations, not no_own_pairs, credit).publish(output)
+        site = Site(runs, citations, own_pairs, credit).publish(output)
     value = {"index": str(site.start), "runs": [one.key for one in runs], "files": len(site.files), "bytes": site.size}
     show(value | {"warnings": warnings}, site.summary, as_json=as_json)

@@ -48,7 +48,7 @@ def choose_view(run: Run) -> HeadView:
         slice_name = current.anaphors(run, _offered_slices(run))
         measure = picking.measure(run.measures, slice_name)
         names = {name: f"minus {name}" for name in _offered_baselines(run)} | {"none": "absolute"}
-        usual = run.in_place_of(usual_baseline_on(slice_name))
+        usual = usual_baseline_on(run, slice_name)
         baseline = address.choice(
             "Baseline", "baseline", list(names), default=usual, format_func=names.get, disabled=is_correlation(measure)
         )

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Mapping
+from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
@@ -64,12 +65,14 @@ def _form(run: Run, others: Mapping[str, Run], names: Mapping[str, str]) -> None
     more = st.multiselect("Other runs for the reader to choose", list(others), format_func=names.__getitem__)
     site = Site([run, *(others[key] for key in more)], citations=st.checkbox("Add the citation curves"))
     if site.own_prompts:
-        site = replace(site, own_pairs=st.checkbox("Include patching on your own prompts", value=True))
+        site = replace(site, own_pairs=st.checkbox("Include patching on your own prompts"))
     if site.own_corpora:
         site = replace(site, credit=st.text_input("Your corpus's makers and licence") or None)
-    name = re.sub(r"[^\w.-]+", "-", run.title)
+    name = re.sub(r"[^\w-]+", "-", run.title)
     folder = st.text_input("Folder, on the machine that runs Linklens", f"~/linklens-sites/{name}")
     widgets.warn(site.what_becomes_public())
+    with suppress(LinklensError):  # a folder that will not do is refused at the click
+        widgets.warn(site.what_is_replaced(folder.strip()))
     for text in site.what_is_missing():
         widgets.note(text)
     if absent := dict.fromkeys(one.corpus for one in site.runs if not current.has_text(one)):

@@ -119,6 +119,8 @@ def _patching(run: Run, patched: Patched, usual: Sequence[Head], menus: Markup) 
     sheet = Sheet(arrows_file(run))
     sheet.answer(summary.answer(patched, plain.heads(together, usual)))
     sheet.add(menus)
+    if patched.chosen:
+        sheet.note(f"Patched together: {list_heads(together) or 'no head'}.")
     if notes := task.notes(whole):
         sheet.note(" ".join(notes))
     if whole.does_the_task:

@@ -72,6 +72,11 @@ def checked_folder(given: str | Path) -> Path:
     return folder
 
 
+def runs_in(folder: Path) -> list[str]:
+    """The short keys of those that the site there shows."""
+    return [Path(name).parent.name for name in _own_files(folder) if Path(name).match("data/*/run.js")]
+
+
 def write_site(folder: Path, files: Iterable[tuple[str, bytes]]) -> list[Path]:
     """All are made before any is put in place, so a failure leaves the last site as it was."""
     try:

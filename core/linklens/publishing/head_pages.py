@@ -39,16 +39,16 @@ def _heads_file(run: Run, slice_name: str = "all", measure: str = USUAL_MEASURE)
 
 
 def heatmap_pages(run: Run) -> Iterator[Page]:
-    slices = {_heads_file(run, name): run.slice_title(name) for name in run.filled_slices}
+    views = {name: head_view(run, USUAL_MEASURE, usual_baseline_on(run, name), name) for name in run.filled_slices}
+    slices = {_heads_file(run, name): f"{run.slice_title(name)} ({view.anaphors:,})" for name, view in views.items()}
     measures = {_heads_file(run, measure=name): title_of(name) for name in _MEASURES}
     for measure in _MEASURES:
         file = _heads_file(run, measure=measure)
         menus = menu("Anaphors", slices, _heads_file(run)) + menu("Measure", measures, file)
-        yield Page(file, questions.HEADS, _heatmap(head_view(run, measure), menus), run)
+        yield Page(file, questions.HEADS, _heatmap(head_view(run, measure, views["all"].baseline), menus), run)
     for name in (name for name in run.filled_slices if name != "all"):
-        view = head_view(run, baseline=usual_baseline_on(name), slice_name=name)
         file = _heads_file(run, name)
-        yield Page(file, questions.HEADS, _heatmap(view, menu("Anaphors", slices, file)), run)
+        yield Page(file, questions.HEADS, _heatmap(views[name], menu("Anaphors", slices, file)), run)
 
 
 def _heatmap(view: HeadView, menus: Markup) -> Markup:
@@ -131,6 +131,8 @@ def _gaps(view: GroupView, menus: Markup) -> Markup:
         sheet.heatmap(gap_heatmap(view, [head], height=400), "gaps", run, head)
         with sheet.part("stack"):
             sheet.add(menus)
+            if view.gaps:
+                sheet.note(f"Each cell is a head. Red does better on {view.names[0]}, and blue on {view.names[1]}.")
             groups = view.table([head])
             sheet.table(groups.only(*groups.columns[: 1 + len(view.names)]))
             if run.corpus.startswith("winobias"):

@@ -1,6 +1,7 @@
 """The body of a site's page, written from top to bottom. Any text given to it stays text."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from urllib.parse import urlencode
@@ -10,11 +11,13 @@ from markupsafe import Markup
 
 from linklens.figures import markup, preview, tables
 from linklens.figures.blocks import Block, Chart, Finding, Listing, Note
-from linklens.head import Head
+from linklens.head import Head, parse_head
 from linklens.reports.methods.paragraph import Methods
 from linklens.reports.runs import run_facts
 from linklens.reports.table import Table
 from linklens.store.runs import Run
+
+_HEAD_IN_A_CELL = re.compile(r"(?<=>)L\d{1,3} H\d{1,3}(?=</td>)")
 
 
 def menu(label: str, options: Mapping[str, str], chosen: str) -> Markup:
@@ -56,7 +59,10 @@ class Sheet:
         self.add(Markup(markup.note(text, self._explained)))
 
     def table(self, table: Table) -> None:
-        self.add(Markup(tables.as_html(table)))
+        def linked(cell: re.Match[str]) -> str:
+            return link(cell[0], self._address(parse_head(cell[0]))) if self._arrows else cell[0]
+
+        self.add(Markup(_HEAD_IN_A_CELL.sub(linked, tables.as_html(table))))
 
     def facts(self, run: Run) -> None:
         self.add(Markup("<div>{}</div>").format(Markup(markup.facts(*run_facts(run)))))

@@ -14,10 +14,11 @@ from linklens.progress import working_on
 from linklens.publishing import causal_pages, head_pages
 from linklens.publishing.citation_pages import citation_pages
 from linklens.publishing.combination_pages import combination_pages, families
-from linklens.publishing.folder import checked_folder, write_site
+from linklens.publishing.folder import checked_folder, runs_in, write_site
 from linklens.publishing.frame import Frame, assets
 from linklens.publishing.page import Page, short_key
 from linklens.publishing.passage_files import PassageFiles
+from linklens.publishing.public_names import without_folders
 from linklens.reports import plain
 from linklens.reports.passages import opening_words
 from linklens.store.patching import PatchMap
@@ -53,7 +54,7 @@ class Site:
 
     runs: Sequence[Run]
     citations: bool = False
-    own_pairs: bool = True
+    own_pairs: bool = False
     credit: str | None = None  # the makers and licence of the user's own corpus
 
     @cached_property
@@ -69,9 +70,9 @@ class Site:
 
     @property
     def own_prompts(self) -> list[str]:
-        """Each set of the user's pairs, by its file and its first words."""
-        maps = (one for run in self.runs for one in self._patch_maps(run) if causal_pages.is_on_own_pairs(one))
-        named = ((short_name(one.meta.pairs), one.meta.example) for one in maps)
+        """Each set of the user's pairs that could be included, by its file and its first words."""
+        maps = (one for run in self.runs for one in causal_pages.patch_maps(run, own_pairs=True))
+        named = ((short_name(one.meta.pairs), one.meta.example) for one in maps if causal_pages.is_on_own_pairs(one))
         return list(dict.fromkeys(name + (f" (“{opening_words(pair[0])}”)" if pair else "") for name, pair in named))
 
     def what_becomes_public(self) -> list[str]:
@@ -79,9 +80,12 @@ class Site:
         if corpora := self.own_corpora:
             said.append(
                 f"The site will hold the text and labels of {plain.listed(corpora)}, in full. They will be public: "
-                "anyone who can open the site can read and copy them."
+                "anyone who can open the site can read and copy them. They are as they were scanned, without any "
+                "later edit to the file."
             )
-        if prompts := self.own_prompts:
+        if self.credit and len(corpora) > 1:
+            said.append("The one credit is put on each of those corpora.")
+        if prompts := self.own_prompts * self.own_pairs:
             more = [f"{len(prompts) - _NAMED_PAIRS} more"] * (len(prompts) > _NAMED_PAIRS)
             listed = plain.listed([*prompts[:_NAMED_PAIRS], *more])
             said.append(f"Words from the prompts that you patched this model on will be public: {listed}.")
@@ -95,13 +99,23 @@ class Site:
             if (mapped := len(run.passages_holding(run.heads))) < len(run.ids)
         ]
 
+    def what_is_replaced(self, output: str | Path) -> list[str]:
+        kept = {short_key(run) for run in self.runs}
+        gone = [key for key in runs_in(checked_folder(output)) if key not in kept]
+        return [
+            f"The site in {output} shows the run {key}. Links to its pages will break, unless it is published too."
+            for key in gone
+        ]
+
     def publish(self, output: str | Path) -> Published:
         folder = checked_folder(output)
         if not self.runs:
             raise LinklensError("A site needs a run to show.")
         if self.credit and not self.own_corpora:
             log.warning("The credit is not used. It is for a corpus of your own, and a built-in one has its own.")
-        for text in (*self.what_becomes_public(), *self.what_is_missing()):
+        if self.own_prompts and not self.own_pairs:
+            log.warning("Patching on your own prompts is left out. --own-pairs makes it public too.")
+        for text in (*self.what_becomes_public(), *self.what_is_missing(), *self.what_is_replaced(output)):
             log.warning(text)
         with warning_once_each():
             return Published(folder / INDEX, write_site(folder, self._files()))
@@ -109,8 +123,8 @@ class Site:
     def _files(self) -> Iterator[tuple[str, bytes]]:
         pages: list[Page] = []
         for stored in self._distinct_runs:
-            passages = passages_of(stored, download=True)
-            run = with_every_slice(stored) if can_add_slices(stored) else stored
+            sliced = with_every_slice(stored) if can_add_slices(stored) else stored
+            run, passages = without_folders(sliced, passages_of(stored, download=True))
             combined = families(run)
             with working_on(f"Drawing the pages of {run.title}"):
                 pages += [

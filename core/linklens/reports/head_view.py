@@ -218,9 +218,10 @@ class HeadView:
         return Table([*rows, median], self.source)
 
 
-def usual_baseline_on(slice_name: str) -> str:
-    """On hard cases the other two score 0 by definition."""
-    return "random" if slice_name == "hard" else "rules"
+def usual_baseline_on(run: Run, slice_name: str) -> str:
+    """The rules, unless they do worse than chance, as on hard cases and on Winogender: then every head would be red."""
+    links = head_view(run, "link_f1", None, slice_name)
+    return links.strongest_baseline if links.value(run.usual_baseline) < links.value("random") else run.usual_baseline
 
 
 def check_view(measure: str = "conll_f1", baseline: str | None = "rules", slice_name: str = "all") -> None:

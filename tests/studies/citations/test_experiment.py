@@ -112,6 +112,10 @@ def test_a_topic_that_the_shipped_weights_saw_is_named_every_time(cli, tmp_path,
         cli("citations", "--task", tmp_path, "--rankers", "fusion-lexical")
         assert f"trained on 1 of this task's topics, such as {name}" in cli.stderr and outcome in cli.stderr
         assert not (others and "keeps its shipped weights" in cli.stderr)
+    paragraph = tmp_path.with_suffix(".tex")
+    cli("citations", "--task", tmp_path, "--rankers", "fusion-lexical", "--methods", paragraph)
+    said = " ".join(paragraph.read_text().split())
+    assert ("which has 1 of these papers" in said, "not trained on" in said) == (not others, bool(others))
     cli("citations", "--task", tmp_path, "--rankers", "bm25")
     assert "shipped weights" not in cli.stderr
 

@@ -4,7 +4,7 @@ import mountChartExport from "../../figures/assets/chart_export.js";
 import { element, partOf } from "../../figures/assets/dom.js";
 import { MOVES } from "../../figures/assets/head_links.js";
 import { loadScript } from "./loading.js";
-import { closeMenusInTime, styledRoot } from "./page_parts.js";
+import { carryTheViewAlong, closeMenusInTime, styledRoot } from "./page_parts.js";
 
 /** @typedef {{ x: number, y: number, customdata?: unknown }} Point */
 /** @typedef {Element & { data?: unknown, on(name: string, listener: (event: { points: Point[] }) => void): void }} Plot */
@@ -97,6 +97,7 @@ function enliven(grid, plot) {
 /** @param {string} savingStyle */
 export default function start(savingStyle) {
   closeMenusInTime();
+  carryTheViewAlong();
   const figures = /** @type {HTMLElement[]} */ ([...document.querySelectorAll(".chart")]);
   const loading = loadScript("plotly.min.js");
   for (const figure of figures) {

@@ -1,5 +1,7 @@
-// What both kinds of page need: menus that close, parts with a style of their own, and sentences with blanks.
+// What both kinds of page need: menus that close, links that keep the view, styled parts, and sentences with blanks.
 import { element } from "../../figures/assets/dom.js";
+
+const CARRIED = ["head", "slice", "passage"];
 
 export function closeMenusInTime() {
   const open = () => /** @type {HTMLDetailsElement[]} */ ([...document.querySelectorAll(".menu[open]")]);
@@ -14,6 +16,17 @@ export function closeMenusInTime() {
       menu.querySelector("summary")?.focus();
     }
   });
+}
+
+/** A page that has no use for them passes them on, so that the passage is found again as it was left. */
+export function carryTheViewAlong() {
+  /** @param {Event} event */
+  const carry = ({ target }) => {
+    if (!(target instanceof HTMLAnchorElement) || !target.closest("nav")) return;
+    const held = [...new URLSearchParams(location.search)].filter(([name]) => CARRIED.includes(name));
+    target.search = String(new URLSearchParams(held));
+  };
+  for (const name of ["pointerdown", "focusin", "click"]) addEventListener(name, carry);
 }
 
 /**

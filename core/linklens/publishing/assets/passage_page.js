@@ -3,7 +3,7 @@ import { ArrowView } from "../../figures/assets/arrow_view.js";
 import { button, element, partOf } from "../../figures/assets/dom.js";
 import { FIRST_ERROR } from "../../figures/assets/view_address.js";
 import { loadData } from "./loading.js";
-import { closeMenusInTime, filled, filledMarkup } from "./page_parts.js";
+import { carryTheViewAlong, closeMenusInTime, filled, filledMarkup } from "./page_parts.js";
 import { choose, search } from "./passage_choice.js";
 import { ExampleLists } from "./passage_examples.js";
 
@@ -175,6 +175,7 @@ class PassagePage {
 /** @param {string} exampleStyle */
 export default function start(exampleStyle) {
   closeMenusInTime();
+  carryTheViewAlong();
   const lists = partOf(document, ".lists");
   lists.addEventListener("submit", (event) => event.preventDefault());
   const folder = `data/${lists.dataset.run}`;

@@ -59,8 +59,14 @@ def _names(rankings: Iterable[Ranking]) -> list[str]:
     return list(dict.fromkeys(one.meta.ranker for one in rankings))
 
 
+def _seen_by_shipped_weights(ranking: Ranking) -> str | None:
+    """How many of its papers. None if it did not use them."""
+    return getattr(ranking.meta.provenance, "shipped_weights_saw", None)
+
+
 def _held_out(rankings: Sequence[Ranking]) -> str:
-    ours = [one for one in rankings if not one.meta.file]
+    kept = [one for one in rankings if _seen_by_shipped_weights(one) is not None]
+    ours = [one for one in rankings if not one.meta.file and _seen_by_shipped_weights(one) is None]
     folds = next(filter(None, (getattr(one.meta.provenance, "folds", None) for one in ours)), None)
     how = f"in {folds} folds of papers" if folds else "leaving out one paper at a time"
     said = [f"A ranker that learns was scored only on papers that it was not trained on, {how}."] * bool(ours)
@@ -68,8 +74,12 @@ def _held_out(rankings: Sequence[Ranking]) -> str:
     said.append(_training_papers(on_scisumm))
     if "fusion-attention" in on_scisumm:
         said.append("The mix in fusion-attention was the best of three that were scored here, which flatters it.")
-    if kept := _names(one for one in ours if getattr(one.meta.provenance, "weights", None)):
-        said.append(f"With too few citances to learn from, {plain.listed(kept)} kept weights trained on CL-SciSumm.")
+    if kept:
+        seen = "none" if _seen_by_shipped_weights(kept[0]) == "0" else _seen_by_shipped_weights(kept[0])
+        said.append(
+            f"With too few citances to learn from, {plain.listed(_names(kept))} kept weights that were trained on "
+            f"CL-SciSumm, which has {seen} of these papers."
+        )
     if seeds := {one.meta.ranker: len(one.measures) for one in rankings if len(one.measures) > 1}:
         said.append(f"The scores of {plain.listed(list(seeds))} are means over {max(seeds.values())} seeds.")
     if given := _names(one for one in rankings if one.meta.file):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from linklens.coreference.measures import is_correlation
 from linklens.coreference.metrics import COUNTS
 from linklens.coreference.statistics import MIN_PASSAGES_TO_TEST, book_folds
-from linklens.corpora.load import NOVELS
+from linklens.corpora.load import BUILT_IN, NOVELS
 from linklens.corpora.prepare import MAX_TOP_ENTITY_SHARE, MIN_ENTROPY, count_filtered
 from linklens.corpora.public.credits import CREDITS
 from linklens.head import Head
@@ -53,6 +53,11 @@ _BASELINES = {
 }
 
 
+def _book(run: Run) -> str:
+    is_grouped = any(one.book != one.document for one in run.meta.passages)
+    return "book" if run.corpus in NOVELS or (is_grouped and run.corpus not in BUILT_IN) else "document"
+
+
 def corpus(run: Run) -> Sentence:
     labels = f", {_LABELS[run.meta.corpus.labels]}."
     if credit := CREDITS.get(run.corpus):
@@ -64,7 +69,7 @@ def corpus(run: Run) -> Sentence:
 
 
 def passages(run: Run) -> str:
-    books = many(len(set(run.books)), "book" if run.corpus in NOVELS else "document")
+    books = many(len(set(run.books)), _book(run))
     source = "" if run.has_conditions else f" from {books}"
     scored = f"We scored {many(len(run.ids), 'passage')}{source}, with {many(run.anaphors, 'anaphor')}."
     first = [note for note in run.meta.notes if _ON_THE_WHOLE_CORPUS.search(note)]
@@ -113,7 +118,7 @@ def baseline(name: str) -> str:
 def folds(run: Run) -> str:
     """How what is chosen is kept from what is scored."""
     count = len(book_folds(run.books))
-    noun = "book" if run.corpus in NOVELS else "document"
+    noun = _book(run)
     books = len(set(run.books))
     if books == 1:
         return f"on the other passages of the same {noun}, in {count} folds of consecutive passages"

@@ -275,7 +275,7 @@ class _Experiment:
         ]
         models = {"encoder": ranker.model, "reader": reader, "dtype": dtype}
         training = {"folds": str(FOLDS)} if folds else {}
-        training |= {"weights": "shipped"} if self._takes_shipped_weights(name) else {}
+        training |= {"shipped_weights_saw": str(len(self._seen))} if self._takes_shipped_weights(name) else {}
         return self._store(by_topic, set_name, training, key=key, ranker=name, method=method, **models)
 
     def _of_run_file(self, path: Path) -> tuple[list[Ranking], list[str]]:
