@@ -114,6 +114,12 @@ def test_messages_name_the_pages_own_controls(page, tiny, shared_cache):
     assert "--" not in error.inner_text() and "uploads" not in error.inner_text()
 
 
+def test_with_no_run_of_ones_own_the_default_one_is_offered_for_publishing(page, shared_cache):
+    page.goto("/runs")
+    page.get_by_role("button", name="Publish…").click()
+    expect(page.get_by_role("dialog")).to_contain_text("SmolLM2-1.7B-Instruct on bookcoref-predicted")
+
+
 def test_a_run_is_published_after_a_word_on_its_text(page, cli, scan, shared_cache, tmp_path):
     run = cli(*scan)["run"]
     (tmp_path / "taken").mkdir()

@@ -41,7 +41,7 @@ def study():
         (("combine", *SAMPLES, "--method", "max"), "strongest link"),
         (("combine", *SAMPLES, "--method", "max", "--curve", "--top", "2"), "Number of heads"),
         (("combine", *SAMPLES, "--method", "max", "--which", "errors"), "either wrong"),
-        (("combine", *NOVELS, "--method", "resolver"), "not told the anaphors"),
+        (("combine", *NOVELS, "--method", "resolver"), "resolver with no attention"),
         (("ablate", *NOVELS, "--sample", "20"), "Change in loss"),
         (("ablate", *NOVELS, "--sample", "20", "--which", "link_f1"), "Change in link F1"),
         (("patch", *PAIRS, "--circuit"), "path to a query"),
@@ -99,7 +99,7 @@ def test_the_caption_can_be_left_out_and_a_png_knows_its_width(browser, cli):
     for name in ("bare.pdf", "bare.png"):
         cli("heads", *SAMPLES, "--chart", name, "--columns", 1, "--no-caption")
     _, words = read_pdf(Path("bare.pdf"))
-    assert "Layer" in words and "Linklens" not in words
+    assert "CoNLL F1 minus rules" in words and "Linklens" not in words
     picture = Image.open("bare.png")
     assert picture.width / picture.info["dpi"][0] * 25.4 == pytest.approx(85, abs=0.1)
 

@@ -90,7 +90,11 @@ class Frame:
 
     def _navigation(self, page: Page) -> Markup:
         pages = self._first_pages(page.run or self._runs[0]).items()
-        return Markup().join(link(one.brief, file, is_current=one == page.question) for one, file in pages)
+        of_runs = {one.question for one in self._pages if one.run}
+        return Markup().join(
+            link(one.brief, file, is_current=one == page.question, look="of-run" * (one in of_runs))
+            for one, file in pages
+        )
 
     def _choice_of_run(self, page: Page) -> Markup:
         """Each leads to the same question, if it has a page for that."""

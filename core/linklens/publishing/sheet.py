@@ -25,7 +25,8 @@ def menu(label: str, options: Mapping[str, str], chosen: str) -> Markup:
     if len(options) < 2:
         return Markup()
     links = Markup().join(link(text, file, is_current=file == chosen) for file, text in options.items())
-    form = '<details class="menu"><summary><small>{}</small> {}</summary><div>{}</div></details>'
+    # Firefox would stop at a list that scrolls.
+    form = '<details class="menu"><summary><small>{}</small> {}</summary><div tabindex="-1">{}</div></details>'
     return Markup(form).format(label, options[chosen], links)
 
 

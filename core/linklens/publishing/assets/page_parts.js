@@ -22,7 +22,7 @@ export function closeMenusInTime() {
 export function carryTheViewAlong() {
   /** @param {Event} event */
   const carry = ({ target }) => {
-    if (!(target instanceof HTMLAnchorElement) || !target.closest("nav")) return;
+    if (!(target instanceof HTMLAnchorElement) || !target.matches(".of-run")) return;
     const held = [...new URLSearchParams(location.search)].filter(([name]) => CARRIED.includes(name));
     target.search = String(new URLSearchParams(held));
   };
