@@ -98,11 +98,13 @@ def test_a_cell_leads_to_that_heads_arrows_and_every_view_has_an_address(page, r
     expect_the_dashboards_answer(page, study, "3.20")
 
     passage = address(page)["passage"]
-    for name in ("Which heads link?", "How is a passage linked?"):
-        page.get_by_role("link", name=name).click()
-        expect(page.locator("nav [aria-current]")).to_have_text(name)
-        page.wait_for_load_state()
-    expect_the_dashboards_answer(page, study, "3.20")
+    page.get_by_label("Slice").select_option("name")
+    expect_the_dashboards_answer(page, study, "3.20", "name")
+    page.get_by_role("link", name="Which heads link?").click()
+    expect(answer(page)).to_contain_text("On names")
+    page.wait_for_load_state()
+    page.get_by_role("link", name="How is a passage linked?").click()
+    expect_the_dashboards_answer(page, study, "3.20", "name")
     assert address(page)["passage"] == passage
 
 

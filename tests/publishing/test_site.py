@@ -90,9 +90,13 @@ def test_ones_own_prompts_come_only_on_request_and_are_named(cli, site, tmp_path
     shipped = next(one for one in current_maps() if one.meta.model.name == settings.DEFAULT_MODEL)
     example = ("The secret is hers", " yes", "The secret is his", " no")
     own = shipped.meta.model_copy(update={"key": "a" * 20, "pairs": str(tmp_path / "mine.csv"), "example": example})
-    PatchMapShelf().save(replace(shipped, meta=own))
+    made = own.provenance.model_copy(update={"created": "2020-01-01T00:00:00+00:00"})
+    earlier = {"key": "b" * 20, "pairs_key": "other", "example": ("Removed", *example[1:]), "provenance": made}
+    for meta in (own, own.model_copy(update=earlier)):
+        PatchMapShelf().save(replace(shipped, meta=meta))
     (warning,) = cli(*command, "--own-pairs")["warnings"]
     assert "will be public: mine.csv (“The secret is hers”)" in warning
+    assert "Removed" not in warning + sites.everything(site)
     assert "The secret is his" in sites.everything(site) and str(tmp_path) not in sites.everything(site)
     assert "is left out. --own-pairs" in cli(*command)["warnings"][0]
     everything = sites.everything(site)
@@ -103,15 +107,28 @@ def test_ones_own_prompts_come_only_on_request_and_are_named(cli, site, tmp_path
 
 def test_documents_that_are_named_by_their_paths_lose_their_folders(tiny, site):
     names = ["/home/secret/a.txt", "/data/secret/a.txt", "C:\\Users\\secret\\b.txt", "~/secret/c.txt", "bc/cctv/00"]
+    names += ["secret@host:/d.txt", "s3://secret/e.txt", "./my secret/f.txt"]
     clusters = [[[0, 3], [13, 16]], [[8, 11], [26, 29]]]
     rows = [{"doc_key": name, "text": "Ada met Tom. She waved at him.", "clusters": clusters} for name in names]
+    rows = [row | {"conditions": {"batch": f"/secret/{number % 2}"}} for number, row in enumerate(rows)]
     study = linklens.scan_heads(tiny(), rows)
+    assert "secret" not in study.methods().text + study.arrows("0.0", names[0]).html
     study.combine("all", top=2)
     linklens.publish(study, site)
     everything = sites.everything(site)
     assert "secret" not in everything and "a.txt (2) has the same text as a.txt" in everything
     listed = sites.data(next(site.glob("data/*/run.js")))["passages"]
-    assert [passage for passage, _, _ in listed] == ["a.txt", "a.txt (2)", "b.txt", "c.txt", "bc/cctv/00"]
+    assert [passage for passage, _, _ in listed] == [
+        "a.txt",
+        "a.txt (2)",
+        "b.txt",
+        "c.txt",
+        "bc/cctv/00",
+        "d.txt",
+        "e.txt",
+        "f.txt",
+    ]
+    assert list(site.glob("gap-*.html"))
     assert len(sites.data(next(site.glob("data/*/passage-2.js")))["systems"]) > 3
     assert study.passage_ids == names
 

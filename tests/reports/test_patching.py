@@ -139,3 +139,9 @@ def test_a_head_that_does_nothing_known_is_not_given_a_kind(patched):
     blank = replace(circuit, looks=circuit.looks * 0 + 0.05, kinds=circuit.kinds * 0 + 0.01)
     assert {node.kind for node in CircuitView(patched.whole, blank, None).nodes.values()} == {"no known kind"}
     assert CircuitView(patched.whole, circuit, None).nodes[Head(16, 7)].kind == "fetches the answer"
+
+
+def test_one_heads_share_of_a_few_pairs_is_not_stated_as_a_finding(patched):
+    few = with_shares(patched, [3, 4, 3, 4], [0.5, 0, 0])._replace(chosen=None)
+    assert brief(summary.answer(few, "the top five heads")).endswith("too few to tell that from luck.")
+    assert "too few" not in summary.answer(patched._replace(chosen=None), "the top five heads")

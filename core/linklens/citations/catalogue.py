@@ -25,7 +25,7 @@ DEFAULT_READER = "HuggingFaceTB/SmolLM2-360M-Instruct"
 RANKERS = {
     "fusion": Entry(
         "fusion.Fusion",
-        "Ours: a learned mix of word overlap, meaning, place and wording",
+        "Linklens's: a learned mix of word overlap, meaning, place and wording",
         DEFAULT_ENCODER,
         fallback="fusion-lexical",
     ),
@@ -33,11 +33,11 @@ RANKERS = {
     "embedding": Entry("fusion.Embedding", "Cosine under a sentence encoder", DEFAULT_ENCODER),
     "rsvm-pair": Entry("svm.PairSvm", "Ranking SVM on features of the citance and the sentence together"),
     "bm25": Entry("lexical.Bm25", "Word matching, as in a search engine"),
-    "tfidf": Entry("lexical.Tfidf", "The paper's: TF-IDF cosine"),
-    "rsvm": Entry("svm.PaperSvm", "The paper's: Ranking SVM on the difference of TF-IDF vectors"),
-    "nn0": Entry("networks.Nn0", "The paper's: one linear layer"),
-    "nn1": Entry("networks.Nn1", "The paper's: two layers"),
-    "nn2": Entry("networks.Nn2", "The paper's: six layers"),
+    "tfidf": Entry("lexical.Tfidf", "Nomoto's: TF-IDF cosine"),
+    "rsvm": Entry("svm.PaperSvm", "Nomoto's: Ranking SVM on the difference of TF-IDF vectors"),
+    "nn0": Entry("networks.Nn0", "Nomoto's: one linear layer"),
+    "nn1": Entry("networks.Nn1", "Nomoto's: two layers"),
+    "nn2": Entry("networks.Nn2", "Nomoto's: six layers"),
     "position": Entry("ranker.Position", "The cited paper's own order"),
     "attention": Entry("citation_heads.Attention", "A language model's best attention heads", reads_attention=True),
     "fusion-attention": Entry(

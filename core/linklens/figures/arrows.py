@@ -17,6 +17,7 @@ from linklens.figures.head_map import head_map
 from linklens.figures.view_data import Candidate, Slice, SystemData, ViewData
 from linklens.head import Head
 from linklens.reports.passage_facts import facts_of
+from linklens.reports.public_names import public_name
 from linklens.store.attachments import Combination
 from linklens.store.links import Detail, StoredLinks
 from linklens.store.runs import Run
@@ -88,6 +89,7 @@ def view_data(
     facts = facts_of(passage)
     data: ViewData = {
         "id": passage.id,
+        "name": public_name(passage.id),
         "text": passage.text,
         "mentions": passage.mentions,
         "names": facts.names,
@@ -149,7 +151,7 @@ def pair_view_data(run: Run, passages: Sequence[Passage], names: Sequence[str], 
         words += [(len(text) + start, len(text) + end) for start, end in passage.words]
         text += passage.text
     joined = Passage(
-        " and ".join(one.id for one in passages),
+        " and ".join(public_name(one.id) for one in passages),
         text,
         tuple(mentions),
         passages[0].book,
@@ -161,6 +163,7 @@ def pair_view_data(run: Run, passages: Sequence[Passage], names: Sequence[str], 
 
 
 def standalone_html(data: ViewData) -> str:
+    data = data | {"id": data["name"]}
     systems = " against ".join(one["label"] for one in data["systems"])
     title = html.escape(f"{data['id']}: {systems}" if systems else data["id"])
     # With no "<" left in the data, no text can end its script element.

@@ -9,6 +9,7 @@ from linklens.figures import arrows
 from linklens.figures.view_data import ViewData
 from linklens.files import write_atomically
 from linklens.reports import resolving as reports
+from linklens.reports.public_names import public_name
 from linklens.studies.resolving.text import Resolved
 
 
@@ -34,6 +35,9 @@ def view_data(resolved: Resolved) -> ViewData:
     first: Passage = resolved.texts[0].passage
     return {
         "id": f"Who is who in {first.id}" + f" and {len(resolved.texts) - 1:,} more" * bool(resolved.texts[1:]),
+        "name": public_name(
+            f"Who is who in {first.id}" + f" and {len(resolved.texts) - 1:,} more" * bool(resolved.texts[1:])
+        ),
         "text": text,
         "mentions": mentions,
         "names": names,

@@ -74,6 +74,8 @@ class Navigation(TypedDict):
 
 class ViewData(TypedDict):
     id: str
+    name: str
+    """What a saved figure calls it."""
     text: str
     mentions: Sequence[Mention]
     """Offsets count code points."""

@@ -68,10 +68,13 @@ def is_on_own_pairs(whole: PatchMap) -> bool:
 
 
 def patch_maps(run: Run, *, own_pairs: bool) -> list[PatchMap]:
-    """Those on the built-in pairs first."""
+    """Those on the built-in pairs first. Of a user's file only the newest version: words may have been taken out."""
     of_model = [one for one in current_maps() if one.meta.model.ref == run.model]
     order = {name: place for place, name in enumerate(BUILT_IN_PAIRS)}
-    wanted = [one for one in of_model if own_pairs or not is_on_own_pairs(one)]
+    own = sorted(filter(is_on_own_pairs, of_model), key=lambda one: one.meta.provenance.created)
+    newest = {short_name(one.meta.pairs): one.meta.pairs_key for one in own}
+    wanted = [one for one in of_model if not is_on_own_pairs(one)]
+    wanted += [one for one in own if own_pairs and one.meta.pairs_key == newest[short_name(one.meta.pairs)]]
     return sorted(wanted, key=lambda one: (order.get(one.meta.pairs, len(order)), -len(one.own)))
 
 

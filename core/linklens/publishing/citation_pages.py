@@ -19,15 +19,18 @@ from linklens.reports.methods.citations import of_rankers
 from linklens.studies.citations.experiment import Results
 from linklens.studies.citations.stored import stored
 
+# On a researcher's site, "the paper" would be theirs.
+_GROUPS = reports.GROUPS | {"paper": "Nomoto's"}
+
 
 def citation_pages() -> Iterator[Page]:
     results = stored(None).results
     colours = colours_of(one for found in results.values() for one in found.values())
     sets = reports.set_labels(results)
     for set_name in sets:
-        for group in reports.GROUPS:
+        for group in _GROUPS:
             file = file_of("citations", None, set_name, group)
-            of_groups = {file_of("citations", None, set_name, one): title for one, title in reports.GROUPS.items()}
+            of_groups = {file_of("citations", None, set_name, one): title for one, title in _GROUPS.items()}
             of_sets = {file_of("citations", None, one, group): title for one, title in sets.items()}
             menus = menu("Rankers", of_groups, file) + menu("Set", of_sets, file)
             body = _curves(results, set_name, group, colours, menus)

@@ -1,5 +1,6 @@
 """A run's heatmaps, the page of its passages, and its gaps between conditions."""
 
+import json
 from collections.abc import Iterator
 from itertools import combinations
 
@@ -54,6 +55,8 @@ def heatmap_pages(run: Run) -> Iterator[Page]:
 def _heatmap(view: HeadView, menus: Markup) -> Markup:
     run = view.run
     sheet = Sheet(arrows_file(run), view.slice)
+    files = {name: _heads_file(run, name) for name in run.filled_slices if name != "all"}
+    sheet.add(Markup('<div hidden data-slice="{}" data-files="{}"></div>').format(view.slice, json.dumps(files)))
     sheet.answer(head_answer(view))
     with sheet.part("beside"):
         sheet.heatmap(heatmap(view, [view.best], height=470), "heatmap", run, view.best)

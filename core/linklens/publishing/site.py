@@ -18,9 +18,9 @@ from linklens.publishing.folder import checked_folder, runs_in, write_site
 from linklens.publishing.frame import Frame, assets
 from linklens.publishing.page import Page, short_key
 from linklens.publishing.passage_files import PassageFiles
-from linklens.publishing.public_names import without_folders
 from linklens.reports import plain
 from linklens.reports.passages import opening_words
+from linklens.reports.public_names import without_folders
 from linklens.store.patching import PatchMap
 from linklens.store.runs import Run
 from linklens.studies.downloads import in_bytes

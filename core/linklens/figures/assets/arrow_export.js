@@ -201,7 +201,7 @@ function caption(printed) {
   const antecedent = selected !== null ? facts.antecedent(first, selected) : -1;
   const count = printed.printedMentions.length;
   return [
-    `${second ? `A: ${first.label}, against B: ${second.label},` : first.label} on ${data.id}.`,
+    `${second ? `A: ${first.label}, against B: ${second.label},` : first.label} on ${data.name}.`,
     second && selected === null && "Where they agree, A's link is faded.",
     `${count} link${count === 1 ? "" : "s"}${filters.length ? `, limited to: ${filters.join("; ")}` : ""}.`,
     selected !== null && `Selected and outlined: “${facts.words(selected)}”`,
@@ -249,6 +249,6 @@ export function arrowDrawing(view, stretch, width) {
 export async function saveFigure(view, format, which) {
   const stretch = stretchOf(view, which);
   if (!stretch) return false;
-  await saveDrawing(arrowDrawing(view, stretch), view.data.id, format);
+  await saveDrawing(arrowDrawing(view, stretch), view.data.name, format);
   return true;
 }

@@ -1,4 +1,4 @@
-// Written from ../view_data.py by `npm run types`; do not edit. Digest: 9c3155931a12
+// Written from ../view_data.py by `npm run types`; do not edit. Digest: 8217d3cfac36
 export type Payload =
   | SystemData
   | PackedMap
@@ -116,6 +116,10 @@ export interface Navigation {
 }
 export interface ViewData {
   id: string;
+  /**
+   * What a saved figure calls it.
+   */
+  name: string;
   text: string;
   /**
    * Offsets count code points.

@@ -94,9 +94,24 @@ function enliven(grid, plot) {
   });
 }
 
+/** Each slice has a heatmap page of its own, which the address and the page's links then agree with. */
+function followTheSlice() {
+  const { slice, files } = /** @type {HTMLElement | null} */ (document.querySelector("[data-files]"))?.dataset ?? {};
+  if (!slice || !files) return;
+  const url = new URL(location.href);
+  const asked = new Map(Object.entries(JSON.parse(files))).get(url.searchParams.get("slice") ?? "");
+  if (slice === "all") {
+    if (asked) location.replace(asked + url.search);
+    return;
+  }
+  url.searchParams.set("slice", slice);
+  history.replaceState(history.state, "", url);
+}
+
 /** @param {string} savingStyle */
 export default function start(savingStyle) {
   closeMenusInTime();
+  followTheSlice();
   carryTheViewAlong();
   const figures = /** @type {HTMLElement[]} */ ([...document.querySelectorAll(".chart")]);
   const loading = loadScript("plotly.min.js");

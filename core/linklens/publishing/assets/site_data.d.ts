@@ -1,4 +1,4 @@
-// Written from ../site_data.py by `npm run types`; do not edit. Digest: c181a3cb9973
+// Written from ../site_data.py by `npm run types`; do not edit. Digest: 6baec824929d
 export type Payload =
   SystemData | ViewData | SearchRules | Forms | RunData | InSlice | SystemResults | PassageData | Mentions | Texts;
 /**
@@ -82,6 +82,10 @@ export interface SystemData {
 }
 export interface ViewData {
   id: string;
+  /**
+   * What a saved figure calls it.
+   */
+  name: string;
   text: string;
   /**
    * Offsets count code points.
@@ -290,6 +294,10 @@ export interface PassageData {
  */
 export interface ViewData1 {
   id: string;
+  /**
+   * What a saved figure calls it.
+   */
+  name: string;
   text: string;
   /**
    * Offsets count code points.

@@ -41,7 +41,7 @@ def _rankers(rankings: Iterable[Ranking]) -> str:
     def described(name: str) -> str:
         if by_ranker[name].file or name not in RANKERS:
             return f"{name} (our own scores)"
-        what = RANKERS[name].description.removeprefix("Ours: ").removeprefix("The paper's: ")
+        what = RANKERS[name].description.removeprefix("Linklens's: ").removeprefix("Nomoto's: ")
         what = what if what[1].isupper() else what[0].lower() + what[1:]
         return f"{name} ({'a network of ' * name.startswith('nn')}{what})"
 

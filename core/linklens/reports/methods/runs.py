@@ -14,6 +14,7 @@ from linklens.models import short_name
 from linklens.reports.head_view import head_view
 from linklens.reports.language import language_warning
 from linklens.reports.methods.paragraph import Sentence, bootstrap, many
+from linklens.reports.public_names import public_notes
 from linklens.reports.table import in_sentence
 from linklens.store.runs import Run
 
@@ -72,8 +73,9 @@ def passages(run: Run) -> str:
     books = many(len(set(run.books)), _book(run))
     source = "" if run.has_conditions else f" from {books}"
     scored = f"We scored {many(len(run.ids), 'passage')}{source}, with {many(run.anaphors, 'anaphor')}."
-    first = [note for note in run.meta.notes if _ON_THE_WHOLE_CORPUS.search(note)]
-    later = [note for note in run.meta.notes if note not in first]
+    notes = public_notes(run)
+    first = [note for note in notes if _ON_THE_WHOLE_CORPUS.search(note)]
+    later = [note for note in notes if note not in first]
     steps = [*(f"In the whole corpus, {note}" for note in first), _filter(run), _selection(run), *later, scored]
     return " ".join(filter(None, [*steps, language_warning(run)]))
 
@@ -130,7 +132,7 @@ def resampled_units(run: Run, slice_name: str = "all") -> int:
 
 
 def intervals(run: Run, slice_name: str = "all") -> str:
-    units = "pairs" if any(one.pair for one in run.meta.passages) else "passages"
+    units = "pairs of passages" if any(one.pair for one in run.meta.passages) else "passages"
     count = resampled_units(run, slice_name)
     said = bootstrap("differences", units, count, MIN_PASSAGES_TO_TEST)
     books = len(set(run.books))

@@ -46,7 +46,8 @@ def answer(patched: Patched, which: str) -> str:
     if chosen is None or not chosen.meta.heads:
         share = plain.percent(whole.effects.value[whole.index(top)])
         alone = f"Alone, {top.label} carries the most of the model's change of mind: {share}."
-        return plain.as_many_as_fit(f"Not known yet for {which}. {alone}", unsteady)
+        too_few = "The pairs are too few to tell that from luck." * task.is_too_few(whole)
+        return plain.as_many_as_fit(f"Not known yet for {which}. {alone}", too_few or unsteady)
     found = heads.set_effects(whole, chosen).value
     carry = "carries" if len(chosen.meta.heads) == 1 else "carry"
     opening = (
