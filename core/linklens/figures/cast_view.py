@@ -33,11 +33,11 @@ def view_data(resolved: Resolved) -> ViewData:
         names |= {unused + entity: name for entity, name in passage.entity_names.items()}
         text += passage.text
     first: Passage = resolved.texts[0].passage
+    more = f" and {len(resolved.texts) - 1:,} more" * bool(resolved.texts[1:])
+    title = f"Who is who in {public_name(first.id)}{more}"
     return {
-        "id": f"Who is who in {first.id}" + f" and {len(resolved.texts) - 1:,} more" * bool(resolved.texts[1:]),
-        "name": public_name(
-            f"Who is who in {first.id}" + f" and {len(resolved.texts) - 1:,} more" * bool(resolved.texts[1:])
-        ),
+        "id": title,
+        "name": title,
         "text": text,
         "mentions": mentions,
         "names": names,

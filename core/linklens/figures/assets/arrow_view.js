@@ -25,7 +25,7 @@ import { openAtFirstError, stateFromAddress, writeAddress } from "./view_address
 /** @typedef {Filters & { mention: number | null, grouping: Grouping | null, atFirstError: boolean }} State */
 
 /** @type {ViewData} */
-const NO_PASSAGE = { id: "", text: "", mentions: [], names: {}, systems: [], source: "", scored: false };
+const NO_PASSAGE = { id: "", name: "", text: "", mentions: [], names: {}, systems: [], source: "", scored: false };
 
 /** @param {Event} event */
 const mentionAt = ({ target }) => mentionOf(target instanceof Element ? target.closest(".mention") : null);
