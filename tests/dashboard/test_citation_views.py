@@ -82,7 +82,7 @@ def test_every_view_opens_with_one_brief_answer(visit, view):
 def test_heads_with_stored_attention_are_marked_in_the_list_and_on_the_map(visit):
     page = visit("view=heads")
     listed = {label.split(" · ")[0] for label in page.select("Head").options if "stored" in label}
-    (dots,) = (trace for trace in traces(page) if trace.get("name", "").startswith("the best "))
+    (dots,) = (trace for trace in traces(page) if trace.get("name") == f"the best {len(listed)} at ±0")
     assert "L20 H11" in listed
     assert listed == {f"L{layer} H{head}" for layer, head in zip(dots["x"], dots["y"], strict=True)}
 

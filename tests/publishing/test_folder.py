@@ -13,7 +13,7 @@ SECOND = {"index.html": b"second\n", "data/b/run.js": b"public"}
 
 
 def publish(folder, files):
-    write_site(checked_folder(folder), files.items())
+    write_site(checked_folder(folder).folder, files.items())
 
 
 def contents(folder):

@@ -8,6 +8,7 @@ from itertools import islice
 
 import streamlit as st
 
+from linklens.arrays import Ints
 from linklens.corpora.passage import Passage
 from linklens.dashboard import address, current, widgets
 from linklens.dashboard.current import IN_A_PASSAGE
@@ -82,9 +83,9 @@ def _asked_for(run: Run) -> str | None:
     return awaited if awaited in run.ids else None
 
 
-def _opening(run: Run, passages: Sequence[Passage], system: System, slice_name: str) -> str:
+def _opening(run: Run, passages: Sequence[Passage], system: System, slice_name: str, mapped: Ints) -> str:
     stored = places_holding(run, [system] if isinstance(system, Head) else [])
-    return opening_passage(run, passages, system, slice_name, mapped=places_holding(run, run.heads), stored=stored).id
+    return opening_passage(run, passages, system, slice_name, mapped=mapped, stored=stored).id
 
 
 def choose(run: Run, passages: Sequence[Passage], system: System, slice_name: str) -> Choice:
@@ -92,8 +93,9 @@ def choose(run: Run, passages: Sequence[Passage], system: System, slice_name: st
     asked = _asked_for(run)
     pattern = _searched()
     found = _found(run, passages, pattern)
-    mapped = run.passages_holding(run.heads)
-    chosen = asked or (found[0] if found else _opening(run, passages, system, slice_name))
+    with_every_head = places_holding(run, run.heads)
+    mapped = [run.ids[place] for place in with_every_head]
+    chosen = asked or (found[0] if found else _opening(run, passages, system, slice_name, with_every_head))
     address.complete(passage=chosen)
     scores = tallies(run, system, slice_name)
     ids = [one for one in run.ids if one in found or one == chosen] if found else run.ids

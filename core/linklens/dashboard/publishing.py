@@ -15,6 +15,7 @@ from streamlit.delta_generator import DeltaGenerator
 from linklens import progress
 from linklens.dashboard import current, widgets
 from linklens.errors import LinklensError
+from linklens.publishing.folder import checked_folder
 from linklens.publishing.site import Published, Site
 from linklens.reports import plain
 from linklens.store.runs import Run
@@ -69,15 +70,15 @@ def _form(run: Run, others: Mapping[str, Run], names: Mapping[str, str]) -> None
     if site.own_corpora:
         site = replace(site, credit=st.text_input("Your corpus's makers and licence") or None)
     name = re.sub(r"[^\w-]+", "-", run.title)
-    folder = st.text_input("Folder, on the machine that runs Linklens", f"~/linklens-sites/{name}")
+    folder = st.text_input("Folder, on the machine that runs Linklens", f"~/linklens-sites/{name}").strip()
     widgets.warn(site.what_becomes_public())
     with suppress(LinklensError):  # a folder that will not do is refused at the click
-        widgets.warn(site.what_is_replaced(folder.strip()))
+        widgets.warn(site.what_is_replaced(folder, checked_folder(folder).runs))
     for text in site.what_is_missing():
         widgets.note(text)
     if absent := dict.fromkeys(one.corpus for one in site.runs if not current.has_text(one)):
         widgets.note(f"This first downloads {plain.listed(list(absent))}.")
-    if st.button("Write the site", type="primary", disabled=not folder.strip()):
-        published = _written(site, folder.strip())
+    if st.button("Write the site", type="primary", disabled=not folder):
+        published = _written(site, folder)
         widgets.finding(published.summary)
         widgets.save_button("↓ The site as a .zip", partial(_zipped, published), f"{name}.zip", type="secondary")

@@ -9,7 +9,7 @@ TERMS = {
     "antecedent": "An earlier mention of the same person or thing: “Ada”, for “she”.",
     "anaphor": "A mention that refers back to an earlier one, as “she” does to “Ada”.",
     "entity": "The person or thing that mentions refer to.",
-    "link F1": "For a head, the share of anaphors linked to a right antecedent. No link costs less than a wrong one.",
+    "link F1": "For a head, the share of anaphors linked to a right antecedent. A wrong link costs more than none.",
     "CoNLL F1": "The usual coreference score, from 0 to 1: how well the links group the mentions of each entity.",
     "simple rules": (
         "A baseline: the nearest mention with the same last word or, for a pronoun, number and gender. "

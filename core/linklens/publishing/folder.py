@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
@@ -60,21 +60,21 @@ def _require_inside(folder: Path, name: str) -> None:
         raise LinklensError(f"{name!r} leads out of {folder}, so the site is not written there.")
 
 
-def checked_folder(given: str | Path) -> Path:
+class Destination(NamedTuple):
+    folder: Path
+    runs: list[str]  # the short keys of those that the site there shows
+
+
+def checked_folder(given: str | Path) -> Destination:
     """Before the work begins."""
     folder = expanded(given)
     if ".." in folder.parts:  # new/../old is an existing folder, though it does not exist by that name
         folder = folder.resolve()
-    _own_files(folder)
+    files = map(Path, _own_files(folder))
     nearest = next(one for one in (folder, *folder.absolute().parents) if os.path.lexists(one))
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise LinklensError(f"Cannot write {folder}: {nearest} is not a folder that you may write in.")
-    return folder
-
-
-def runs_in(folder: Path) -> list[str]:
-    """The short keys of those that the site there shows."""
-    return [Path(name).parent.name for name in _own_files(folder) if Path(name).match("data/*/run.js")]
+    return Destination(folder, [file.parent.name for file in files if file.match("data/*/run.js")])
 
 
 def write_site(folder: Path, files: Iterable[tuple[str, bytes]]) -> list[Path]:

@@ -14,14 +14,13 @@ from linklens.progress import working_on
 from linklens.publishing import causal_pages, head_pages
 from linklens.publishing.citation_pages import citation_pages
 from linklens.publishing.combination_pages import combination_pages, families
-from linklens.publishing.folder import checked_folder, runs_in, write_site
+from linklens.publishing.folder import checked_folder, write_site
 from linklens.publishing.frame import Frame, assets
 from linklens.publishing.page import Page, short_key
 from linklens.publishing.passage_files import PassageFiles
 from linklens.reports import plain
 from linklens.reports.passages import opening_words
 from linklens.reports.public_names import without_folders
-from linklens.store.patching import PatchMap
 from linklens.store.runs import Run
 from linklens.studies.downloads import in_bytes
 from linklens.studies.heads.slicing import can_add_slices, with_every_slice
@@ -61,9 +60,6 @@ class Site:
     def _distinct_runs(self) -> list[Run]:
         return list({run.key: run for run in self.runs}.values())
 
-    def _patch_maps(self, run: Run) -> list[PatchMap]:
-        return causal_pages.patch_maps(run, own_pairs=self.own_pairs)
-
     @property
     def own_corpora(self) -> list[str]:
         return list(dict.fromkeys(short_name(run.corpus) for run in self.runs if run.corpus not in BUILT_IN))
@@ -85,7 +81,7 @@ class Site:
             )
         if self.credit and len(corpora) > 1:
             said.append("The one credit is put on each of those corpora.")
-        if prompts := self.own_prompts * self.own_pairs:
+        if self.own_pairs and (prompts := self.own_prompts):
             more = [f"{len(prompts) - _NAMED_PAIRS} more"] * (len(prompts) > _NAMED_PAIRS)
             listed = plain.listed([*prompts[:_NAMED_PAIRS], *more])
             said.append(f"Words from the prompts that you patched this model on will be public: {listed}.")
@@ -99,23 +95,24 @@ class Site:
             if (mapped := len(run.passages_holding(run.heads))) < len(run.ids)
         ]
 
-    def what_is_replaced(self, output: str | Path) -> list[str]:
+    def what_is_replaced(self, output: str | Path, shown: Sequence[str]) -> list[str]:
+        """`shown` are the runs of the site that is there."""
         kept = {short_key(run) for run in self.runs}
-        gone = [key for key in runs_in(checked_folder(output)) if key not in kept]
         return [
             f"The site in {output} shows the run {key}. Links to its pages will break, unless it is published too."
-            for key in gone
+            for key in shown
+            if key not in kept
         ]
 
     def publish(self, output: str | Path) -> Published:
-        folder = checked_folder(output)
+        folder, shown = checked_folder(output)
         if not self.runs:
             raise LinklensError("A site needs a run to show.")
         if self.credit and not self.own_corpora:
             log.warning("The credit is not used. It is for a corpus of your own, and a built-in one has its own.")
-        if self.own_prompts and not self.own_pairs:
+        if not self.own_pairs and self.own_prompts:
             log.warning("Patching on your own prompts is left out. --own-pairs makes it public too.")
-        for text in (*self.what_becomes_public(), *self.what_is_missing(), *self.what_is_replaced(output)):
+        for text in (*self.what_becomes_public(), *self.what_is_missing(), *self.what_is_replaced(output, shown)):
             log.warning(text)
         with warning_once_each():
             return Published(folder / INDEX, write_site(folder, self._files()))
@@ -132,7 +129,7 @@ class Site:
                     head_pages.passage_page(run),
                     *combination_pages(run, combined),
                     *head_pages.condition_pages(run),
-                    *causal_pages.patching_pages(run, self._patch_maps(run)),
+                    *causal_pages.patching_pages(run, causal_pages.patch_maps(run, own_pairs=self.own_pairs)),
                     *causal_pages.ablation_pages(run),
                 ]
             for name, contents in PassageFiles(run, passages, [one for family in combined for one in family.shown]):

@@ -129,6 +129,8 @@ def of_combinations(
 
 
 def _source(combination: Combination) -> Sentence:
+    if not combination.meta.source:
+        return ""
     source = next((run for run in list_runs() if run.key == combination.meta.source), None)
     credit = CREDITS.get(source.corpus) if source else None
     return (f"That run was on {credit.title}", credit, ".") if credit else ""

@@ -4,14 +4,13 @@ import re
 from collections.abc import Sequence
 
 from linklens.coreference.measures import is_correlation
-from linklens.coreference.metrics import COUNTS
 from linklens.coreference.statistics import MIN_PASSAGES_TO_TEST, book_folds
 from linklens.corpora.load import BUILT_IN, NOVELS
 from linklens.corpora.prepare import MAX_TOP_ENTITY_SHARE, MIN_ENTROPY, count_filtered
 from linklens.corpora.public.credits import CREDITS
 from linklens.head import Head
 from linklens.models import short_name
-from linklens.reports.head_view import head_view
+from linklens.reports.head_view import ANAPHORS
 from linklens.reports.language import language_warning
 from linklens.reports.methods.paragraph import Sentence, bootstrap, many
 from linklens.reports.public_names import public_notes
@@ -109,7 +108,7 @@ def measure(run: Run, name: str, slice_name: str = "all") -> str:
     said = f"The measure was {title}{_MEASURES.get(name, f', {_SUMMED}')}."
     if slice_name == "all":
         return said
-    count = int(run.scores.counts_in(slice_name)[COUNTS.index("anaphors"), :, 0].sum())
+    count = int(run.scores.counts_in(slice_name)[ANAPHORS, :, 0].sum())
     return f"{said} It covers only the slice “{run.slice_title(slice_name)}”, which has {many(count, 'anaphor')}."
 
 
@@ -127,13 +126,13 @@ def folds(run: Run) -> str:
     return f"on the other {noun}s, " + (f"leaving out one {noun} at a time" if count == books else f"in {count} folds")
 
 
-def resampled_units(run: Run, slice_name: str = "all") -> int:
-    return int((run.by_unit(run.scores.counts_in(slice_name))[COUNTS.index("anaphors"), :, 0] > 0).sum())
+def _resampled_units(run: Run, slice_name: str = "all") -> int:
+    return int((run.by_unit(run.scores.counts_in(slice_name))[ANAPHORS, :, 0] > 0).sum())
 
 
 def intervals(run: Run, slice_name: str = "all") -> str:
     units = "pairs of passages" if any(one.pair for one in run.meta.passages) else "passages"
-    count = resampled_units(run, slice_name)
+    count = _resampled_units(run, slice_name)
     said = bootstrap("differences", units, count, MIN_PASSAGES_TO_TEST)
     books = len(set(run.books))
     if count < MIN_PASSAGES_TO_TEST or books == len(run.ids) or run.has_conditions:
@@ -145,6 +144,6 @@ def intervals(run: Run, slice_name: str = "all") -> str:
 def ranked_first(run: Run, heads: Sequence[Head]) -> str:
     """The measure by which they are the run's best, if there is one."""
     for name in ("conll_f1", "link_f1"):
-        if {run.heads[index] for index in head_view(run, name, None).ranking[: len(heads)]} == set(heads):
+        if set(run.ranked_by(name)[: len(heads)]) == set(heads):
             return in_sentence(name)
     return ""
