@@ -93,9 +93,7 @@ def _bound(
     """The widget, showing this value and putting its changes in the address."""
     key = f"address-{name}"
     st.session_state[key] = value
-    return lambda *given, **settings: widget(
-        *given, key=key, on_change=lambda: put(**written(st.session_state[key])), **settings
-    )
+    return partial(widget, key=key, on_change=widgets.when_changed(key, value, lambda new: put(**written(new))))
 
 
 def _told_apart(options: Sequence[str], settings: dict[str, Any]) -> dict[str, Any]:

@@ -78,16 +78,16 @@ def run() -> Run:
 
 
 def _draw_choice(runs: list[Run], chosen: Run, variants: list[Run]) -> None:
-    def change_model() -> None:
-        model = st.session_state["chosen-model"]
+    def change_model(model: str) -> None:
         corpora = [one.corpus for one in runs if one.model.name == model]
         corpus = {} if chosen.corpus in corpora else {"corpus": corpora[0], **dict.fromkeys(IN_A_PASSAGE)}
         address.put(model=model, run=None, head=None, picked=None, cell=None, versus=None, ablation=None, **corpus)
 
     models = list(dict.fromkeys(one.model.name for one in runs))
     st.session_state["chosen-model"] = chosen.model.name
+    changed = widgets.when_changed("chosen-model", chosen.model.name, change_model)
     st.selectbox(
-        "Model", models, format_func=_distinct_names(models).__getitem__, key="chosen-model", on_change=change_model
+        "Model", models, format_func=_distinct_names(models).__getitem__, key="chosen-model", on_change=changed
     )
     corpora = sorted(
         {one.corpus for one in runs if one.model.name == chosen.model.name},

@@ -109,6 +109,21 @@ def distinct(labels: Mapping[str, str]) -> dict[str, str]:
     return found
 
 
+def when_changed(key: str, shown: object, act: Callable[[Any], None]) -> Callable[[], None]:
+    """The `on_change` of a widget that is drawn with the value `shown`.
+
+    A browser that has not caught up goes on sending a widget that has left the page, and Streamlit calls that a change.
+    """
+
+    def changed() -> None:
+        nonlocal shown
+        if st.session_state[key] != shown:
+            shown = st.session_state[key]
+            act(shown)
+
+    return changed
+
+
 def select(
     label: str,
     labels: Mapping[str, str],
@@ -124,11 +139,12 @@ def select(
     """
     key = f"{key}-{chosen}"
 
-    def changed() -> None:
-        if st.session_state[key] in labels:
-            on_choose(st.session_state[key])
+    def choose(option: str) -> None:
+        if option in labels:
+            on_choose(option)
 
     st.session_state[key] = chosen
+    changed = when_changed(key, chosen, choose)
     look = {"index": None if chosen is None else 0} | look  # or the browser would fill in the first
     st.selectbox(label, list(labels), format_func=distinct(labels).__getitem__, key=key, on_change=changed, **look)
 
@@ -152,16 +168,16 @@ def picker(
     turn = st.session_state.setdefault(f"picked-{label}", 0)
     key = f"picker-{turn}-{label}"
 
-    def picked() -> None:
+    def picked(given: Any) -> None:
         st.session_state[f"picked-{label}"] += 1
         try:
-            if st.session_state[key]:
-                on_pick(st.session_state[key])
+            if given:
+                on_pick(given)
         except LinklensError as error:
             st.session_state[f"refused-{label}"] = str(error)
 
     more: dict[str, Any] = {"accept_multiple_files": several, "max_upload_size": megabytes}
-    st.file_uploader(label, key=key, on_change=picked, **more)
+    st.file_uploader(label, key=key, on_change=when_changed(key, [] if several else None, picked), **more)
     if refusal := st.session_state.pop(f"refused-{label}", None):
         problem(refusal)
 

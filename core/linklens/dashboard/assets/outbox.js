@@ -15,6 +15,17 @@ const RETRY_AFTER_FAILURE_MS = 3000;
 const appState = (name) => document.querySelector("[data-testid=stApp]")?.getAttribute(`data-test-${name}-state`);
 
 /**
+ * The class that Streamlit makes of the clicked button's key, if that begins with `kind`.
+ * @param {MouseEvent} event
+ * @param {"save" | "job"} kind
+ */
+function buttonName({ target }, kind) {
+  const start = `st-key-${kind}-`;
+  const place = target instanceof Element ? target.closest(`[class*=${start}]`) : null;
+  return [...(place?.classList ?? [])].find((name) => name.startsWith(start));
+}
+
+/**
  * A full or forbidden storage leaves the action in memory alone.
  * @param {Storage} storage
  * @param {string} key
@@ -54,14 +65,16 @@ class Outbox {
   isPressing = false;
   /** The server is to hear from us, even if nothing waits. */
   owesWord = false;
-  /** The class that names a download button which was pressed too soon. */
-  download = "";
+  /** The server has answered since the page was loaded or the connection broke, so a click takes our actions along. */
+  isHeard = false;
+  /** The class that names a button which was pressed too soon. */
+  pressed = "";
 
   constructor() {
     // Were the words sent at the press, the page could move the button from under the pointer before the click.
     addEventListener("pointerdown", () => (this.isPressing = true), true);
     for (const event of ["pointerup", "pointercancel"]) addEventListener(event, () => this.release(), true);
-    addEventListener("click", (event) => this.delayDownload(event), true);
+    addEventListener("click", (event) => this.delayClick(event), true);
     addEventListener("pagehide", () => this.commit());
     addEventListener("visibilitychange", () => this.commit(), true);
     setInterval(() => this.tick(), TICK_MS);
@@ -95,22 +108,26 @@ class Outbox {
   }
 
   /**
-   * A file is made from the page as it was last drawn, which would lack what is still on its way.
+   * A file is made from the page as it was last drawn, and a job from the work as the server has it. Either would
+   * lack what is still on its way.
    * @param {MouseEvent} event
    */
-  delayDownload(event) {
-    const place = event.target instanceof Element && event.target.closest("[class*=st-key-save-]");
-    const isBehind = this.held || this.waiting.length || (this.count && appState("script") !== "notRunning");
-    if (!place || !isBehind || !event.isTrusted || !this.isConnected) return;
+  delayClick(event) {
+    if (!event.isTrusted || !this.isConnected) return;
+    const isUnsaved = this.held || this.waiting.length;
+    const isUndrawn = isUnsaved || (this.count && appState("script") !== "notRunning");
+    const pressed =
+      (isUndrawn && buttonName(event, "save")) || (isUnsaved && !this.isHeard && buttonName(event, "job"));
+    if (!pressed) return;
     event.stopPropagation();
-    this.download = [...place.classList].find((name) => name.startsWith("st-key-save-")) ?? "";
+    this.pressed = pressed;
     this.commit();
   }
 
-  resumeDownload() {
-    if (!this.download || this.waiting.length || performance.now() - this.busyAt < 2 * TICK_MS) return;
-    document.getElementsByClassName(this.download)[0]?.querySelector("button")?.click();
-    this.download = "";
+  resumeClick() {
+    if (!this.pressed || this.waiting.length || performance.now() - this.busyAt < 2 * TICK_MS) return;
+    document.getElementsByClassName(this.pressed)[0]?.querySelector("button")?.click();
+    this.pressed = "";
   }
 
   commitIfLeft() {
@@ -136,13 +153,14 @@ class Outbox {
     if (isConnected !== this.isConnected) {
       // A restarted server knows none of the page's controls until it has drawn them again.
       this.isConnected = this.owesWord = isConnected;
+      this.isHeard &&= isConnected;
       this.tell();
     }
     if (appState("script") !== "notRunning" || this.isPressing) {
       this.busyAt = performance.now();
       return;
     }
-    this.resumeDownload();
+    this.resumeClick();
     const patience = this.failure ? RETRY_AFTER_FAILURE_MS : RETRY_MS;
     const isOverdue = this.waiting.length > 0 && performance.now() - this.busyAt > patience;
     // Drawing the page anew would close a dialog.
@@ -155,7 +173,7 @@ class Outbox {
    */
   receive({ session, answered, failure }, deliver) {
     const isNew = session !== this.session;
-    Object.assign(this, { session, failure, deliver });
+    Object.assign(this, { session, failure, deliver, isHeard: true });
     for (const action of this.waiting.filter(({ id }) => id in answered)) {
       this.waiting.splice(this.waiting.indexOf(action), 1);
       localStorage.removeItem(WAITING + action.id);

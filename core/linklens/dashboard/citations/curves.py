@@ -61,11 +61,12 @@ def _choose_rankers(every: Mapping[str, Ranking], usual: str) -> list[str]:
     group = _LISTED if listed is not None else given if given in titles else "all"
     titles |= {_LISTED: "Chosen"} if group == _LISTED else {}
 
-    def changed() -> None:
-        if st.session_state["ranker-group"] in reports.GROUPS:
-            address.put(show=st.session_state["ranker-group"], rankers=None, ranker=None)
+    def choose(chosen: str) -> None:
+        if chosen in reports.GROUPS:
+            address.put(show=chosen, rankers=None, ranker=None)
 
     st.session_state["ranker-group"] = group
+    changed = widgets.when_changed("ranker-group", group, choose)
     look = {"required": True, "key": "ranker-group", "on_change": changed, "label_visibility": "collapsed"}
     st.pills("Rankers shown", list(titles), format_func=titles.get, **look)  # type: ignore[call-overload]
     own = [name for name, one in every.items() if one.meta.file]
