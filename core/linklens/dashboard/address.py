@@ -10,7 +10,7 @@ from typing import Any
 
 import streamlit as st
 
-from linklens.dashboard import widgets
+from linklens.dashboard import callbacks, widgets
 from linklens.dashboard.payloads import AddressData
 
 # Streamlit empties the address on a change of page; these follow the reader among the coreference pages.
@@ -92,8 +92,7 @@ def _bound(
 ) -> Callable[..., Any]:
     """The widget, showing this value and putting its changes in the address."""
     key = f"address-{name}"
-    st.session_state[key] = value
-    return partial(widget, key=key, on_change=widgets.when_changed(key, value, lambda new: put(**written(new))))
+    return partial(widget, key=key, on_change=callbacks.showing(key, value, lambda new: put(**written(new))))
 
 
 def _told_apart(options: Sequence[str], settings: dict[str, Any]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from linklens.coreference.slices import SLICES, slice_title
 from linklens.corpora.load import BUILT_IN, PUBLIC, canonical_corpus
 from linklens.corpora.passage import Passage
 from linklens.corpora.public.download import is_downloaded
-from linklens.dashboard import address, widgets
+from linklens.dashboard import address, callbacks, widgets
 from linklens.dashboard.work.form import NAME
 from linklens.errors import LinklensError
 from linklens.head import Head, parse_head
@@ -84,8 +84,7 @@ def _draw_choice(runs: list[Run], chosen: Run, variants: list[Run]) -> None:
         address.put(model=model, run=None, head=None, picked=None, cell=None, versus=None, ablation=None, **corpus)
 
     models = list(dict.fromkeys(one.model.name for one in runs))
-    st.session_state["chosen-model"] = chosen.model.name
-    changed = widgets.when_changed("chosen-model", chosen.model.name, change_model)
+    changed = callbacks.showing("chosen-model", chosen.model.name, change_model)
     st.selectbox(
         "Model", models, format_func=_distinct_names(models).__getitem__, key="chosen-model", on_change=changed
     )

@@ -17,6 +17,7 @@ from linklens.figures import arrows
 from linklens.figures.view_data import SystemData
 from linklens.head import Head
 from linklens.keys import digest
+from linklens.models import short_name
 from linklens.reports import edits
 from linklens.reports import resolving as resolved_reports
 from linklens.reports.own_labels import OwnLabels
@@ -77,6 +78,8 @@ def show(desk: Desk, run: Run, head: Head, labels: OwnLabels, opening: DeltaGene
     controls = st.container(horizontal=True, vertical_alignment="center")
     with controls:
         is_drawn, scored = _controls(desk, labels, head)
+        if labels.model and labels.model != run.model.public_name:
+            widgets.facts(caution=f"Grouped by {short_name(labels.model)}, not the chosen model")
     now = draft.linked(run, head, passage) if is_drawn else None
     before = draft.load(desk.state.get("before"))
     changes = _changes(run, head, before, passage, now, scored=scored) if now else None

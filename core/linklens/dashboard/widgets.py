@@ -16,6 +16,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from linklens import settings
+from linklens.dashboard import callbacks
 from linklens.dashboard.payloads import (
     AddressData,
     BoxData,
@@ -109,21 +110,6 @@ def distinct(labels: Mapping[str, str]) -> dict[str, str]:
     return found
 
 
-def when_changed(key: str, shown: object, act: Callable[[Any], None]) -> Callable[[], None]:
-    """The `on_change` of a widget that is drawn with the value `shown`.
-
-    A browser that has not caught up goes on sending a widget that has left the page, and Streamlit calls that a change.
-    """
-
-    def changed() -> None:
-        nonlocal shown
-        if st.session_state[key] != shown:
-            shown = st.session_state[key]
-            act(shown)
-
-    return changed
-
-
 def select(
     label: str,
     labels: Mapping[str, str],
@@ -143,8 +129,7 @@ def select(
         if option in labels:
             on_choose(option)
 
-    st.session_state[key] = chosen
-    changed = when_changed(key, chosen, choose)
+    changed = callbacks.showing(key, chosen, choose)
     look = {"index": None if chosen is None else 0} | look  # or the browser would fill in the first
     st.selectbox(label, list(labels), format_func=distinct(labels).__getitem__, key=key, on_change=changed, **look)
 
@@ -177,7 +162,7 @@ def picker(
             st.session_state[f"refused-{label}"] = str(error)
 
     more: dict[str, Any] = {"accept_multiple_files": several, "max_upload_size": megabytes}
-    st.file_uploader(label, key=key, on_change=when_changed(key, [] if several else None, picked), **more)
+    st.file_uploader(label, key=key, on_change=callbacks.when_changed(key, [] if several else None, picked), **more)
     if refusal := st.session_state.pop(f"refused-{label}", None):
         problem(refusal)
 

@@ -76,8 +76,8 @@ class Site:
         if corpora := self.own_corpora:
             said.append(
                 f"The site will hold the text and labels of {plain.listed(corpora)}, in full. They will be public: "
-                "anyone who can open the site can read and copy them. They are as they were scanned, without any "
-                "later edit to the file."
+                "anyone who can open the site can read and copy them, and the names given to documents and entities. "
+                "They are as they were scanned, without any later edit to the file."
             )
         if self.credit and len(corpora) > 1:
             said.append("The one credit is put on each of those corpora.")

@@ -1,6 +1,7 @@
 """A text's labels as they are saved from the dashboard: named, and with who made each group."""
 
 import json
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -35,6 +36,12 @@ class OwnLabels:
     def record(self) -> dict[str, Any]:
         """The resolver's answer. Empty if there is none."""
         return {} if self.resolved is None else json.loads(self.resolved)
+
+    @property
+    def model(self) -> str | None:
+        """The resolver's. Its name is stored only in the words of the source."""
+        named = re.match("Model-labelled by (.+?) @ ", self.record.get("source", ""))
+        return named[1] if named else None
 
     @property
     def is_edited(self) -> bool:

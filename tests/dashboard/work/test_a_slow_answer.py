@@ -1,34 +1,37 @@
-"""The end of a page can reach the browser long after its top, which the user is already at work on."""
+"""A page, or its end, can reach the browser late, while the user is at work on what is there."""
 
 import subprocess
 import sys
 import time
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
 
-from browsing import settle
+from browsing import address, choose, settle
 from dashboard.work.saved import STORY, labelled_text, left_job, newest
 from linklens import settings
-from linklens.dashboard import widgets
+from linklens.dashboard import callbacks
 from linklens.studies.resolving.sources import usual_source
 from linklens.studies.texts import FetchRequest
 
 OTHER_STORY = "Clara met Tom at the station. He smiled."
+LARGER = "HuggingFaceTB/SmolLM2-360M-Instruct"  # it has every head of the small model
 ENDS_A_PAGE = b'"asked"'  # in the data of the address's component
+ANYTHING = b""
 
 
 @dataclass
 class SlowLine:
-    """While `is_slow`, it holds back the end of the next page and all that follows."""
+    """Holds back the server's next message that has `stalls_at` in it, and all that follow."""
 
-    is_slow: bool = False
+    stalls_at: bytes | None = None
     held: list = field(default_factory=list)
 
     def relay(self, route):
         def pass_on(said):
-            if self.held or (self.is_slow and ENDS_A_PAGE in said):
+            if self.held or (self.stalls_at is not None and self.stalls_at in said):
                 self.held.append((route, said))
             else:
                 route.send(said)
@@ -36,7 +39,7 @@ class SlowLine:
         route.connect_to_server().on_message(pass_on)
 
     def catch_up(self):
-        self.is_slow = False
+        self.stalls_at = None
         while self.held:
             route, said = self.held[0]
             route.send(said)
@@ -63,7 +66,7 @@ def running_job(shared_cache):
 def test_a_click_does_not_overtake_the_words_typed_before_it(page, line, hub_model):
     hub_model(settings.TEXT_MODEL, usual_source(settings.TEXT_MODEL).model.revision)
     older = labelled_text()
-    line.is_slow = True
+    line.stalls_at = ENDS_A_PAGE
     page.goto("/text")
     page.get_by_role("textbox", name="Text").fill(OTHER_STORY)
     page.get_by_role("button", name="Resolve").click()
@@ -73,13 +76,23 @@ def test_a_click_does_not_overtake_the_words_typed_before_it(page, line, hub_mod
     assert newest(older) == older
 
 
+def test_groups_are_not_passed_off_as_those_of_a_model_chosen_later(page, line, hub_model):
+    hub_model(settings.TEXT_MODEL, usual_source(settings.TEXT_MODEL).model.revision)
+    page.goto("/text")
+    page.get_by_role("button", name="Resolve").click()
+    expect(page.get_by_text("Every mention")).to_be_visible()
+    expect(page.get_by_text("Grouped by")).to_have_count(0)
+    choose(page, "Model", "SmolLM2-135M")
+    expect(page.get_by_text("Grouped by SmolLM2-360M-Instruct, not the chosen model")).to_be_visible()
+
+
 def test_a_list_that_has_left_the_page_does_not_lead_back(page, line, running_job):
     older = labelled_text()
     page.goto(f"/text?work={older.id}")
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     expect(page.get_by_role("textbox", name="Text")).to_have_value(STORY)
     page.wait_for_function("globalThis.linklensOutbox?.session")
-    line.is_slow = True
+    line.stalls_at = ENDS_A_PAGE
     page.get_by_role("textbox", name="Text").fill(OTHER_STORY)
     page.keyboard.press("Control+Enter")
     page.wait_for_url(lambda url: older.id not in url)
@@ -92,10 +105,38 @@ def test_a_list_that_has_left_the_page_does_not_lead_back(page, line, running_jo
     assert page.url == moved_to and page.evaluate("history.length") == 3
 
 
+def test_a_progress_bar_does_not_choose_the_last_models_head(page, line, running_job):
+    work = labelled_text()
+    page.goto(f"/text?work={work.id}&with={settings.SMALL_MODEL}")
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    line.stalls_at = ANYTHING
+    choose(page, "Model", "SmolLM2-360M")
+    page.wait_for_timeout(3000)
+    line.catch_up()
+    running_job.cancel()
+    expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
+    settle(page)
+    assert address(page) == {"work": work.id, "with": LARGER}
+    assert newest(work).choices == {"with": LARGER}
+
+
+def test_a_change_that_a_progress_bar_brings_first_is_taken_when_it_comes_again(monkeypatch):
+    state, changes, run = {}, [], SimpleNamespace(fragment_ids_this_run=["progress"])
+    monkeypatch.setattr("streamlit.session_state", state)
+    monkeypatch.setattr(callbacks, "get_script_run_ctx", lambda: run)
+    changed = callbacks.showing("list", "a", changes.append)
+    state["list"] = "b"
+    changed()
+    assert (state, changes) == ({"list": "a"}, [])
+    state["list"], run.fragment_ids_this_run = "b", None
+    changed()
+    assert changes == ["b"]
+
+
 def test_a_repeated_value_is_no_change_but_a_change_back_is(monkeypatch):
     state, changes = {}, []
     monkeypatch.setattr("streamlit.session_state", state)
-    changed = widgets.when_changed("list", "a", changes.append)
+    changed = callbacks.when_changed("list", "a", changes.append)
     for sent in "abba":
         state["list"] = sent
         changed()

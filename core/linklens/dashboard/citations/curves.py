@@ -9,7 +9,7 @@ import streamlit as st
 from linklens.citations import printed
 from linklens.citations.catalogue import CHANCE, THE_PAPERS_MODELS, full_name
 from linklens.citations.task import POOLED
-from linklens.dashboard import address, widgets
+from linklens.dashboard import address, callbacks, widgets
 from linklens.dashboard.citations import choices, standings
 from linklens.dashboard.payloads import CurvePointerData
 from linklens.figures import folds, tables
@@ -65,8 +65,7 @@ def _choose_rankers(every: Mapping[str, Ranking], usual: str) -> list[str]:
         if chosen in reports.GROUPS:
             address.put(show=chosen, rankers=None, ranker=None)
 
-    st.session_state["ranker-group"] = group
-    changed = widgets.when_changed("ranker-group", group, choose)
+    changed = callbacks.showing("ranker-group", group, choose)
     look = {"required": True, "key": "ranker-group", "on_change": changed, "label_visibility": "collapsed"}
     st.pills("Rankers shown", list(titles), format_func=titles.get, **look)  # type: ignore[call-overload]
     own = [name for name, one in every.items() if one.meta.file]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from linklens.corpora.pair_links import Span, occurrences
-from linklens.dashboard import address, widgets
+from linklens.dashboard import address, callbacks, widgets
 
 _NONE = "-"  # no word; in the address it differs from never having chosen, which the saved work would fill in
 
@@ -35,8 +35,8 @@ def pick(label: str, name: str, prompt: str, words: Sequence[Span]) -> str | Non
     marked = sorted({word for run in runs for word in run})
     key = f"words-{name}"
 
-    def clicked() -> None:
-        for word in sorted(set(st.session_state[key]).symmetric_difference(marked))[:1]:
+    def clicked(now: Sequence[int]) -> None:
+        for word in sorted(set(now).symmetric_difference(marked))[:1]:
             run = after_a_click(runs, word)
             address.put(**{name: prompt[words[run[0]][0] : words[run[-1]][1]] if run else _NONE})
 
@@ -45,6 +45,6 @@ def pick(label: str, name: str, prompt: str, words: Sequence[Span]) -> str | Non
         texts = [prompt[start:end] for start, end in words[: word + 1]]
         return widgets.literal(texts[-1]) + "\u2060" * (texts.count(texts[-1]) - 1)
 
-    st.session_state[key] = marked
-    st.pills(label, range(len(words)), selection_mode="multi", format_func=shown, key=key, on_change=clicked)
+    changed = callbacks.showing(key, marked, clicked)
+    st.pills(label, range(len(words)), selection_mode="multi", format_func=shown, key=key, on_change=changed)
     return address.get(name) if runs else None
