@@ -40,13 +40,18 @@ def put(**values: str | None) -> None:
     wanted = {name: value for name, value in (whole() | values).items() if value is not None}
     carry(**values)
     if wanted != whole():
-        st.session_state.update(completed={}, steps=steps() + 1)
+        st.session_state.update(completed={}, steps=steps() + 1, replaced=st.query_params.to_dict())
         st.query_params.from_dict(wanted)
 
 
 def steps() -> int:
     """How often `put` has replaced the address, and with it whatever the browser alone had written there."""
     return int(st.session_state.get("steps", 0))
+
+
+def is_out_of_date() -> bool:
+    """For a fragment's own run: the browser asked for it before it had heard of the last `put`."""
+    return bool(st.session_state.get("replaced") == st.query_params.to_dict())
 
 
 def complete(**values: str | None) -> None:
@@ -62,6 +67,8 @@ def move_to(page: str) -> None:
 def finish() -> None:
     """Streamlit makes a step of every change of its own, so the browser is asked to make these."""
     asked = st.query_params.to_dict()
+    if st.session_state.get("replaced") in (asked, whole()):  # the reader is back there
+        del st.session_state["replaced"]
     changes = {name: value for name, value in st.session_state["completed"].items() if asked.get(name) != value}
     turn = st.session_state["completions"] = st.session_state.get("completions", 0) + bool(changes)
     data = AddressData(asked=asked, changes=changes, turn=turn, moved_to=st.session_state["moved_to"])

@@ -129,10 +129,15 @@ def status(job: jobs.Job) -> None:
         widgets.note("Cancelled. What was finished is kept, and the same job goes on from there.")
 
 
+def _redraw_if_ended(job: jobs.Job) -> None:
+    """Not from an old address, which would undo what the user has just chosen. The next look brings the new one."""
+    if job.state != "running" and not address.is_out_of_date():
+        st.rerun()
+
+
 @st.fragment(run_every=1)
 def _progress(job: jobs.Job) -> None:
-    if job.state != "running":
-        st.rerun()
+    _redraw_if_ended(job)
     step = job.step
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(step.done / step.total if step else 0.0, widgets.literal(str(step or f"{job.label.title}…")))
@@ -145,5 +150,4 @@ def _progress(job: jobs.Job) -> None:
 
 @st.fragment(run_every=0.2)
 def _look_out(job: jobs.Job) -> None:
-    if job.state != "running":
-        st.rerun()
+    _redraw_if_ended(job)

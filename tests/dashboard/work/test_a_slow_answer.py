@@ -105,18 +105,20 @@ def test_a_list_that_has_left_the_page_does_not_lead_back(page, line, running_jo
     assert page.url == moved_to and page.evaluate("history.length") == 3
 
 
-def test_a_progress_bar_does_not_choose_the_last_models_head(page, line, running_job):
+def test_a_progress_bar_brings_back_neither_the_last_head_nor_the_last_model(page, line, running_job):
     work = labelled_text()
     page.goto(f"/text?work={work.id}&with={settings.SMALL_MODEL}")
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     line.stalls_at = ANYTHING
     choose(page, "Model", "SmolLM2-360M")
-    page.wait_for_timeout(3000)
-    line.catch_up()
+    page.wait_for_timeout(2000)
     running_job.cancel()
+    page.wait_for_timeout(1500)
+    line.catch_up()
     expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
     settle(page)
     assert address(page) == {"work": work.id, "with": LARGER}
+    expect(page.get_by_role("combobox", name="Model")).to_have_value("SmolLM2-360M-Instruct")
     assert newest(work).choices == {"with": LARGER}
 
 
